@@ -1,0 +1,64 @@
+// Command yesman accepts the terminal commands that Google Antigravity's agent
+// proposes. This package parses arguments and prints results; start reading the
+// logic at package watcher.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// exitError ends the program with a chosen status, and silently if cause is nil.
+type exitError struct {
+	status int
+	cause  error
+}
+
+func (e exitError) Error() string {
+	if e.cause == nil {
+		return fmt.Sprintf("exit status %d", e.status)
+	}
+	return e.cause.Error()
+}
+
+func (e exitError) Unwrap() error { return e.cause }
+
+func usageError(cause error) error { return exitError{exitUsage, cause} }
+
+func main() {
+	os.Exit(execute(newRootCommand(), os.Stderr))
+}
+
+// execute runs the command line, and is the one place that turns errors into exit statuses.
+func execute(root *cobra.Command, stderr io.Writer) int {
+	parsed := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateFlagGroups()
+		parsed = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	exit := exitError{exitFailed, err}
+	if !errors.As(err, &exit) && !parsed {
+		exit.status = exitUsage
+	}
+	if exit.cause != nil {
+		fmt.Fprintf(stderr, "yesman: %v\n", exit.cause)
+	}
+	if exit.cause != nil && exit.status == exitUsage {
+		fmt.Fprintf(stderr, "See '%s --help'.\n", cmd.CommandPath())
+	}
+	return exit.status
+}
