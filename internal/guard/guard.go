@@ -1,0 +1,67 @@
+// Package guard decides whether a command may run unattended. It works out what
+// the shell would really do to which path, runs nothing and reads no disk.
+// Start at Check. Every function is safe for concurrent use.
+package guard
+
+// Trigger is why Antigravity asked about a command.
+type Trigger int
+
+// The reasons for a prompt that the guard tells apart.
+const (
+	NoTrigger Trigger = iota
+	TriggerAskRule
+	TriggerHook
+	TriggerSecureMode
+	TriggerIsolation
+)
+
+// Place is where a command would run. Its paths are absolute and of one style,
+// POSIX or Windows, which need not be that of the running system.
+type Place struct {
+	Cwd string
+	// Roots count as inside: the workspace folders first, then the repository
+	// around them, its linked worktrees and also_inside. Empty for Global.
+	Roots []string
+	Home  string
+	Temp  []string // temp folders beyond the standard ones
+	Own   []string // YesMan's own folders, beyond the default ones
+}
+
+// Request is a command and what Antigravity said about it.
+type Request struct {
+	Command       string
+	Shell         Shell // "" for the usual shell of the place's path style
+	Place         Place
+	Trigger       Trigger
+	LeavesSandbox bool
+}
+
+// Policy is the user's changes to the built-in rules.
+type Policy struct {
+	Disable, Enable []Rule
+	Allow, Hold     []string // patterns, each matched against one simple command
+	AllowExact      []string // whole command lines, compared literally
+}
+
+// Verdict is the guard's answer. The zero Verdict accepts.
+type Verdict struct {
+	Hold   bool
+	Rule   Rule
+	Reason string // one plain line that names the real target
+	Part   string // the offending simple command, as it stands in the request
+}
+
+// Check judges a command.
+func Check(request Request, _ Policy) Verdict {
+	return Verdict{Hold: true, Rule: Unreadable, Reason: "cannot be read", Part: request.Command}
+}
+
+// CheckRead judges a prompt to read the file or folder at path.
+func CheckRead(path string, _ Place) Verdict {
+	return Verdict{Hold: true, Rule: ReadCredentials, Reason: "cannot be read", Part: path}
+}
+
+// CheckEdit judges a prompt to change the file at path.
+func CheckEdit(path string, _ Place) Verdict {
+	return Verdict{Hold: true, Rule: EditOutside, Reason: "cannot be read", Part: path}
+}

@@ -1,0 +1,30 @@
+package guard
+
+import "strings"
+
+// Shell is a family of shells that share a syntax.
+type Shell string
+
+// The shells that the guard reads.
+const (
+	Posix      Shell = "posix"
+	PowerShell Shell = "powershell"
+	Cmd        Shell = "cmd"
+)
+
+// ShellNamed returns the family of a shell given by name, title or path, such
+// as "bash", "/bin/zsh", "pwsh.exe" or "Command Prompt".
+func ShellNamed(name string) (Shell, bool) {
+	name = strings.ToLower(name[strings.LastIndexAny(name, `/\`)+1:])
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		switch word {
+		case "posix", "sh", "bash", "gitbash", "zsh", "dash", "ash", "ksh", "mksh", "fish", "wsl":
+			return Posix, true
+		case "powershell", "pwsh":
+			return PowerShell, true
+		case "cmd", "command":
+			return Cmd, true
+		}
+	}
+	return "", false
+}
