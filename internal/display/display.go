@@ -1,0 +1,130 @@
+// Package display prepares text for a person: it masks secrets, shows
+// characters that would hide or reorder what an agent wrote, and words
+// numbers. Mask first, then make visible or cut: a secret that was cut short
+// is no longer recognised.
+package display
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Visible spells out control characters, bidirectional and zero-width marks
+// and invalid UTF-8, as in ␛, <U+202E> and <0xFF>. It keeps \n and \t.
+func Visible(text string) string {
+	if isPlain(text) {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	for text != "" {
+		shown, size := spell(text)
+		out.WriteString(shown)
+		text = text[size:]
+	}
+	return out.String()
+}
+
+// Line is Visible on one line: a line break becomes ⏎ and a tab a space. Past
+// maxRunes it is cut, and ends in …. A maxRunes of 0 is no limit.
+func Line(text string, maxRunes int) string {
+	if (maxRunes <= 0 || len(text) <= maxRunes) && isPlain(text) {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(min(len(text), 256))
+	runes, cut := 0, 0
+	for text != "" {
+		shown, size := spellOnOneLine(text)
+		runes += utf8.RuneCountInString(shown)
+		if maxRunes > 0 && runes > maxRunes {
+			return out.String()[:cut] + "…"
+		}
+		out.WriteString(shown)
+		if runes < maxRunes {
+			cut = out.Len()
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
+
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
+func spellOnOneLine(text string) (shown string, size int) {
+	switch {
+	case text[0] == '\t':
+		return " ", 1
+	case text[0] == '\n':
+		return "⏎", 1
+	case strings.HasPrefix(text, "\r\n"):
+		return "⏎", 2
+	}
+	return spell(text)
+}
+
+// spell returns the first character of text as it is shown, and its size in text.
+func spell(text string) (shown string, size int) {
+	r, size := utf8.DecodeRuneInString(text)
+	switch {
+	case ' ' <= r && r <= '~', r == '\n', r == '\t':
+		return text[:1], 1
+	case r < ' ':
+		return string('␀' + r), 1
+	case r == utf8.RuneError && size == 1:
+		return fmt.Sprintf("<0x%02X>", text[0]), 1
+	case unicode.In(r, invisible...), isRareSelector(r):
+		return fmt.Sprintf("<U+%04X>", r), size
+	}
+	return text[:size], size
+}
+
+var invisible = []*unicode.RangeTable{
+	unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
+	unicode.Other_Default_Ignorable_Code_Point, unicode.Noncharacter_Code_Point,
+}
+
+// isRareSelector spares the two variation selectors that ordinary emoji carry.
+func isRareSelector(r rune) bool {
+	return r != '\uFE0E' && r != '\uFE0F' && unicode.Is(unicode.Variation_Selector, r)
+}
+
+// Count words a number of things whose plural ends in s: "1 command", "2 commands".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Duration words d, rounded down: "45 s", "2 min", "1 h 5 min", "3 d".
+func Duration(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%d s", max(d, 0)/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	case d < day:
+		return twoUnits(int(d/time.Hour), "h", int(d%time.Hour/time.Minute), "min")
+	}
+	return twoUnits(int(d/day), "d", int(d%day/time.Hour), "h")
+}
+
+func twoUnits(large int, largeUnit string, small int, smallUnit string) string {
+	if small == 0 {
+		return fmt.Sprintf("%d %s", large, largeUnit)
+	}
+	return fmt.Sprintf("%d %s %d %s", large, largeUnit, small, smallUnit)
+}
