@@ -1,0 +1,42 @@
+package autostart
+
+import (
+	"os"
+	"strings"
+)
+
+// desktopEntry follows the freedesktop.org Autostart and Desktop Entry specifications.
+var desktopEntry = fileStore{os.UserConfigDir, "autostart/yesman.desktop", formatDesktopEntry, parseDesktopEntry}
+
+var (
+	// Exec is escaped twice: as a quoted argument, and then like any other value.
+	escapeArgument = strings.NewReplacer(`"`, `\"`, "`", "\\`", `$`, `\$`, `\`, `\\`, `%`, `%%`)
+	escapeValue    = strings.NewReplacer(`\`, `\\`)
+	unescapeValue  = strings.NewReplacer(`\\`, `\`, `\s`, " ")
+)
+
+func formatDesktopEntry(program string) string {
+	return `[Desktop Entry]
+Type=Application
+Name=YesMan
+Comment=Accept the commands that Antigravity's agent proposes
+Icon=yesman
+Exec="` + escapeValue.Replace(escapeArgument.Replace(program)) + `"
+TryExec=` + escapeValue.Replace(program) + `
+Terminal=false
+`
+}
+
+func parseDesktopEntry(content string) (on bool, program string) {
+	values, group := map[string]string{}, ""
+	for line := range strings.Lines(content) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
+			group = line
+		} else if key, value, found := strings.Cut(line, "="); found && group == "[Desktop Entry]" {
+			values[strings.TrimSpace(key)] = strings.TrimSpace(value)
+		}
+	}
+	on = values["Exec"] != "" && values["Hidden"] != "true" && values["X-GNOME-Autostart-enabled"] != "false"
+	return on, unescapeValue.Replace(values["TryExec"])
+}
