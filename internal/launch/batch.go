@@ -1,0 +1,49 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// percentVariable holds a percent sign. cmd has no escape for one on its command
+// line, but does not look again at what a variable expands to.
+const percentVariable = "YESMAN_PERCENT"
+
+const batchHint = "reword it, or install the agent as an .exe"
+
+var (
+	plainBatchWord     = regexp.MustCompile(`^[\w./:-]+$`)
+	slashesBeforeQuote = regexp.MustCompile(`(\\*)"`)
+	slashesAtEnd       = regexp.MustCompile(`(\\+)$`)
+)
+
+// batchCommandLine returns the command line with which cmd.exe runs a batch file,
+// such as npm's shims, so that the program behind it gets args unchanged. It
+// refuses arguments that cmd would cut short or partly run.
+func batchCommandLine(script string, args []string) (string, error) {
+	line := `"` + script + `"`
+	for _, arg := range args {
+		line += " " + quoteBatchWord(arg)
+	}
+	if strings.ContainsAny(line, "\r\n") {
+		return "", errors.New("a .cmd file cannot take an argument with a line break; " + batchHint)
+	}
+	// cmd knows no \" and takes every quote for the start or end of quoted text.
+	for i, part := range strings.Split(line, `"`) {
+		if at := strings.IndexAny(part, "&|<>^()"); i%2 == 0 && at >= 0 {
+			return "", fmt.Errorf("a .cmd file cannot safely take %q after a double quote in an argument; %s", part[at], batchHint)
+		}
+	}
+	return `cmd.exe /d /v:off /s /c "` + strings.ReplaceAll(line, "%", "%"+percentVariable+"%") + `"`, nil
+}
+
+// quoteBatchWord follows the C runtime's rules, by which the agent will split its command line.
+func quoteBatchWord(word string) string {
+	if plainBatchWord.MatchString(word) {
+		return word
+	}
+	word = slashesBeforeQuote.ReplaceAllString(word, `$1$1\"`)
+	return `"` + slashesAtEnd.ReplaceAllString(word, `$1$1`) + `"`
+}
