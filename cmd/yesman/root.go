@@ -9,5 +9,6 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(newAutostartCommand(), newConfigCommand(), newLaunchCommand())
 	return root
 }

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"yesman/internal/appdir"
+	"yesman/internal/config"
+	"yesman/internal/desktop"
+)
+
+func newConfigCommand() *cobra.Command {
+	return commandGroup(&cobra.Command{
+		Use:     "config",
+		Short:   "Find, check or edit the settings file",
+		Example: "  yesman config edit\n  yesman config check",
+	}, &cobra.Command{
+		Use:     "path",
+		Short:   "Print where the settings file is, or would be",
+		Example: "  yesman config path",
+		Args:    cobra.NoArgs,
+		RunE:    printConfigPath,
+	}, &cobra.Command{
+		Use:     "check [FILE]",
+		Short:   "Print the settings in force, or what is wrong with the file",
+		Example: "  yesman config check\n  yesman config check draft.toml",
+		Args:    cobra.MaximumNArgs(1),
+		RunE:    checkConfig,
+	}, &cobra.Command{
+		Use:   "edit",
+		Short: "Open the settings file, creating it if need be",
+		Long: `Open the settings file, creating it with the defaults if need be.
+In a terminal this uses VISUAL or EDITOR, and otherwise the desktop's editor.`,
+		Example: "  yesman config edit",
+		Args:    cobra.NoArgs,
+		RunE:    editConfig,
+	})
+}
+
+// commandGroup makes a missing or unknown subcommand wrong usage, where cobra
+// would print the help and succeed.
+func commandGroup(group *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
+	var names []string
+	for _, sub := range subcommands {
+		group.AddCommand(sub)
+		names = append(names, sub.Name())
+	}
+	group.RunE = func(_ *cobra.Command, args []string) error {
+		problem := "a subcommand is missing"
+		if len(args) > 0 {
+			problem = fmt.Sprintf("unknown subcommand %q", args[0])
+		}
+		return usageError(fmt.Errorf("%s; use one of %s", problem, strings.Join(names, ", ")))
+	}
+	return group
+}
+
+func configPath() (string, error) {
+	dirs, err := appdir.Locate()
+	return dirs.ConfigFile(), err
+}
+
+func printConfigPath(cmd *cobra.Command, _ []string) error {
+	path, err := configPath()
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), path)
+	return err
+}
+
+func checkConfig(cmd *cobra.Command, args []string) error {
+	path, err := configPath()
+	if len(args) > 0 {
+		path = args[0]
+		_, err = os.Stat(path)
+	}
+	if err != nil {
+		return err
+	}
+	settings, err := config.Load(path)
+	if err != nil {
+		return err
+	}
+	verdict := "is valid"
+	if _, err := os.Stat(path); err != nil {
+		verdict = "does not exist, so the defaults apply"
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "# %s %s.\n%s", path, verdict, settings.TOML())
+	return err
+}
+
+func editConfig(cmd *cobra.Command, _ []string) error {
+	path, err := configPath()
+	if err != nil {
+		return err
+	}
+	if err := config.EnsureFile(path); err != nil {
+		return err
+	}
+	editor, err := config.Editor(path)
+	if err != nil {
+		return err
+	}
+	if editor == nil || (!inTerminal() && desktop.Check() == nil) {
+		if err := desktop.Edit(path); err != nil {
+			return fmt.Errorf("%w; or set EDITOR and run this in a terminal", err)
+		}
+		return nil
+	}
+	editor.Stdin, editor.Stdout, editor.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+	if err := editor.Run(); err != nil {
+		return fmt.Errorf("the editor failed: %w; check VISUAL and EDITOR", err)
+	}
+	_, err = config.Load(path)
+	return err
+}
+
+// inTerminal reports whether standard input is a terminal: a character device
+// other than the null device.
+func inTerminal() bool {
+	input, err := os.Stdin.Stat()
+	if err != nil || input.Mode()&os.ModeCharDevice == 0 {
+		return false
+	}
+	null, err := os.Stat(os.DevNull)
+	// On Windows, devices have no identity to compare.
+	return err != nil || runtime.GOOS == "windows" || !os.SameFile(input, null)
+}
