@@ -1,0 +1,2 @@
+// Package lspb is generated from antigravity.proto by "make generate".
+package lspb
