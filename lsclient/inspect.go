@@ -1,0 +1,70 @@
+package lsclient
+
+import (
+	"context"
+	"log/slog"
+	"net/netip"
+	"time"
+)
+
+const streamTrial = time.Second
+
+// Inspection is what works on one server. It holds no token, command or title.
+type Inspection struct {
+	Addresses []netip.AddrPort
+	Err       error // why it cannot be served; the fields below may then be unset
+
+	Transport              Transport
+	Address                netip.AddrPort
+	Folders                []string
+	Conversations, Running int
+	// The state of each stream, in words.
+	SummaryStream, ConversationStream string
+}
+
+// Inspect connects to a server and tries what YesMan needs of it. It answers nothing.
+func Inspect(ctx context.Context, machine Machine, process Process) Inspection {
+	var result Inspection
+	result.Addresses, _ = machine.Addresses(ctx, process.PID) // The probe reports its error.
+	found, window, err := probe(ctx, machine, process, []Transport{GRPC, ConnectTLS, ConnectPlain})
+	if result.Err = err; err != nil {
+		return result
+	}
+	defer found.close()
+	result.Transport, result.Address, result.Folders = found.transport, found.address, window.Folders
+	server := newServer(process, slog.New(slog.DiscardHandler))
+	server.link.Store(found)
+
+	summaries, err := server.readSummaries(ctx)
+	result.Err, result.Conversations = err, len(summaries)
+	var sample Conversation
+	for id, encoded := range summaries {
+		if conversation, err := decodeSummary(id, encoded); err == nil && conversation.Running {
+			result.Running++
+			sample = conversation
+		}
+	}
+	result.SummaryStream = tryStream(ctx, server, openSummaries)
+	result.ConversationStream = "not tried, as no conversation is running"
+	if result.Running > 0 {
+		result.ConversationStream = tryStream(ctx, server, openState(sample))
+		_, result.Err = server.ReadSteps(ctx, sample, max(sample.StepCount-1, 0))
+	}
+	return result
+}
+
+func tryStream[Frame any](ctx context.Context, server *Server, open openFunc[Frame]) string {
+	ctx, cancel := context.WithTimeout(ctx, streamTrial)
+	defer cancel()
+	err := receive(ctx, server, open, func(*Frame) bool { return false })
+	if err == nil {
+		return "works"
+	}
+	switch FailureOf(err) {
+	case ErrUnsupported:
+		return "missing"
+	case ErrNoReply:
+		return "silent or cut"
+	}
+	return "refused"
+}

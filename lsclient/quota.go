@@ -1,0 +1,104 @@
+package lsclient
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"yesman/lsclient/lspb"
+)
+
+// Quota is one limit on the use of models. It has the keys of "yesman quota --json".
+type Quota struct {
+	Name      string     `json:"name"`
+	Remaining *float64   `json:"remaining"` // from 0 to 1; nil if unknown
+	Resets    *time.Time `json:"resets"`    // nil if unknown
+}
+
+// UsedUp reports whether nothing is known to remain.
+func (q Quota) UsedUp() bool { return q.Remaining != nil && *q.Remaining <= 0 }
+
+var windowNames = map[string]string{"5h": "Five Hour Limit", "weekly": "Weekly Limit"}
+
+// Quota reads the five-hour and weekly limits or, from the IDE, which lacks
+// them, each model's. With fresh set, the server is asked not to use its cache.
+func (s *Server) Quota(ctx context.Context, fresh bool) (quotas []Quota, err error) {
+	err = s.call(ctx, func(ctx context.Context, l *link) error {
+		reply, err := l.client().RetrieveUserQuotaSummary(ctx, &lspb.RetrieveUserQuotaSummaryRequest{ForceRefresh: fresh})
+		quotas = bucketQuotas(reply.GetResponse())
+		return err
+	})
+	if len(quotas) == 0 {
+		err = s.call(ctx, func(ctx context.Context, l *link) error {
+			reply, err := l.client().GetUserStatus(ctx, &lspb.GetUserStatusRequest{
+				Metadata: &lspb.Metadata{IdeName: productPrefix, ExtensionName: productPrefix, Locale: "en"},
+			})
+			quotas = modelQuotas(reply.GetUserStatus().GetCascadeModelConfigData().GetClientModelConfigs())
+			return err
+		})
+	}
+	s.quotaFaults.note("", err)
+	return quotas, err
+}
+
+func bucketQuotas(summary *lspb.QuotaSummary) []Quota {
+	var quotas []Quota
+	for _, group := range slices.Concat(summary.GetGroups(), []*lspb.QuotaSummaryGroup{{Buckets: summary.GetBuckets()}}) {
+		for _, bucket := range group.GetBuckets() {
+			if bucket.GetDisabled() {
+				continue
+			}
+			name := cmp.Or(bucket.GetDisplayName(), windowNames[bucket.GetWindow()], bucket.GetWindow(), bucket.GetBucketId())
+			quota := Quota{
+				Name:   strings.Join(appendText(nil, group.GetDisplayName(), name), ": "),
+				Resets: optionalTime(timeOf(bucket.GetResetTime())),
+			}
+			switch remaining := bucket.GetRemaining().(type) {
+			case *lspb.QuotaSummaryBucket_RemainingFraction:
+				quota.Remaining = fraction(remaining.RemainingFraction)
+			case *lspb.QuotaSummaryBucket_RemainingAmount:
+				if remaining.RemainingAmount == 0 { // Any other amount is of an unknown whole.
+					quota.Remaining = fraction(0)
+				}
+			}
+			quotas = append(quotas, quota)
+		}
+	}
+	return quotas
+}
+
+func modelQuotas(models []*lspb.ClientModelConfig) []Quota {
+	var quotas []Quota
+	for _, model := range models {
+		if model.GetDisabled() {
+			continue
+		}
+		resets := timeOf(model.GetQuotaInfo().GetResetTime())
+		quota := Quota{Name: model.GetLabel(), Resets: optionalTime(resets)}
+		// Zero is left off the wire, so only a coming reset tells used up from unknown.
+		if remaining := model.GetQuotaInfo().GetRemainingFraction(); remaining > 0 || resets.After(time.Now()) {
+			quota.Remaining = fraction(remaining)
+		}
+		quotas = append(quotas, quota)
+	}
+	slices.SortFunc(quotas, func(a, b Quota) int { return strings.Compare(a.Name, b.Name) })
+	return quotas
+}
+
+// fraction keeps the digits that a float32 really has.
+func fraction(value float32) *float64 {
+	if math.IsNaN(float64(value)) {
+		return nil
+	}
+	return new(math.Round(min(max(float64(value), 0), 1)*1e7) / 1e7)
+}
+
+func optionalTime(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &t
+}
