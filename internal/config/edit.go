@@ -120,11 +120,12 @@ func (d document) withAllowed(workspace, command string) []byte {
 	if list, found := d.ownAllowList(folder.Key(workspace)); found {
 		return d.withItem(list, quote(command))
 	}
-	added := "\n" + blockHeader(escapeWildcards.Replace(folder.Clean(workspace))) + keyAllowExact + " = [\n"
+	var added strings.Builder
+	added.WriteString("\n" + blockHeader(escapeWildcards.Replace(folder.Clean(workspace))) + keyAllowExact + " = [\n")
 	for _, item := range slices.Concat(allowed, []string{command}) {
-		added += "  " + quote(item) + ",\n"
+		added.WriteString("  " + quote(item) + ",\n")
 	}
-	return d.replace(span{len(d.text), len(d.text)}, added+"]\n")
+	return d.replace(span{len(d.text), len(d.text)}, added.String()+"]\n")
 }
 
 func (d document) ownAllowList(folderKey string) (value, bool) {

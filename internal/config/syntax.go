@@ -85,33 +85,37 @@ func located(text []byte, err error) error {
 
 // readOutline checks the syntax of text, and leaves names and values unjudged.
 func readOutline(text []byte) (outline, error) {
-	text = slices.Clone(text)
-	for {
-		r := outlineReader{}
-		err := r.read(text)
-		bad, isSyntax := errors.AsType[*unstable.ParserError](err)
-		if !isSyntax {
-			if err == nil {
-				err = checkDuplicates(text)
-			}
-			return r.outline, err
-		}
-		offset := int(r.parser.Range(bad.Highlight).Offset)
-		if !lowerBool(text[offset:]) {
-			return outline{}, explainSyntax(text, offset, bad.Message)
-		}
+	text = lowerBools(text)
+	var r outlineReader
+	err := r.read(text)
+	if bad, isSyntax := errors.AsType[*unstable.ParserError](err); isSyntax {
+		return outline{}, explainSyntax(text, spanOf(r.parser.Range(bad.Highlight)).start, bad.Message)
 	}
+	if err != nil {
+		return outline{}, err
+	}
+	return r.outline, checkDuplicates(text)
 }
 
-var leadingBool = regexp.MustCompile(`^([Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee])\b`)
+// boolOrSkipped finds a true or false after an equals sign. It matches strings
+// and comments too, so that the search does not look inside them.
+var boolOrSkipped = regexp.MustCompile(strings.Join([]string{
+	`(?s:"""(?:\\.?|[^\\])*?(?:"{3,5}|$))`,
+	`(?s:'''.*?(?:'{3,5}|$))`,
+	`"(?:\\.|[^"\\\n])*"?`,
+	`'[^'\n]*'?`,
+	`#.*`,
+	`=[ \t]*(?:[Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee])\b`,
+}, "|"))
 
-// lowerBool mends a leading True or FALSE in place, since TOML has only the lower case.
-func lowerBool(text []byte) (mended bool) {
-	word := leadingBool.Find(text)
-	lower := bytes.ToLower(word)
-	mended = !bytes.Equal(word, lower)
-	copy(word, lower)
-	return mended
+// lowerBools makes True and FALSE valid TOML, and moves no offset.
+func lowerBools(text []byte) []byte {
+	return boolOrSkipped.ReplaceAllFunc(text, func(match []byte) []byte {
+		if match[0] == '=' {
+			return bytes.ToLower(match)
+		}
+		return match
+	})
 }
 
 // checkDuplicates leaves TOML's rules on defining a key or table twice to the decoder.
@@ -135,11 +139,15 @@ func explainSyntax(text []byte, offset int, message string) error {
 	after, _, _ := bytes.Cut(text[offset:], []byte("\n"))
 	line := slices.Concat(before, after)
 	switch {
+	case len(after) > 1 && after[0] == '\r':
+		message = "a line ends in a lone carriage return; save the file with LF or CRLF line ends"
+	case bytes.ContainsAny(line, "\u00A0\u200B\u3000"):
+		message += "; the line has a no-break or other unusual space, so type it again with plain ones"
 	case bytes.ContainsAny(line, "“”‘’„"):
 		message += `; if the line has curly quotes around a value, use straight ones (" or ')`
 	case quotedBackslash.Match(line):
 		message += ": " + backslashHint
-	case bareValue.Match(before) && !bytes.ContainsAny(before, "[{"):
+	case bareValue.Match(before) && !bytes.ContainsAny(line, "[{"):
 		message = `cannot read the value; text and times need quotes, as in "off" or "500ms", and a switch is true or false`
 	}
 	return fault{offset, message}

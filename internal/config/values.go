@@ -120,7 +120,7 @@ func listOf[T any](item codec[T]) codec[[]T] {
 const backslashHint = `in double quotes a backslash starts an escape; put a Windows path in single quotes, as in 'C:\work\app', or double its backslashes`
 
 // escapedPath finds "C:\temp" or ".\new", whose escapes are valid by accident.
-var escapedPath = regexp.MustCompile(`^"(?s:.*\W)?([A-Za-z]:|\.\.?|~|%\w+%)\\[bfnrte]\w`)
+var escapedPath = regexp.MustCompile(`^"(?s:.*\W)?([A-Za-z]:|\.\.?|~|%\w+%)\\[bfnrte]`)
 
 func readText(v value) (string, error) {
 	if v.kind != unstable.String {
@@ -184,6 +184,7 @@ func readFullPath(v value) (string, error) {
 	return resolvePath(v, text)
 }
 
+// readPattern does not use readOneLine, since AllowExact must be able to save any folder's name.
 func readPattern(v value) (pattern, error) {
 	text, err := readText(v)
 	if err == nil && strings.HasPrefix(v.raw, `"`) && shortEscape.MatchString(v.raw) {
