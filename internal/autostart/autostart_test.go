@@ -71,10 +71,14 @@ func TestFileStores(t *testing.T) {
 const awkwardPath = "/opt/my \"apps\"/$5 `a` 100%/<b\\s>&/yesman"
 
 func TestDesktopEntryEscapesItsPath(t *testing.T) {
-	entry := formatDesktopEntry(awkwardPath)
-	want := `Exec="/opt/my \\"apps\\"/\\$5 \\` + "`a\\\\`" + ` 100%%/<b\\\\s>&/yesman"` + "\n"
-	if !strings.Contains(entry, want) {
-		t.Errorf("want %s in\n%s", want, entry)
+	for path, want := range map[string]string{
+		`/my "apps"/$5/a\b`: `Exec="/my \\"apps\\"/\\$5/a\\\\b"`,
+		"/`a`":              "Exec=\"/\\\\`a\\\\`\"",
+		"/100%/yesman":      `Exec=/bin/sh -c "exec \\"\\$0\\"" "/100%%/yesman"`,
+	} {
+		if entry := formatDesktopEntry(path); !strings.Contains(entry, "\n"+want+"\n") {
+			t.Errorf("want %s in\n%s", want, entry)
+		}
 	}
 }
 

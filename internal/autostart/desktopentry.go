@@ -21,10 +21,19 @@ Type=Application
 Name=YesMan
 Comment=Accept the commands that Antigravity's agent proposes
 Icon=yesman
-Exec="` + escapeValue.Replace(escapeArgument.Replace(program)) + `"
+Exec=` + escapeValue.Replace(execLine(program)) + `
 TryExec=` + escapeValue.Replace(program) + `
 Terminal=false
 `
+}
+
+func execLine(program string) string {
+	quoted := `"` + escapeArgument.Replace(program) + `"`
+	if strings.Contains(program, "%") {
+		// GLib looks for the program before it turns %% back into %, and then ignores the entry.
+		return `/bin/sh -c "exec \"\$0\"" ` + quoted
+	}
+	return quoted
 }
 
 func parseDesktopEntry(content string) (on bool, program string) {
