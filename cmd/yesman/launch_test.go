@@ -52,7 +52,10 @@ func scriptCondition(condition string) (bool, error) {
 	if !isShell {
 		return false, fmt.Errorf("unknown condition %q", condition)
 	}
-	_, err := exec.LookPath(name)
+	// A shell that is a wrapper script may not start once PATH is replaced.
+	probe := exec.Command(name, "--version")
+	probe.Env = []string{"PATH="}
+	err := probe.Run()
 	if os.Getenv("CI") != "" && runtime.GOOS == "linux" && (name == "bash" || name == "zsh") {
 		return true, err
 	}

@@ -13,7 +13,7 @@ func TestBatchCommandLine(t *testing.T) {
 		"a & (b) | c^": `"a & (b) | c^"`,
 		`say "a" & b`:  `"say \"a\" & b"`,
 		`a\"b" c\`:     `"a\\\"b\" c\\"`,
-		"%PATH%":       `"%YESMAN_PERCENT%PATH%YESMAN_PERCENT%"`,
+		"100%":         `"100%"`,
 	} {
 		got, err := batchCommandLine(`C:\R&D (x86)\claude.cmd`, []string{arg})
 		if want = `cmd.exe /d /v:off /s /c ""C:\R&D (x86)\claude.cmd" ` + want + `"`; got != want || err != nil {
@@ -23,7 +23,7 @@ func TestBatchCommandLine(t *testing.T) {
 }
 
 func TestBatchRefusesWhatCmdWouldMisread(t *testing.T) {
-	for _, args := range [][]string{{"a\nb"}, {"a\rb"}, {`"a & b"`}, {`5" > b`}, {`one"`, "a | b"}} {
+	for _, args := range [][]string{{"a\nb"}, {"a\rb"}, {"%PATH%"}, {`"a & b"`}, {`5" > b`}, {`one"`, "a | b"}} {
 		if line, err := batchCommandLine("claude.cmd", args); err == nil || !strings.Contains(err.Error(), ".cmd file cannot") {
 			t.Errorf("%q: got %s, %v", args, line, err)
 		}

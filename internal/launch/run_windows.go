@@ -46,6 +46,5 @@ func throughCmd(agent *exec.Cmd) error {
 	}
 	agent.Path = filepath.Join(system, "cmd.exe")
 	agent.SysProcAttr = &syscall.SysProcAttr{CmdLine: line}
-	agent.Env = append(agent.Env, percentVariable+"=%")
 	return nil
 }
