@@ -84,20 +84,21 @@ func spell(text string) (shown string, size int) {
 		return string('␀' + r), 1
 	case r == utf8.RuneError && size == 1:
 		return fmt.Sprintf("<0x%02X>", text[0]), 1
-	case unicode.In(r, invisible...), isRareSelector(r):
+	case IsInvisible(r):
 		return fmt.Sprintf("<U+%04X>", r), size
 	}
 	return text[:size], size
 }
 
 var invisible = []*unicode.RangeTable{
-	unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp,
+	unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector,
 	unicode.Other_Default_Ignorable_Code_Point, unicode.Noncharacter_Code_Point,
 }
 
-// isRareSelector spares the two variation selectors that ordinary emoji carry.
-func isRareSelector(r rune) bool {
-	return r != '\uFE0E' && r != '\uFE0F' && unicode.Is(unicode.Variation_Selector, r)
+// IsInvisible reports whether r is a control character or a mark that is not
+// drawn. It spares the two variation selectors that ordinary emoji carry.
+func IsInvisible(r rune) bool {
+	return r != '\uFE0E' && r != '\uFE0F' && unicode.In(r, invisible...)
 }
 
 // Count words a number of things whose plural ends in s: "1 command", "2 commands".
