@@ -1,0 +1,93 @@
+// Package attention runs the program that the person has named in
+// on_attention, to reach them while they are away.
+package attention
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"yesman/internal/desktop"
+	"yesman/internal/display"
+	"yesman/internal/history"
+)
+
+const (
+	timeLimit = 30 * time.Second
+	// pipeGrace is how long to wait for children that the program left on its pipes.
+	pipeGrace = 250 * time.Millisecond
+)
+
+// Run gives the masked record to argv as a line of JSON on standard input. It
+// uses no shell, and stops the program after 30 seconds. A leading ~ in the
+// program is the home folder. An empty argv runs nothing.
+func Run(ctx context.Context, argv []string, record history.Record) error {
+	if len(argv) == 0 {
+		return nil
+	}
+	if err := run(ctx, argv, record); err != nil {
+		// The arguments stay out of it: they often hold a private address.
+		return fmt.Errorf("on_attention program %s: %w", argv[0], err)
+	}
+	return nil
+}
+
+func run(ctx context.Context, argv []string, record history.Record) error {
+	program, err := expandHome(argv[0])
+	if err != nil {
+		return err
+	}
+	var input bytes.Buffer
+	if err := history.WriteJSON(&input, []history.Record{record.Masked()}); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	var complaints head
+	cmd := exec.CommandContext(ctx, program, argv[1:]...)
+	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = &input, &complaints, pipeGrace
+	desktop.HideWindow(cmd)
+	cancelWithChildren(cmd)
+
+	switch err := cmd.Run(); {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+		return nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return fmt.Errorf("stopped, since it did not end within %s", display.Duration(timeLimit))
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case cmd.Process == nil:
+		return fmt.Errorf("cannot start it: %w; give the program and each argument as separate strings", err)
+	case complaints.String() == "":
+		return err
+	default:
+		return fmt.Errorf("%w: %s", err, &complaints)
+	}
+}
+
+func expandHome(program string) (string, error) {
+	if len(program) < 2 || program[0] != '~' || !os.IsPathSeparator(program[1]) {
+		return program, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, program[2:]), err
+}
+
+// head keeps the start of what is written to it.
+type head struct{ kept []byte }
+
+func (h *head) Write(p []byte) (int, error) {
+	const limit = 4 << 10
+	h.kept = append(h.kept, p[:min(len(p), limit-len(h.kept))]...)
+	return len(p), nil
+}
+
+func (h *head) String() string {
+	return display.Line(display.Mask(strings.TrimSpace(string(h.kept))), 200)
+}
