@@ -120,7 +120,18 @@ func (n *notifier) Notify(app string, _ uint32, icon, title, body string, _ []st
 	shown := Notification{App: app, Title: title, Body: body}
 	shown.Urgency, _ = hints["urgency"].Value().(byte)
 	shown.Silent, _ = hints["suppress-sound"].Value().(bool)
-	shown.HasIcon = icon != "" || hints["image-data"].Signature().String() == "(iiibiiay)"
+	shown.HasIcon = icon != "" || isImage(hints["image-data"])
 	n.received = append(n.received, shown)
 	return uint32(len(n.received)), nil
+}
+
+func isImage(hint dbus.Variant) bool {
+	var image struct {
+		Width, Height, Stride   int32
+		HasAlpha                bool
+		BitsPerSample, Channels int32
+		Pixels                  []byte
+	}
+	return hint.Value() != nil && dbus.Store([]any{hint.Value()}, &image) == nil &&
+		image.Width > 0 && len(image.Pixels) == int(image.Stride*image.Height)
 }
