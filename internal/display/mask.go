@@ -143,11 +143,16 @@ func (m *masker) assigned(name string, start int) span {
 		return span{} // "TOKEN= make" runs make
 	}
 	value, quoted := m.value(from, afterName > m.at)
-	isShellForm := operator == '=' && from == m.at+1 || m.byteAt(start-1) == '/' && from == m.at+1
+	isShellForm := from == m.at+1 && (operator == '=' || m.byteAt(start-1) == '/') && !m.isPowerShellVariable(start)
 	if secrecy == secret && (quoted || isShellForm || operator == ':' && m.isWholeField(start, value)) {
 		return value
 	}
 	return m.ifRandom(value)
+}
+
+// isPowerShellVariable finds $name and $env:name. An unquoted word assigned to one is a command.
+func (m *masker) isPowerShellVariable(nameStart int) bool {
+	return hasAnySuffix(m.text[:nameStart], "$", "$env:")
 }
 
 // pastClosingQuote steps over the end of a quoted name, as in "name", \"name\" and env["name"].

@@ -49,6 +49,7 @@ var cases = []string{
 
 	// What follows a secret stays in sight.
 	`TOKEN= rm -rf build`,
+	`$token=Remove-Item build; $env:API_KEY=rm build`,
 	`TOKEN=«abc»$(rm -rf build)`,
 	"TOKEN=\"«abc»`rm -rf build`\"",
 	`TOKEN="«abc»; rm -rf build`,
