@@ -34,12 +34,11 @@ func play(role, path string) error {
 		input, _ := io.ReadAll(os.Stdin)
 		return os.WriteFile(path, input, 0o600)
 	case "linger": // until the test's folder is removed
-		for range time.Tick(10 * time.Millisecond) {
+		for tick := time.Tick(10 * time.Millisecond); ; <-tick {
 			if _, err := os.Stat(path); err != nil {
-				break
+				return err
 			}
 		}
-		return nil
 	case "leave a child", "wait for a child":
 		child := exec.Command(os.Args[0], "play", "linger", path)
 		child.Stdin, child.Stderr = os.Stdin, os.Stderr

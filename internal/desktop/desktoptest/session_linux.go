@@ -61,7 +61,7 @@ func Start(t testing.TB) *Session {
 func (s *Session) StartBus() {
 	s.t.Helper()
 	if s.address == "" {
-		dir, err := os.MkdirTemp("", "bus") //nolint:usetesting // a test's own folder can be too long for a socket
+		dir, err := os.MkdirTemp("", "bus") // a test's own folder can be too long for a socket
 		s.must(err)
 		s.t.Cleanup(func() { _ = os.RemoveAll(dir) })
 		s.address = "unix:path=" + dbus.EscapeBusAddressValue(filepath.Join(dir, "socket"))
