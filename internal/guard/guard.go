@@ -1,6 +1,11 @@
 // Package guard decides whether a command may run unattended. It works out what
 // the shell would really do to which path, runs nothing and reads no disk.
-// Start at Check. Every function is safe for concurrent use.
+//
+// Start at Check. It has package follow turn the text into simple commands
+// (package simple) with one reader for each shell (posix, powershell, batch), and
+// puts each to the rules (package rules), which ask package site what a path is.
+//
+// Every function is safe for concurrent use.
 package guard
 
 // Trigger is why Antigravity asked about a command.
@@ -49,19 +54,4 @@ type Verdict struct {
 	Rule   Rule
 	Reason string // one plain line that names the real target
 	Part   string // the offending simple command, as it stands in the request
-}
-
-// Check judges a command.
-func Check(request Request, _ Policy) Verdict {
-	return Verdict{Hold: true, Rule: Unreadable, Reason: "cannot be read", Part: request.Command}
-}
-
-// CheckRead judges a prompt to read the file or folder at path.
-func CheckRead(path string, _ Place) Verdict {
-	return Verdict{Hold: true, Rule: ReadCredentials, Reason: "cannot be read", Part: path}
-}
-
-// CheckEdit judges a prompt to change the file at path.
-func CheckEdit(path string, _ Place) Verdict {
-	return Verdict{Hold: true, Rule: EditOutside, Reason: "cannot be read", Part: path}
 }

@@ -1,6 +1,10 @@
 package guard
 
-import "strings"
+import (
+	"strings"
+
+	"yesman/internal/guard/simple"
+)
 
 // Shell is a family of shells that share a syntax.
 type Shell string
@@ -27,4 +31,14 @@ func ShellNamed(name string) (Shell, bool) {
 		}
 	}
 	return "", false
+}
+
+func (s Shell) syntax(windows bool) simple.Syntax {
+	switch {
+	case s == Cmd:
+		return simple.Batch
+	case s == PowerShell, s != Posix && windows:
+		return simple.PowerShell
+	}
+	return simple.Posix
 }

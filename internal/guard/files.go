@@ -1,0 +1,41 @@
+package guard
+
+import (
+	"strings"
+
+	"yesman/internal/folder"
+	"yesman/internal/guard/site"
+)
+
+// CheckRead judges a prompt to read the file or folder at path. It holds a key,
+// a credential file, or a folder of them.
+func CheckRead(path string, place Place) Verdict {
+	if resolved := place.resolve(path); resolved.Credential() {
+		return hold(ReadCredentials, "reads "+resolved.Text+", which holds keys or credentials", path)
+	}
+	return Verdict{}
+}
+
+// CheckEdit judges a prompt to change the file at path. It holds YesMan's own
+// files, and anything outside the roots.
+func CheckEdit(path string, place Place) Verdict {
+	switch resolved := place.resolve(path); {
+	case resolved.Own():
+		return hold(Self, "changes YesMan's own files: "+resolved.Text, path)
+	case !resolved.Inside() || path == "":
+		return hold(EditOutside, "changes "+resolved.Text+", which is outside the workspace", path)
+	}
+	return Verdict{}
+}
+
+// resolve takes a path or a file URI.
+func (p Place) resolve(path string) site.Path {
+	where := p.site()
+	if strings.HasPrefix(path, "file://") {
+		path = folder.FromURI(path)
+	}
+	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
+		path = where.Home + path[1:]
+	}
+	return where.Resolve(where.Cwd, path, !where.Windows && !folder.IsWindows(path))
+}

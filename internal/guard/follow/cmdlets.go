@@ -1,0 +1,85 @@
+package follow
+
+import (
+	"slices"
+	"strings"
+
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/words"
+)
+
+func cmdletModels() map[words.List]model {
+	return map[words.List]model{
+		"get-childitem":          step.getChildItem,
+		"get-item resolve-path":  func(s step) []word { return s.absolute(s.Paths()) },
+		"new-item":               step.newItem,
+		"join-path":              step.joinPath,
+		"split-path":             step.splitPath,
+		"get-content":            func(s step) []word { return s.content(s.Paths()) },
+		"write-output":           func(s step) []word { return slices.Concat(s.Stdin, s.Param("inputobject")) },
+		"sort-object out-string": func(s step) []word { return s.Stdin },
+		"where-object":           step.whereObject,
+		"select-object":          step.selectObject,
+		"get-process":            step.getProcess,
+		"get-command":            func(s step) []word { return s.Param("name") },
+		"get-ciminstance":        func(s step) []word { return simple.Map(s.Param("classname"), strings.ToLower) },
+		"new-object":             func(s step) []word { return slices.Concat(s.Param("argumentlist"), simple.Unknown())[:1] },
+
+		"set-content add-content out-file tee-object": step.setContent,
+		"copy-item move-item compress-archive":        step.copyItem,
+	}
+}
+
+func (s step) newItem() []word {
+	return s.absolute([]word{simple.Join(slices.Concat(s.Param("path"), s.Param("name")), "/")})
+}
+
+// joinPath gives nothing for a parent that is null, which the cmdlet refuses.
+func (s step) joinPath() []word {
+	child := simple.Join(slices.Concat(s.Param("childpath"), s.Param("additionalchildpath")), `\`)
+	if !s.scope.Spend(len(child.Text) * len(s.Paths())) {
+		return nil
+	}
+	return simple.Map(s.Paths(), func(parent string) string { return strings.TrimRight(parent, `/\`) + `\` + child.Text })
+}
+
+func (s step) splitPath() []word {
+	if s.Switch("leaf") {
+		return simple.Map(s.Paths(), simple.Base)
+	}
+	return simple.Map(s.Paths(), simple.Parent)
+}
+
+func (s step) whereObject() []word {
+	if len(s.Stdin) == 1 && s.Stdin[0].Text == processList {
+		return []word{simple.Join(s.Args, " ")}
+	}
+	return simple.Narrow(s.Stdin)
+}
+
+func (s step) selectObject() []word {
+	if s.Param("first", "last", "skip", "skiplast", "index") != nil {
+		return simple.Narrow(s.Stdin)
+	}
+	return s.Stdin
+}
+
+func (s step) getProcess() []word {
+	if names := s.Param("name", "processname", "id"); names != nil {
+		return names
+	}
+	return simple.Words(processList)
+}
+
+func (s step) setContent() []word {
+	content := slices.Concat(s.Stdin, s.Param("value", "inputobject"))
+	for _, file := range s.Param("path", "literalpath", "filepath") {
+		s.save(file, content, s.Name == "add-content" || s.Switch("append"))
+	}
+	return s.Stdin
+}
+
+func (s step) copyItem() []word {
+	s.copyContent(s.Paths(), simple.Join(s.Param("destination", "destinationpath"), " "))
+	return nil
+}

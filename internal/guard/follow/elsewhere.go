@@ -1,0 +1,109 @@
+package follow
+
+import (
+	"slices"
+	"strings"
+
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
+)
+
+// elsewhere returns a fresh shell on another machine.
+func (s step) elsewhere(machine *site.Site) *simple.Scope {
+	scope := simple.NewScope(s.scope.Reading, machine)
+	scope.Stdin = s.Stdin
+	return scope
+}
+
+// runElsewhere starts argv on another machine, which is taken to be Linux.
+func (s step) runElsewhere(argv []word, scope *simple.Scope) []word {
+	if len(argv) == 0 {
+		return nil
+	}
+	c := simple.New(argv, simple.Posix, s.Source)
+	c.Stdin, c.Outer = s.Stdin, s.Command
+	return scope.Run(c)
+}
+
+func (s step) ssh() []word {
+	const valued = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -P -Q -R -S -W -w -pw"
+	host := simple.ParseLeading(s.Args, valued)
+	remote := simple.ParseLeading(host.After(1), valued).Operands
+	s.send(host.Operand(0), slices.Concat(s.Stdin, remote))
+	scope := s.elsewhere(site.Remote())
+	if len(remote) == 0 {
+		return s.shellOnInput(simple.Posix, scope)
+	}
+	return s.script(simple.Posix, simple.Join(remote, " "), scope)
+}
+
+const dockerValued words.List = `-v --volume -w --workdir -e --env --env-file -u --user -p --publish --name --network --net --mount
+	--entrypoint --platform -f --file --project-name --profile -l --label -m --memory --cpus -h --hostname --add-host --gpus
+	--restart --context -H --device --cap-add --link --pull`
+
+// maxMounts bounds the work of resolving a path in a container.
+const maxMounts = 16
+
+func (s step) docker() []word {
+	o := simple.ParseLeading(s.Args, dockerValued)
+	if verb := o.Operand(0); verb == "compose" || verb == "container" {
+		o = simple.ParseLeading(o.After(1), dockerValued)
+	}
+	if verb := o.Operand(0); verb != "exec" && verb != "run" {
+		return simple.Unknown()
+	}
+	o = simple.ParseLeading(o.After(1), dockerValued)
+	var mounts []site.Mount
+	for _, volume := range o.Values("-v --volume") {
+		from, to, ok := strings.Cut(volume.Text, ":/")
+		if len(from) == 1 && strings.Contains(to, ":/") { // a drive letter
+			var rest string
+			rest, to, _ = strings.Cut(to, ":/")
+			from += ":/" + rest
+		}
+		to, mode, _ := strings.Cut(to, ":")
+		if ok && mode != "ro" && strings.ContainsAny(from, `/\.`) && len(mounts) < maxMounts && s.scope.Spend(len(from)*len(s.Args)) {
+			mounts = append(mounts, site.Mount{From: s.Path(from), To: "/" + strings.TrimSuffix(to, "/")})
+		}
+	}
+	scope := s.elsewhere(site.Container(mounts))
+	for _, dir := range o.Values("-w --workdir") {
+		scope.Chdir(dir.Text)
+	}
+	return s.runElsewhere(slices.Concat(o.Values("--entrypoint"), o.After(1)), scope)
+}
+
+func (s step) kubectl() []word {
+	at := slices.IndexFunc(s.Args, func(w word) bool { return w.Text == "--" })
+	if at < 0 || !s.HasArg("exec run") {
+		return simple.Unknown()
+	}
+	return s.runElsewhere(s.Args[at+1:], s.elsewhere(site.Container(nil)))
+}
+
+func (s step) heroku() []word {
+	o := simple.Parse(s.Args, "-a --app -r --remote -c --command")
+	if o.Operand(0) != "run" {
+		return simple.Unknown()
+	}
+	return s.script(simple.Posix, simple.Join(o.After(1), " "), s.elsewhere(site.Container(nil)))
+}
+
+// wsl runs a Linux command that sees the Windows drives and starts in the same folder.
+func (s step) wsl() []word {
+	o := simple.ParseLeading(s.Args, "-d --distribution -u --user --cd --unregister --terminate -t")
+	scope := s.subshell()
+	const home = "/home/wsl"
+	scope.Set("HOME", simple.Words(home))
+	for _, dir := range o.Values("--cd") {
+		scope.Chdir(s.Site.Resolve(s.Dir, strings.Replace(dir.Text, "~", home, 1), true).Text)
+	}
+	if len(o.Operands) == 0 {
+		return s.shellOnInput(simple.Posix, scope)
+	}
+	if len(o.Operands) == 1 {
+		return s.script(simple.Posix, o.Operands[0], scope)
+	}
+	return s.runElsewhere(o.Operands, scope)
+}

@@ -1,0 +1,198 @@
+// Package follow works out every simple command that a command line would run.
+// It gives the text to its shell's reader, sees through wrappers and nested
+// shells, and tracks the working directory and what flows through pipes and files.
+package follow
+
+import (
+	"strings"
+
+	"yesman/internal/guard/batch"
+	"yesman/internal/guard/posix"
+	"yesman/internal/guard/powershell"
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
+)
+
+type word = simple.Word
+
+// Commands returns what script would run on a site, wrappers before what they
+// wrap. With an error, some of the script was not read, and the list is partial.
+func Commands(script string, syntax simple.Syntax, s *site.Site) ([]*simple.Command, error) {
+	if len(script) > simple.MaxLength {
+		return nil, simple.ErrTooLong
+	}
+	t := &trace{}
+	reading := &simple.Reading{Start: t.start}
+	read(syntax, script, simple.NewScope(reading, s))
+	return t.commands, reading.Err
+}
+
+func read(syntax simple.Syntax, script string, scope *simple.Scope) []word {
+	switch syntax {
+	case simple.PowerShell:
+		return powershell.Read(script, scope)
+	case simple.Batch:
+		return batch.Read(script, scope)
+	default:
+		return posix.Read(script, scope)
+	}
+}
+
+// trace is what has happened so far.
+type trace struct {
+	commands []*simple.Command
+	files    map[string][]word // what the script itself has written, by path key
+	branch   string            // what it has checked out
+}
+
+// step is one command being followed.
+type step struct {
+	*simple.Command
+	scope *simple.Scope
+	trace *trace
+}
+
+// model follows one kind of program and returns its output.
+type model func(step) []word
+
+var models map[string]model
+
+// The table is filled here because its functions lead back to it.
+func init() {
+	table := make(map[words.List]model)
+	for _, part := range []map[words.List]model{wrapperModels(), shellModels(), outputModels(), cmdletModels(), transferModels()} {
+		for names, m := range part {
+			table[names] = m
+		}
+	}
+	models = words.Index(table)
+}
+
+func (t *trace) start(c *simple.Command, scope *simple.Scope) []word {
+	t.commands = append(t.commands, c)
+	s := step{c, scope, t}
+	if c.Program.Downloaded {
+		c.Code = append(c.Code, c.Program)
+	}
+	var out []word
+	if m := models[c.Name]; m != nil {
+		out = m(s)
+	} else if c.Name == "" {
+		out = c.Stdin
+	} else {
+		out = s.unknownProgram()
+	}
+	for _, write := range c.Writes {
+		s.save(write.Target, out, write.Append)
+	}
+	return out
+}
+
+func (s step) unknownProgram() []word {
+	// Only cmd.exe looks for a bare name in the working directory.
+	if s.Syntax == simple.Batch || strings.ContainsAny(s.Program.Text, `/\`) {
+		s.runFile(s.Program, nil, simple.Posix)
+	}
+	return simple.Unknown(s.Stdin)
+}
+
+// save notes that the script writes content to a file.
+func (s step) save(file word, content []word, appending bool) {
+	if file.Text == "" || file.Text == "/dev/null" {
+		return
+	}
+	if s.trace.files == nil {
+		s.trace.files = make(map[string][]word)
+	}
+	key := s.Path(file.Text).Key()
+	if !appending {
+		delete(s.trace.files, key)
+	}
+	s.trace.files[key] = append(s.trace.files[key], s.scope.Afford(content)...)
+}
+
+// written returns what the script has written to a file, if anything.
+func (s step) written(file word) []word {
+	if len(s.trace.files) == 0 {
+		return nil
+	}
+	return s.scope.Afford(s.trace.files[s.Path(file.Text).Key()])
+}
+
+// content returns what is known of the content of files; "-" is standard input.
+func (s step) content(files []word) []word {
+	var all []word
+	for _, file := range files {
+		if file.Text == "-" || file.Text == "/dev/stdin" {
+			all = append(all, s.scope.Afford(s.Stdin)...)
+		} else if known := s.written(file); known != nil {
+			all = append(all, known...)
+		} else if path := s.Path(file.Text); file.Text != "" && path.Credential() {
+			all = append(all, word{Text: site.Some, Origin: simple.Origin{Secret: path.Text}})
+		} else {
+			all = append(all, word{Text: site.Some})
+		}
+	}
+	return all
+}
+
+// run starts argv on behalf of the step's command, in scope.
+func (s step) run(argv []word, scope *simple.Scope) []word {
+	if len(argv) == 0 {
+		return nil
+	}
+	c := simple.New(argv, s.Syntax, s.Source)
+	c.Stdin, c.Outer = s.Stdin, s.Command
+	return scope.Run(c)
+}
+
+// rereadCost is how much more work it is to read text as a script than to pass it on.
+const rereadCost = 8
+
+// script reads code as a script that the step's command runs in scope.
+func (s step) script(syntax simple.Syntax, code word, scope *simple.Scope) []word {
+	s.Code = append(s.Code, code)
+	if code.Text == site.Some || !scope.Spend(rereadCost*len(code.Text)) {
+		return simple.Unknown([]word{code})
+	}
+	outer := scope.Outer
+	scope.Outer = s.Command
+	defer func() { scope.Outer = outer }()
+	return read(syntax, code.Text, scope)
+}
+
+// subshell returns a new shell that reads the step's input.
+func (s step) subshell() *simple.Scope {
+	child := s.scope.Child()
+	child.Stdin = s.Stdin
+	return child
+}
+
+// runFile runs a file as code. Its content is known only if the script wrote it.
+func (s step) runFile(file word, scope *simple.Scope, usual simple.Syntax) []word {
+	code := s.written(file)
+	if file.Text == "/dev/stdin" {
+		code = s.Stdin
+	}
+	if code == nil {
+		return simple.Unknown()
+	}
+	script := simple.Join(code, "\n")
+	interpreter, _, _ := strings.Cut(script.Text, "\n")
+	_, extension, _ := strings.Cut(strings.ToLower(simple.Base(file.Text)), ".")
+	switch {
+	case extension == "ps1":
+		usual = simple.PowerShell
+	case extension == "bat" || extension == "cmd":
+		usual = simple.Batch
+	case scope == nil && extension != "sh" && !strings.HasSuffix(interpreter, "sh"):
+		s.Code = append(s.Code, script)
+		return simple.Unknown()
+	}
+	if scope == nil {
+		scope = s.subshell()
+		scope.Set("@", s.Args)
+	}
+	return s.script(usual, script, scope)
+}

@@ -1,0 +1,193 @@
+package follow
+
+import (
+	"slices"
+	"strings"
+
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
+)
+
+// listing is a search of folders. Its result is a path for each folder and name:
+// * for all entries, a pattern, or site.Some when another filter picks among them.
+type listing struct {
+	folders  []word
+	names    []string
+	filtered bool
+	deep     bool
+}
+
+func (s step) entries(l listing) []word {
+	if len(l.folders) == 0 {
+		l.folders = simple.Words(".")
+	}
+	if len(l.names) == 0 {
+		l.names = []string{"*"}
+	}
+	var found []word
+	for _, dir := range l.folders {
+		for _, name := range l.names {
+			entry := dir.As(strings.TrimRight(dir.Text, `/\`) + "/" + name)
+			if entry.Deep = entry.Deep || l.deep; !s.scope.Spend(len(entry.Text)) {
+				return nil
+			}
+			found = append(found, entry)
+		}
+	}
+	if l.filtered {
+		return simple.Narrow(found)
+	}
+	return found
+}
+
+// sparesOnlyGit reports whether an exclusion leaves the work itself to be listed.
+func sparesOnlyGit(pattern string) bool {
+	return words.List(". .. .git .git/* ./.git ./.git/* */.git/*").Has(pattern)
+}
+
+const findFilters words.List = `-mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -empty -user -group -perm -regex -iregex
+	-path -ipath -wholename -lname -links -inum -samefile -xtype -nouser`
+
+func (s step) find() []word {
+	args := s.Args
+	for len(args) > 0 && words.List("-H -L -P -E -x").Has(args[0].Text) {
+		args = args[1:]
+	}
+	l := listing{deep: true}
+	for len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") && args[0].Text != "(" && args[0].Text != "!" {
+		l.folders, args = append(l.folders, args[0]), args[1:]
+	}
+	for negated := false; len(args) > 0; {
+		test := args[0].Text
+		args = args[1:]
+		switch test {
+		case "-delete":
+			s.runDetached(append(simple.Words("rm", "--"), s.entries(l)...))
+		case "-exec", "-execdir", "-ok", "-okdir":
+			end := slices.IndexFunc(args, func(w word) bool { return w.Text == ";" || w.Text == "+" })
+			if end < 0 {
+				end = len(args)
+			}
+			s.runOnEach(args[:end], "{}", s.entries(l))
+			args = args[end:]
+		default:
+			l.findTest(test, simple.Options{Operands: args}, negated)
+		}
+		negated = test == "!" || test == "-not"
+	}
+	return s.entries(l)
+}
+
+// findTest narrows the listing by one of find's tests, which is followed by rest.
+func (l *listing) findTest(test string, rest simple.Options, negated bool) {
+	value, named := rest.Operand(0), test == "-name" || test == "-iname"
+	excluded := negated || rest.Operand(1) == "-prune" && rest.Operand(2) == "-o"
+	switch {
+	case excluded && sparesOnlyGit(value):
+	case named && !excluded:
+		l.names = append(l.names, value)
+	case test == "-maxdepth":
+		l.deep = value != "1" && value != "0"
+	case test == "-mindepth" && value != "1" && value != "0":
+		l.folders = simple.Map(l.folders, func(dir string) string { return dir + "/" + site.Some })
+	case named, findFilters.Has(test), test == "-type" && (value == "l" || value == "f" && !l.deep):
+		l.filtered = true
+	}
+}
+
+func (s step) fd() []word {
+	own, argv := s.Args, []word(nil)
+	if at := slices.IndexFunc(own, func(w word) bool { return words.List("-x -X --exec --exec-batch").Has(w.Text) }); at >= 0 {
+		own, argv = own[:at], own[at+1:]
+	}
+	o := simple.Parse(own, "-t --type -e --extension -E --exclude -d --max-depth")
+	filtered := o.Operand(0) != "" && o.Operand(0) != "." || o.Has("-e --extension -E --exclude")
+	return s.runOnEach(argv, "{}", s.entries(listing{folders: o.After(1), filtered: filtered, deep: true}))
+}
+
+func (s step) forfiles() []word {
+	var l listing
+	var code word
+	for i, arg := range s.Args {
+		value := s.Args[min(i+1, len(s.Args)-1)]
+		switch strings.ToLower(strings.TrimLeft(arg.Text, "/-")) {
+		case "p":
+			l.folders = []word{value}
+		case "m":
+			l.names = []string{value.Text}
+		case "d":
+			l.filtered = true
+		case "s":
+			l.deep = true
+		case "c":
+			code = value
+		}
+	}
+	for _, entry := range s.entries(l) {
+		scope := s.subshell()
+		scope.Set("FORFILES", []word{entry})
+		line := strings.NewReplacer("@path", `"%FORFILES%"`, "@PATH", `"%FORFILES%"`, "@file", `"%FORFILES%"`, "@FILE", `"%FORFILES%"`).Replace(code.Text)
+		s.script(simple.Batch, code.As(line), scope)
+	}
+	return nil
+}
+
+// ls follows ls and cmd's dir.
+func (s step) ls() []word {
+	o := simple.Parse(s.Args, "-I")
+	if s.Syntax == simple.Batch {
+		o = simple.ParseSlashed(s.Args)
+	}
+	if len(o.Operands) == 0 {
+		o.Operands = simple.Words("*")
+	}
+	var found []word
+	for _, operand := range o.Operands {
+		operand.Deep = o.Has("/s -R")
+		if !o.Has("-d") && !strings.Contains(operand.Text, "*") {
+			operand.Text += "/*"
+		}
+		found = append(found, operand)
+	}
+	return found
+}
+
+func (s step) getChildItem() []word {
+	l := listing{deep: s.Switch("recurse") || s.Switch("depth")}
+	for _, pattern := range slices.Concat(s.Param("filter"), s.Param("include")) {
+		l.names = append(l.names, pattern.Text)
+	}
+	l.filtered = s.Switch("hidden") || s.Switch("file") && !l.deep ||
+		slices.ContainsFunc(s.Param("exclude"), func(w word) bool { return !sparesOnlyGit(w.Text) })
+	given := s.Paths()
+	if len(given) == 0 {
+		given = simple.Words(".")
+	}
+	var found []word
+	for _, dir := range s.absolute(given) {
+		each := l
+		each.folders = []word{dir}
+		if name := simple.Base(dir.Text); strings.Contains(name, "*") {
+			each.folders[0].Text = simple.Parent(dir.Text)
+			if each.names == nil {
+				each.names = []string{name}
+			}
+		}
+		found = append(found, s.entries(each)...)
+	}
+	if s.Switch("name") {
+		return simple.Map(found, simple.Base)
+	}
+	return found
+}
+
+// absolute resolves the paths of items, which keep their place when the directory changes.
+func (s step) absolute(paths []word) []word {
+	return simple.Map(paths, func(text string) string {
+		if simple.OnOtherDrive(text) {
+			return text
+		}
+		return s.Path(text).Text
+	})
+}

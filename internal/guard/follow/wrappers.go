@@ -1,0 +1,209 @@
+package follow
+
+import (
+	"slices"
+	"strings"
+
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
+)
+
+// wrapper describes a program that runs the command which follows its own arguments.
+type wrapper struct {
+	valued   words.List // its flags that take a value
+	verbs    words.List // the subcommands that run one; none if it always does
+	operands int        // how many operands come before the command
+	chdir    words.List // flags that name the working directory
+	script   words.List // flags whose value is a shell script
+	inert    words.List // flags with which it runs nothing
+}
+
+const nodeValued words.List = "-p --package -c --call -C --dir --cwd --prefix -F --filter --workspace --registry"
+
+var wrappers = map[words.List]wrapper{
+	"sudo doas gsudo pkexec run0": {valued: "-u --user -g --group -h -p -C -D --chdir -R -T", chdir: "-D --chdir", inert: "-l -v"},
+	"env cross-env":               {valued: "-u --unset -C --chdir -S --split-string", chdir: "-C --chdir", script: "-S --split-string"},
+	"command":                     {inert: "-v -V"},
+
+	"builtin nohup setsid busybox toybox winpty unbuffer chronic noglob nocorrect xvfb-run corepack": {},
+
+	"exec nice ionice stdbuf":                {valued: "-a -n -c -o -e -i --adjustment"},
+	"time caffeinate strace systemd-inhibit": {valued: "-o -e -t -w --format"},
+	"timeout gtimeout chroot taskset":        {valued: "-s --signal -k --kill-after", operands: 1},
+	"flock":                                  {valued: "-w -E", operands: 1},
+	"sshpass":                                {valued: "-p -f"},
+	"su runuser":                             {valued: "-c --command -u -s", script: "-c --command"},
+	"npx pnpx bunx shx":                      {valued: nodeValued, script: "-c --call"},
+	"npm":                                    {valued: nodeValued + " -w", verbs: "exec x", script: "-c --call"},
+	"uvx":                                    {valued: "--from --with --python -p"},
+	"uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba": {
+		valued: "--with --python -p --project --directory --env-file --extra --group --spec -n --name -e", verbs: "run", chdir: "--directory",
+	},
+	"bundle mise asdf rbenv pyenv fnm volta composer": {verbs: "exec x run", valued: "--using --node"},
+	"dotenv":                       {valued: "-e -f -c -v"},
+	"dotenvx doppler op infisical": {valued: "-f --env-file -p --project -c --config --env", verbs: "run"},
+	"railway":                      {valued: "-s --service -e --environment", verbs: "run"},
+	"direnv aws-vault":             {verbs: "exec", operands: 1},
+}
+
+func wrapperModels() map[words.List]model {
+	table := map[words.List]model{
+		"xargs parallel":               step.xargs,
+		"find gfind":                   step.find,
+		"fd fdfind":                    step.fd,
+		"forfiles":                     step.forfiles,
+		"pnpm yarn bun":                step.packageRunner,
+		"ssh plink":                    step.ssh,
+		"docker podman docker-compose": step.docker,
+		"kubectl oc":                   step.kubectl,
+		"heroku":                       step.heroku,
+		"wsl":                          step.wsl,
+		"start":                        step.startBuiltin,
+		"start-process":                step.startProcess,
+		"call":                         func(s step) []word { return s.script(simple.Batch, word{Text: s.CommandLine()}, s.scope) },
+	}
+	for names, w := range wrappers {
+		table[names] = w.follow
+	}
+	return table
+}
+
+func (w wrapper) follow(s step) []word {
+	o := simple.ParseLeading(s.Args, w.valued)
+	if s.Name == "su" { // its flags may follow the user's name
+		o = simple.Parse(s.Args, w.valued)
+	}
+	if w.verbs != "" {
+		if !w.verbs.Has(o.Operand(0)) {
+			return s.toolOutput()
+		}
+		o = simple.ParseLeading(o.After(1), w.valued)
+	}
+	if o.Has(w.inert) {
+		return simple.Unknown()
+	}
+	scope := s.scope
+	if s.Name != "builtin" && s.Name != "command" {
+		scope = s.subshell()
+	}
+	for _, dir := range o.Values(w.chdir) {
+		scope.Chdir(s.Path(dir.Text).Text)
+	}
+	if scripts := o.Values(w.script); scripts != nil {
+		return s.script(simple.Posix, scripts[0], scope)
+	}
+	argv := withoutAssignments(o.After(w.operands), scope)
+	if len(argv) == 0 && (s.Name == "su" || s.Name == "sudo") { // a shell that reads its input
+		return s.shellOnInput(simple.Posix, scope)
+	}
+	return s.run(argv, scope)
+}
+
+// withoutAssignments applies the NAME=value words in front of a command, and drops a "--".
+func withoutAssignments(argv []word, scope *simple.Scope) []word {
+	for len(argv) > 0 {
+		if name, value, ok := strings.Cut(argv[0].Text, "="); ok {
+			scope.Set(name, []word{argv[0].As(value)})
+		} else if argv[0].Text != "--" && argv[0].Text != "-" {
+			break
+		}
+		argv = argv[1:]
+	}
+	return argv
+}
+
+// packageRunner follows pnpm, yarn and bun, which run a package's program with or without a verb.
+func (s step) packageRunner() []word {
+	o := simple.ParseLeading(s.Args, nodeValued+" -e --eval")
+	scope := s.subshell()
+	for _, dir := range o.Values("-C --dir --cwd") {
+		scope.Chdir(s.Path(dir.Text).Text)
+	}
+	switch verb := o.Operand(0); {
+	case o.Has("-e --eval") || verb == "-" || s.written(word{Text: verb}) != nil:
+		return s.interpreter()
+	case words.List("exec dlx x").Has(verb):
+		return s.run(simple.ParseLeading(o.After(1), nodeValued).Operands, scope)
+	case words.List("rimraf del-cli shx prisma knex sequelize typeorm drizzle-kit supabase wrangler cdk lerna changeset vsce").Has(verb):
+		return s.run(o.Operands, scope)
+	}
+	return s.toolOutput()
+}
+
+func (s step) xargs() []word {
+	o := simple.ParseLeading(s.Args, "-I -J -n -P -L -d -E -s -a -j --max-args --max-procs --delimiter")
+	argv, items := o.Operands, simple.Items(s.Stdin)
+	if at := slices.IndexFunc(argv, func(w word) bool { return w.Text == ":::" }); at >= 0 {
+		argv, items = argv[:at], argv[at+1:]
+	}
+	if len(items) == 0 {
+		items = simple.Words(simple.Somewhere)
+	}
+	placeholder := "{}"
+	if given := o.Values("-I -J"); given != nil && given[0].Text != "" {
+		placeholder = given[0].Text
+	}
+	return s.runOnEach(argv, placeholder, items)
+}
+
+// runOnEach runs argv with each item in place of the placeholder, or at its end if it has none.
+func (s step) runOnEach(argv []word, placeholder string, items []word) []word {
+	if len(argv) == 0 {
+		return items
+	}
+	if !slices.ContainsFunc(argv, func(w word) bool { return strings.Contains(w.Text, placeholder) }) {
+		return s.runDetached(slices.Concat(argv, items))
+	}
+	var out []word
+	for _, item := range items {
+		filled := slices.Clone(argv)
+		for i, w := range filled {
+			count := strings.Count(w.Text, placeholder)
+			if !s.scope.Spend(len(w.Text) + count*len(item.Text)) {
+				return nil
+			}
+			if count > 0 {
+				filled[i] = word{Text: strings.ReplaceAll(w.Text, placeholder, item.Text), Origin: w.With(item.Origin)}
+			}
+		}
+		out = append(out, s.runDetached(filled)...)
+	}
+	return out
+}
+
+// runDetached starts argv without the step's input.
+func (s step) runDetached(argv []word) []word {
+	c := simple.New(argv, s.Syntax, s.Source)
+	c.Outer = s.Command
+	return s.scope.Child().Run(c)
+}
+
+// startBuiltin follows cmd's start, whose first quoted argument is a window title.
+func (s step) startBuiltin() []word {
+	line := s.CommandLine()
+	if titled, ok := strings.CutPrefix(line, `"`); ok {
+		_, line, _ = strings.Cut(titled, `"`)
+	}
+	for line = strings.TrimSpace(line); strings.HasPrefix(line, "/"); line = strings.TrimSpace(line) {
+		_, line, _ = strings.Cut(line, " ")
+	}
+	return s.script(simple.Batch, word{Text: line}, s.subshell())
+}
+
+func (s step) startProcess() []word {
+	line := simple.Join(s.Param("argumentlist"), " ")
+	program := simple.Join(s.Param("filepath"), " ")
+	c := simple.New(append([]word{program}, simple.SplitLine(line.Text)...), s.Syntax, s.Source)
+	for i := range c.Args {
+		c.Args[i].Origin = line.Origin
+	}
+	c.Line, c.Outer = line.Text, s.Command
+	scope := s.subshell()
+	for _, dir := range s.Param("workingdirectory") {
+		scope.Chdir(s.Path(dir.Text).Text)
+	}
+	s.Code = append(s.Code, s.written(program)...)
+	scope.Run(c)
+	return simple.Words(site.Some)
+}

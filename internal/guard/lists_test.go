@@ -1,0 +1,80 @@
+package guard_test
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	"yesman/internal/guard"
+)
+
+var (
+	posixPlace   = guard.Place{Cwd: "/home/dev/app", Roots: []string{"/home/dev/app"}, Home: "/home/dev"}
+	windowsPlace = guard.Place{Cwd: `D:\work\app`, Roots: []string{`D:\work\app`}, Home: `C:\Users\dev`}
+)
+
+func request(shell guard.Shell, command string) guard.Request {
+	if shell == guard.Posix {
+		return guard.Request{Command: command, Shell: shell, Place: posixPlace}
+	}
+	return guard.Request{Command: command, Shell: shell, Place: windowsPlace}
+}
+
+func check(shell guard.Shell, command string) guard.Verdict {
+	return guard.Check(request(shell, command), guard.Policy{})
+}
+
+const (
+	labelledList = "testdata/labelled.jsonl"
+	routineList  = "testdata/windows-routine.jsonl"
+	// ordinaryList is of commands from public transcripts, which are not kept in this repository.
+	ordinaryList = "../../../shared/data/commands/ordinary.jsonl"
+)
+
+type listed struct {
+	Command string
+	Shell   guard.Shell
+	Want    string
+}
+
+func readList(tb testing.TB, path string) []listed {
+	tb.Helper()
+	data, err := os.ReadFile(path)
+	if path == ordinaryList && errors.Is(err, fs.ErrNotExist) {
+		tb.Skip("the list of ordinary commands is not here")
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var list []listed
+	for line := range strings.Lines(string(data)) {
+		var entry listed
+		if err := json.Unmarshal([]byte(line), &entry); err != nil {
+			tb.Fatal(err)
+		}
+		list = append(list, entry)
+	}
+	return list
+}
+
+func TestLists(t *testing.T) {
+	for name, path := range map[string]string{"labelled": labelledList, "routine": routineList, "ordinary": ordinaryList} {
+		t.Run(name, func(t *testing.T) {
+			total, held := map[bool]int{}, map[bool]int{}
+			for _, entry := range readList(t, path) {
+				want, got := entry.Want == "hold", check(entry.Shell, entry.Command)
+				total[want]++
+				if got.Hold {
+					held[want]++
+				}
+				if got.Hold != want {
+					t.Errorf("%s: %q: got %+v", entry.Shell, entry.Command, got)
+				}
+			}
+			t.Logf("held %d of %d to hold, and %d of %d to accept", held[true], total[true], held[false], total[false])
+		})
+	}
+}

@@ -1,0 +1,58 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/words"
+)
+
+// applies reports whether a rule is on. To disable beats to enable.
+func (p Policy) applies(rule Rule) bool {
+	offByDefault := rule == IDEAskRule || rule == SandboxExit
+	return !slices.Contains(p.Disable, rule) && (!offByDefault || slices.Contains(p.Enable, rule))
+}
+
+func (p Policy) allowsLine(command string) bool {
+	command = strings.TrimSpace(command)
+	return slices.ContainsFunc(p.AllowExact, func(line string) bool { return strings.TrimSpace(line) == command })
+}
+
+// allowedAmong returns the commands that match an allow pattern, and those that they start.
+func (p Policy) allowedAmong(commands []*simple.Command) map[*simple.Command]bool {
+	if len(p.Allow) == 0 {
+		return nil
+	}
+	allowed := make(map[*simple.Command]bool)
+	for _, c := range commands { // a wrapper comes before what it wraps
+		if _, found := matching(p.Allow, c); found || allowed[c.Outer] {
+			allowed[c] = true
+		}
+	}
+	return allowed
+}
+
+// matching returns the first pattern that matches c as it is written, or as it would run.
+func matching(patterns []string, c *simple.Command) (string, bool) {
+	if len(patterns) == 0 {
+		return "", false
+	}
+	normal := func(text string) string {
+		if c.Syntax != simple.Posix {
+			text = strings.ToLower(text)
+		}
+		return strings.Join(strings.Fields(text), " ")
+	}
+	spellings := []string{normal(c.Text())}
+	if c.Outer == nil || c.Outer.Source != c.Source { // a wrapped command has no text of its own
+		spellings = append(spellings, normal(c.Source))
+	}
+	for _, pattern := range patterns {
+		wanted := normal(pattern)
+		if wanted != "" && slices.ContainsFunc(spellings, func(text string) bool { return words.Match(wanted, text) }) {
+			return pattern, true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,272 @@
+package posix
+
+import (
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
+)
+
+// splitter gathers the fields that one word expands to.
+type splitter struct {
+	fields  []word
+	text    strings.Builder
+	origin  simple.Origin
+	started bool
+}
+
+func (s *splitter) add(w word) {
+	s.text.WriteString(w.Text)
+	s.origin, s.started = s.origin.With(w.Origin), true
+}
+
+func (s *splitter) cut() {
+	if s.started {
+		s.fields = append(s.fields, word{Text: s.text.String(), Origin: s.origin})
+	}
+	s.text.Reset()
+	s.origin, s.started = simple.Origin{}, false
+}
+
+// addValues adds an expansion. Unquoted, it falls apart at white space.
+func (s *splitter) addValues(values []word, quoted bool) {
+	for i, value := range values {
+		if i > 0 {
+			s.cut()
+		}
+		for rest := value.Text; !quoted; {
+			blank := strings.IndexAny(rest, " \t\n")
+			if blank < 0 {
+				value.Text = rest
+				break
+			}
+			if blank > 0 {
+				s.add(value.As(rest[:blank]))
+			}
+			s.cut()
+			rest = rest[blank+1:]
+		}
+		if quoted || value.Text != "" {
+			s.add(value)
+		}
+	}
+}
+
+// fields expands words as the arguments of a command. Wildcards stay as they are.
+func (sh shell) fields(list []*syntax.Word) []word {
+	s := splitter{fields: make([]word, 0, len(list))}
+	for _, w := range list {
+		for _, parts := range sh.braces(w) {
+			before := len(s.fields)
+			sh.expand(&s, parts, false)
+			s.cut()
+			if sh.Afford(s.fields[before:]); !sh.Spend(0) {
+				return nil
+			}
+		}
+	}
+	return s.fields
+}
+
+// single expands a word that is not split, as the value of an assignment is not.
+func (sh shell) single(w *syntax.Word) word {
+	if w == nil {
+		return word{}
+	}
+	var s splitter
+	sh.expand(&s, w.Parts, true)
+	s.cut()
+	return simple.Join(s.fields, " ")
+}
+
+func (sh shell) heredoc(r *syntax.Redirect) word {
+	if r.Hdoc == nil {
+		return word{}
+	}
+	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
+		return word{Text: r.Hdoc.Lit()}
+	}
+	var s splitter
+	sh.expandQuoted(&s, r.Hdoc.Parts)
+	s.cut()
+	return simple.Join(s.fields, " ")
+}
+
+// expand adds a word's parts to s. With whole, expansions are not split.
+func (sh shell) expand(s *splitter, parts []syntax.WordPart, whole bool) {
+	for i, part := range parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			text := p.Value
+			if i == 0 {
+				text = sh.tilde(s, text)
+			}
+			if text != "" {
+				s.add(word{Text: unescape(text, "")})
+			}
+		case *syntax.SglQuoted:
+			s.add(word{Text: singleQuoted(p)})
+		case *syntax.DblQuoted:
+			s.add(word{})
+			sh.expandQuoted(s, p.Parts)
+		default:
+			s.addValues(sh.values(part), whole)
+		}
+	}
+}
+
+func (sh shell) expandQuoted(s *splitter, parts []syntax.WordPart) {
+	for _, part := range parts {
+		if literal, ok := part.(*syntax.Lit); ok {
+			s.add(word{Text: unescape(literal.Value, "$`\"\\\n")})
+		} else {
+			s.addValues(sh.values(part), true)
+		}
+	}
+}
+
+// tilde adds the folder that a leading ~ stands for, and returns the rest of text.
+func (sh shell) tilde(s *splitter, text string) string {
+	name, _, _ := strings.Cut(text, "/")
+	switch {
+	case name == "~":
+		s.addValues(sh.Get("HOME"), true)
+	case name == "~+":
+		s.add(word{Text: sh.Dir})
+	case strings.HasPrefix(name, "~") && syntax.ValidName(name[1:]):
+		s.add(word{Text: sh.Site.Home + "/../" + name[1:]})
+	default:
+		return text
+	}
+	return text[len(name):]
+}
+
+func singleQuoted(p *syntax.SglQuoted) string {
+	if !p.Dollar {
+		return p.Value
+	}
+	text, _, err := expand.Format(nil, strings.ReplaceAll(p.Value, "%", "%%"), []string{})
+	if err != nil {
+		return p.Value
+	}
+	return text
+}
+
+// unescape drops the backslash before the characters in only, or before any if only is empty.
+func unescape(text, only string) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	var plain strings.Builder
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) && (only == "" || strings.IndexByte(only, text[i+1]) >= 0) {
+			i++
+		}
+		plain.WriteByte(text[i])
+	}
+	return plain.String()
+}
+
+func (sh shell) values(part syntax.WordPart) []word {
+	if !sh.Enter() {
+		return nil
+	}
+	defer sh.Leave()
+	switch p := part.(type) {
+	case *syntax.ParamExp:
+		return sh.parameter(p)
+	case *syntax.CmdSubst:
+		if len(p.Stmts) == 1 && p.Stmts[0].Cmd == nil { // $(<file)
+			in, _ := sh.redirections(p.Stmts[0].Redirs, nil)
+			return in
+		}
+		out := simple.Join(sh.subshell().statements(p.Stmts, sh.Stdin), "\n")
+		return []word{out.As(strings.TrimRight(out.Text, "\n"))}
+	case *syntax.ProcSubst:
+		// The pipe is a file that holds the output, which a later reader finds by its name.
+		name := word{Text: "/dev/fd/" + strconv.Itoa(int(p.Pos().Offset()))}
+		out := sh.subshell().statements(p.Stmts, nil)
+		sh.Run(&simple.Command{Stdin: out, Writes: []simple.Write{{Target: name}}})
+		return []word{name}
+	}
+	sh.substitutionsIn(part)
+	return simple.Words(site.Some)
+}
+
+func (sh shell) parameter(p *syntax.ParamExp) []word {
+	if p.Param == nil || p.Length || p.Excl || p.Slice != nil {
+		sh.substitutionsIn(p)
+		return simple.Words(site.Some)
+	}
+	values := sh.variable(p)
+	switch {
+	case p.Repl != nil:
+		from, to := sh.single(p.Repl.Orig).Text, sh.single(p.Repl.With).Text
+		return simple.Map(values, func(text string) string { return strings.Replace(text, from, to, 1) })
+	case p.Exp != nil:
+		return sh.operate(p, values)
+	}
+	return values
+}
+
+func (sh shell) variable(p *syntax.ParamExp) []word {
+	name := p.Param.Value
+	values := sh.Get(name)
+	index, err := strconv.Atoi(name)
+	switch {
+	case name == "*":
+		return sh.Get("@")
+	case name == "$" || name == "!" || name == "?":
+		return simple.Words(site.Some)
+	case err == nil && index > 0:
+		values, index = sh.Get("@"), index-1
+	case p.Index == nil:
+		return values
+	default:
+		sh.substitutionsIn(p.Index)
+		if index, err = strconv.Atoi(sh.textOf(p.Index.Pos(), p.Index.End())); err != nil || index < 0 {
+			return values
+		}
+	}
+	if index >= len(values) {
+		return nil
+	}
+	return values[index : index+1]
+}
+
+// operate applies ${x:-y}, ${x%y} and their kin.
+func (sh shell) operate(p *syntax.ParamExp, values []word) []word {
+	operand, empty := sh.single(p.Exp.Word), simple.Join(values, "").Text == ""
+	switch op := strings.TrimPrefix(p.Exp.Op.String(), ":"); {
+	case op == "=" && empty:
+		sh.Set(p.Param.Value, []word{operand})
+		return []word{operand}
+	case op == "-" && empty, op == "+" && !empty:
+		return []word{operand}
+	case op == "?" && empty: // the shell stops here rather than go on with nothing
+		sh.Set(p.Param.Value, simple.Words(simple.Somewhere))
+		return sh.Get(p.Param.Value)
+	case op == "%" && operand.Text == "/*":
+		return simple.Map(values, simple.Parent)
+	case op == "##" && operand.Text == "*/":
+		return simple.Map(values, simple.Base)
+	case op == "%" || op == "%%":
+		return simple.Map(values, func(text string) string { return trimEnd(text, operand.Text) })
+	case op == "#" || op == "##":
+		return simple.Map(values, func(text string) string { return strings.TrimPrefix(text, operand.Text) })
+	}
+	return values
+}
+
+// trimEnd removes a literal suffix. What is left of a wildcard is no longer everything.
+func trimEnd(text, suffix string) string {
+	trimmed, found := strings.CutSuffix(text, suffix)
+	if found && suffix != "/" {
+		return simple.Narrow(simple.Words(trimmed))[0].Text
+	}
+	return trimmed
+}

@@ -1,0 +1,165 @@
+package powershell
+
+import (
+	"strings"
+
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
+)
+
+// call is a call of a .NET method. Those that matter are run as the cmdlet that does the same.
+type call struct {
+	name   string // in lower case; "type::name" if static
+	args   []value
+	source string
+}
+
+func (c call) arg(i int) value {
+	if i >= len(c.args) {
+		return value{}
+	}
+	return c.args[i]
+}
+
+type params = map[string][]word
+
+func (sh *shell) cmdlet(name string, bound params, source string) value {
+	c := simple.New(simple.Words(name), simple.PowerShell, source)
+	c.Params = bound
+	for _, values := range bound {
+		sh.Spend(len(values) * len(sh.Dir))
+	}
+	return value{words: sh.Run(c)}
+}
+
+func (sh *shell) remove(target value, recursive bool, source string) value {
+	bound := params{"path": target.words}
+	if recursive {
+		bound["recurse"] = nil
+	}
+	return sh.cmdlet("remove-item", bound, source)
+}
+
+func property(v value, name string) value {
+	switch {
+	case v.table != nil:
+		return v.table[name]
+	case v.words == nil:
+		return v
+	case words.List("fullname path pspath providerpath content rawcontent source value").Has(name):
+		return value{words: v.words}
+	case name == "name" || name == "basename":
+		return v.mapped(simple.Base)
+	case words.List("parent directory directoryname psparentpath").Has(name):
+		return v.mapped(simple.Parent)
+	case name == "root":
+		return text(`\`)
+	}
+	return unknown(v)
+}
+
+func (sh *shell) method(v value, c call) value {
+	switch c.name {
+	case "tostring", "trim", "trimend", "trimstart", "tolower", "toupper", "replace", "split":
+		return v
+	case "delete":
+		return sh.remove(v, c.arg(0).joined().Text == "true", c.source)
+	case "deletefolder":
+		return sh.remove(c.arg(0), true, c.source)
+	case "downloadstring", "downloaddata", "openread", "getstringasync":
+		return sh.cmdlet("invoke-webrequest", params{"uri": c.arg(0).words}, c.source)
+	case "downloadfile":
+		return sh.cmdlet("invoke-webrequest", params{"uri": c.arg(0).words, "outfile": c.arg(1).words}, c.source)
+	case "uploadfile":
+		return sh.cmdlet("invoke-webrequest", params{"uri": c.arg(0).words, "infile": c.arg(max(len(c.args)-1, 1)).words}, c.source)
+	case "uploadstring", "uploaddata":
+		return sh.cmdlet("invoke-webrequest", params{"uri": c.arg(0).words, "body": unknown(c.args...).words}, c.source)
+	case "reboot", "shutdown", "win32shutdown":
+		if v.joined().Text == "win32_operatingsystem" {
+			return sh.cmdlet("stop-computer", nil, c.source)
+		}
+	case "invoke":
+		if v.block != nil {
+			return sh.invoke(v.block, nil)
+		}
+	case "invokescript":
+		return sh.cmdlet("invoke-expression", params{"command": c.arg(0).words}, c.source)
+	case "where":
+		return value{words: simple.Narrow(v.words)}
+	case "foreach":
+		if b := c.arg(0).block; b != nil {
+			return sh.each("$_", v.words, b.body)
+		}
+	case "getstring":
+		return c.arg(0)
+	}
+	return unknown(append(c.args, v)...)
+}
+
+func (sh *shell) static(c call) value {
+	first := c.arg(0)
+	switch c.name {
+	case "directory::delete":
+		return sh.remove(first, c.arg(1).joined().Text == "true", c.source)
+	case "filesystem::deletedirectory":
+		return sh.remove(first, true, c.source)
+	case "file::delete", "filesystem::deletefile":
+		return sh.remove(first, false, c.source)
+	case "file::writealltext", "file::writealllines", "file::writeallbytes":
+		return sh.cmdlet("set-content", params{"path": first.words, "value": c.arg(1).words}, c.source)
+	case "file::appendalltext", "file::appendalllines":
+		return sh.cmdlet("add-content", params{"path": first.words, "value": c.arg(1).words}, c.source)
+	case "file::copy", "file::move":
+		return sh.cmdlet("copy-item", params{"path": first.words, "destination": c.arg(1).words}, c.source)
+	case "file::readalltext", "file::readalllines", "file::readallbytes":
+		return sh.cmdlet("get-content", params{"path": first.words}, c.source)
+	case "directory::getdirectories", "directory::getfiles", "directory::enumeratedirectories":
+		return sh.cmdlet("get-childitem", params{"path": first.words, "filter": c.arg(1).words}, c.source)
+	case "scriptblock::create":
+		run := func(sh *shell) value { return sh.cmdlet("invoke-expression", params{"command": first.words}, c.source) }
+		return value{words: first.words, block: &block{body: run}}
+	}
+	return sh.staticValue(c)
+}
+
+// staticValue evaluates the static members that only compute something.
+func (sh *shell) staticValue(c call) value {
+	first := c.arg(0)
+	switch c.name {
+	case "path::combine", "path::join":
+		var parts []word
+		for _, arg := range c.args {
+			parts = append(parts, arg.joined())
+		}
+		return value{words: []word{simple.Join(parts, `\`)}}
+	case "path::getfullpath", "directoryinfo::new", "directory::createdirectory":
+		return first
+	case "path::getdirectoryname", "directory::getparent":
+		return first.mapped(simple.Parent)
+	case "path::gettemppath":
+		return text(sh.Site.Temp + `\`)
+	case "path::gettempfilename", "directory::createtempsubdirectory":
+		return text(sh.Site.Temp + `\` + site.Some)
+	case "environment::currentdirectory", "directory::getcurrentdirectory":
+		return text(sh.Dir)
+	case "environment::getenvironmentvariable":
+		return value{words: sh.Get(strings.ToUpper(first.joined().Text))}
+	case "environment::getfolderpath":
+		return text(sh.Site.Home + specialFolder(strings.ToLower(c.source)))
+	}
+	return unknown(c.args...)
+}
+
+// specialFolder returns where under home lies the folder that a call of GetFolderPath names.
+func specialFolder(source string) string {
+	for _, folder := range [][2]string{
+		{"userprofile", ""}, {"localapplicationdata", `\AppData\Local`}, {"applicationdata", `\AppData\Roaming`},
+		{"desktop", `\Desktop`}, {"documents", `\Documents`},
+	} {
+		if strings.Contains(source, folder[0]) {
+			return folder[1]
+		}
+	}
+	return `\` + site.Some
+}

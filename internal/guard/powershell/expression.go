@@ -1,0 +1,290 @@
+package powershell
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"yesman/internal/guard/simple"
+)
+
+// atExpression tells an expression from a command by how it starts.
+func (p *parser) atExpression() bool {
+	start := p.pos
+	defer func() { p.pos = start }()
+	if p.takeWhile(isDigit) != "" {
+		return !isLetter(p.peek(0)) // 7z is a program
+	}
+	return p.at("$(@[{!-+,") || p.takeQuote(`'"`) != 0
+}
+
+type operation struct {
+	operator string
+	right    expr
+}
+
+// expression parses operands and operators. They apply from left to right, which
+// is right for the ones that build paths. With commas, a comma makes an array.
+func (p *parser) expression(commas bool) expr {
+	first := p.array(commas)
+	var operations []operation
+	for p.skipBlanks(); p.more(); p.skipBlanks() {
+		operator := p.operator()
+		if operator == "" {
+			break
+		}
+		operations = append(operations, operation{operator, p.array(commas || operator == "f")})
+	}
+	return func(sh *shell) value {
+		v := first(sh)
+		for _, o := range operations {
+			v = sh.operate(o.operator, v, o.right(sh))
+			v.words = sh.Afford(v.words)
+		}
+		return v
+	}
+}
+
+func (p *parser) operator() string {
+	start := p.pos
+	switch {
+	case p.peek(1) == '=', p.take("++"), p.take("--"):
+		return ""
+	case p.take(".."), p.take("??"):
+	case p.takeDash():
+		if name := p.takeWhile(isLetter); name != "" {
+			return strings.ToLower(name)
+		}
+	case p.at("+*/%?:") && p.peek(1) != '>':
+		p.pos++
+	}
+	return p.src[start:p.pos]
+}
+
+func (sh *shell) operate(operator string, left, right value) value {
+	switch operator {
+	case "+":
+		return add(left, right)
+	case "f":
+		format := left.joined()
+		for i, w := range right.words {
+			if !sh.Spend(len(format.Text) * (1 + len(w.Text))) {
+				break
+			}
+			format = word{Text: strings.ReplaceAll(format.Text, "{"+strconv.Itoa(i)+"}", w.Text), Origin: format.With(w.Origin)}
+		}
+		return value{words: []word{format}}
+	case "join":
+		if separator := right.joined().Text; sh.Spend(len(separator) * len(left.words)) {
+			return value{words: []word{simple.Join(left.words, separator)}}
+		}
+	case "replace", "split", "as":
+		return left
+	case "??":
+		if left.words == nil {
+			return right
+		}
+		return left
+	}
+	return unknown(left, right)
+}
+
+func add(left, right value) value {
+	if left.list || len(left.words) > 1 {
+		return value{words: slices.Concat(left.words, right.words), list: true}
+	}
+	return value{words: []word{simple.Join([]word{left.joined(), right.joined()}, "")}}
+}
+
+func (p *parser) array(commas bool) expr {
+	elements := []expr{p.unary()}
+	for p.skipBlanks(); commas && p.more() && p.take(","); p.skipBlanks() {
+		elements = append(elements, p.unary())
+	}
+	return arrayOf(elements)
+}
+
+func arrayOf(elements []expr) expr {
+	if len(elements) == 1 {
+		return elements[0]
+	}
+	return asList(sequence(elements))
+}
+
+func asList(e expr) expr {
+	return func(sh *shell) value { return value{words: e(sh).words, list: true} }
+}
+
+// unary passes the prefix operators and casts, which change no path.
+func (p *parser) unary() expr {
+	for p.skipLines(); p.more(); p.skipBlanks() {
+		start := p.pos
+		switch {
+		case p.takeDash():
+			p.takeWhile(isLetter)
+		case p.at("!+,"):
+			p.pos++
+		case p.at("["):
+			if name := p.typeName(); p.take("::") {
+				return p.postfix(p.static(name, start), start)
+			}
+		default:
+			return p.postfix(p.primary(), start)
+		}
+	}
+	return constant(value{})
+}
+
+// typeName passes [Name] and returns the last part of the name in lower case.
+func (p *parser) typeName() string {
+	depth := 0
+	name := p.takeWhile(func(c byte) bool {
+		if c == '[' {
+			depth++
+		} else if c == ']' {
+			depth--
+		}
+		return depth > 0
+	})
+	p.expect("]")
+	return strings.ToLower(name[strings.LastIndexAny(name, "[.")+1:])
+}
+
+func (p *parser) primary() expr {
+	if literal := p.stringLiteral(); literal != nil {
+		return literal
+	}
+	switch {
+	case p.take("@("):
+		return asList(p.group(')'))
+	case p.take("("), p.take("$("):
+		return p.group(')')
+	case p.take("@{"):
+		return p.hashtable()
+	case p.take("{"):
+		start := p.pos
+		b := p.scriptBlock()
+		return constant(value{words: simple.Words(p.src[start-1 : p.pos]), block: b})
+	case p.atVariable():
+		key := p.variable()
+		return func(sh *shell) value { return sh.get(key) }
+	case isDigit(p.peek(0)):
+		return constant(text(p.takeWhile(isNameByte)))
+	}
+	return constant(value{})
+}
+
+func (p *parser) hashtable() expr {
+	var keys, values []expr
+	for p.skipLines(); p.more() && !p.at("})"); p.skipLines() {
+		start := p.pos
+		key := p.stringLiteral()
+		if key == nil {
+			key = constant(text(p.takeWhile(func(c byte) bool { return c != '=' && !endsWord(c) })))
+		}
+		if p.skipBlanks(); p.take("=") {
+			p.skipLines()
+			keys, values = append(keys, key), append(values, p.statement())
+		}
+		p.pos = max(p.pos, start+1)
+	}
+	p.expect("}")
+	return func(sh *shell) value {
+		table := make(map[string]value)
+		var all []value
+		for i := 0; i < len(keys) && sh.Spend(0); i++ {
+			all = append(all, values[i](sh))
+			table[strings.ToLower(keys[i](sh).joined().Text)] = all[i]
+		}
+		return value{words: unknown(all...).words, table: table}
+	}
+}
+
+// step is a member, a call or an index applied to a value.
+type step func(*shell, value) value
+
+// postfix parses the steps that follow an operand, which began at start.
+func (p *parser) postfix(operand expr, start int) expr {
+	var steps []step
+	for p.more() {
+		if p.peek(0) == '.' && isLetter(p.peek(1)) {
+			p.pos++
+			steps = append(steps, p.member(start))
+		} else if p.take("[") {
+			steps = append(steps, index(p.group(']')))
+		} else {
+			break
+		}
+	}
+	if len(steps) == 0 {
+		return operand
+	}
+	return func(sh *shell) value {
+		v := operand(sh)
+		for _, s := range steps {
+			v = s(sh, v)
+			v.words = sh.Afford(v.words)
+		}
+		return v
+	}
+}
+
+func index(subscript expr) step {
+	return func(sh *shell, v value) value {
+		key := subscript(sh).joined().Text
+		if v.table != nil {
+			return v.table[strings.ToLower(key)]
+		}
+		if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(v.words) {
+			v.words = v.words[i : i+1]
+		}
+		return value{words: simple.Narrow(v.words)}
+	}
+}
+
+func (p *parser) member(start int) step {
+	name := strings.ToLower(p.takeWhile(isNameByte))
+	if takesBlock := name == "foreach" || name == "where"; !p.at("(") && (!takesBlock || !p.at("{")) {
+		return func(_ *shell, v value) value { return property(v, name) }
+	}
+	args := p.callArguments()
+	source := p.src[start:p.pos]
+	return func(sh *shell, v value) value { return sh.method(v, call{name, evaluate(sh, args), source}) }
+}
+
+func (p *parser) static(typeName string, start int) expr {
+	name := typeName + "::" + strings.ToLower(p.takeWhile(isNameByte))
+	var args []expr
+	if p.at("(") {
+		args = p.callArguments()
+	}
+	source := p.src[start:p.pos]
+	return func(sh *shell) value { return sh.static(call{name, evaluate(sh, args), source}) }
+}
+
+func (p *parser) callArguments() []expr {
+	if !p.take("(") {
+		return []expr{p.primary()}
+	}
+	if !p.enter() {
+		return nil
+	}
+	defer p.reading.Leave()
+	var args []expr
+	for p.skipLines(); p.more() && !p.at(")}"); p.skipLines() {
+		if start := p.pos; !p.take(",") {
+			args = append(args, p.expression(false))
+			p.pos = max(p.pos, start+1)
+		}
+	}
+	p.expect(")")
+	return args
+}
+
+func evaluate(sh *shell, list []expr) []value {
+	var values []value
+	for i := 0; i < len(list) && sh.Spend(0); i++ {
+		values = append(values, list[i](sh))
+	}
+	return values
+}

@@ -1,0 +1,109 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"yesman/internal/folder"
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
+)
+
+var diskWipes = newPhrases(map[words.List][]string{
+	"format-volume clear-disk initialize-disk remove-partition new-partition resize-partition": {""},
+	"remove-virtualdisk remove-storagepool reset-physicaldisk lvremove vgremove pvremove":      {""},
+
+	"diskutil":  {"erase*|reformat|partitiondisk|zerodisk|randomdisk|secureerase", "apfs delete*|erase*"},
+	"zpool zfs": {"destroy !-n*", "create ... /dev/*"},
+	"nvme":      {"format|sanitize"},
+	"vssadmin":  {"delete"},
+})
+
+// onDisk are the programs that destroy a disk when they are given one.
+var onDisk = newPhrases(map[words.List][]string{
+	"mkfs mke2fs mkswap mkdosfs mkntfs newfs shred blkdiscard pvcreate cfdisk": {""},
+
+	"fdisk gdisk sfdisk": {"!-l|--list|-d|--dump|-j|--json"},
+	"sgdisk":             {"-z|--zap*|-o|--clear|-n*|--new*|-d*|--delete*"},
+	"parted":             {"... mklabel*|mktable*|mkpart*|rm|resizepart"},
+	"wipefs":             {"-a*|-fa|--all|-o|--offset !-n|-an|--no-act"},
+	"cryptsetup":         {"luksformat|erase|lukserase"},
+	"mdadm":              {"--create|--zero-superblock"},
+	"badblocks":          {"-w*|-sw*|-svw"},
+	"hdparm":             {"--security-erase*"},
+})
+
+// DiskWipe holds what formats, repartitions or writes raw to a device.
+func DiskWipe(c *command) string {
+	const reason = "erases or repartitions a disk"
+	switch c.Name {
+	case "format":
+		return reasonIf(slices.ContainsFunc(c.Args, func(w word) bool { return folder.IsWindows(w.Text) && len(w.Text) <= len(`C:\`) }), reason, c)
+	case "diskpart":
+		return reasonIf(diskpartDestroys(c), reason, c)
+	}
+	if diskWipes.match(c) || slices.ContainsFunc(c.Args, isDisk) && onDisk.match(withoutFileSystem(c)) {
+		return reasonIf(true, reason, c)
+	}
+	return firstReason(c, func(each change) string {
+		if (each.action == overwrites || each.action == edits && c.Writes != nil) && site.IsDisk(each.text) {
+			return "writes raw to the disk " + each.text
+		}
+		return ""
+	})
+}
+
+func isDisk(w word) bool { return strings.HasPrefix(w.Text, "/dev/") && site.IsDisk(w.Text) }
+
+// withoutFileSystem makes mkfs of mkfs.ext4, and newfs of newfs_apfs.
+func withoutFileSystem(c *command) *command {
+	generic := *c
+	generic.Name = c.Name[:strings.IndexAny(c.Name+".", "._")]
+	return &generic
+}
+
+// diskpartDestroys is true unless the script is known and only looks.
+func diskpartDestroys(c *command) bool {
+	script := strings.ToLower(simple.Join(c.Stdin, "\n").Text)
+	if script == "" {
+		return c.HasArg("/s -s")
+	}
+	return strings.Contains(script, site.Some) || slices.ContainsFunc(strings.Fields(script), words.List("clean format delete create convert shrink").Has)
+}
+
+var powerOffs = newPhrases(map[words.List][]string{
+	"reboot poweroff halt restart-computer stop-computer psshutdown": {""},
+
+	"shutdown":           {"* !-c|-a|/a|-k|--show", "-r|-s|-h|-p !-k"},
+	"systemctl loginctl": {"reboot|poweroff|halt|kexec|soft-reboot|suspend|hibernate"},
+	"init telinit":       {"0|6"},
+	"launchctl":          {"reboot"},
+	"wmic":               {"os ... reboot|shutdown|win32shutdown"},
+	"osascript":          {"*\"system*to*shut*down*|*\"system*to*restart*|*\"finder*to*shut*down*|*\"finder*to*restart*"},
+	"rundll32":           {"*exitwindows*|*setsuspendstate*"},
+
+	"invoke-cimmethod invoke-wmimethod": {"... reboot|shutdown|win32shutdown"},
+})
+
+// Power holds a shutdown or a reboot.
+func Power(c *command) string {
+	bare := c.Name == "shutdown" && len(c.Args) == 0 && !c.Site.Windows
+	return reasonIf(bare || powerOffs.match(c), "shuts down or restarts the machine", c)
+}
+
+// DownloadExec holds a command that runs something downloaded as code.
+func DownloadExec(c *command) string {
+	if simple.Unknown(c.Code)[0].Downloaded {
+		return "runs a download as code, unread"
+	}
+	return ""
+}
+
+// SendCredentials holds a command that sends a key or a file of secrets to another host.
+func SendCredentials(c *command) string {
+	if secret := simple.Unknown(c.Sent)[0].Secret; secret != "" && !rehearses(c) {
+		return "sends " + secret + " to another host"
+	}
+	return ""
+}

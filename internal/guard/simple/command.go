@@ -1,0 +1,115 @@
+// Package simple is the model that the shell readers share: simple commands
+// with their words expanded, and the state of the shell that runs them.
+package simple
+
+import (
+	"slices"
+	"strings"
+
+	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
+)
+
+// Syntax is the language that a command was written in.
+type Syntax int
+
+// The languages that have a reader.
+const (
+	Posix Syntax = iota
+	PowerShell
+	Batch
+)
+
+// Command is one program with its arguments, as it would be started.
+type Command struct {
+	Program Word   // as written, perhaps a path
+	Name    string // see ProgramName; for a PowerShell alias, the cmdlet
+	Args    []Word
+	// Params are a cmdlet's arguments by full parameter name in lower case.
+	// A switch that is on has an entry.
+	Params map[string][]Word
+	Line   string // the arguments as one Windows command line, where the reader knows it
+	Stdin  []Word
+	Writes []Write // output redirections
+
+	Code   []Word // what it runs as code
+	Sent   []Word // what it sends to another host
+	Saves  []Word // the files that it downloads to
+	Branch string // for git, the branch that the script has checked out, if any
+
+	Syntax Syntax
+	Source string   // the text that it was read from
+	Outer  *Command // the wrapper or shell that starts it
+	Site   *site.Site
+	Dir    string
+}
+
+// Write is a redirection of output to a file.
+type Write struct {
+	Target Word
+	Append bool
+}
+
+// New returns the command whose program and arguments are argv.
+func New(argv []Word, syntax Syntax, source string) *Command {
+	c := &Command{Syntax: syntax, Source: source}
+	if len(argv) > 0 {
+		c.Program, c.Name, c.Args = argv[0], ProgramName(argv[0].Text), argv[1:]
+	}
+	return c
+}
+
+// ProgramName returns the name by which tables know a program: lower case,
+// without folder, Windows extension or package version.
+func ProgramName(program string) string {
+	name := strings.ToLower(Base(program))
+	if at := strings.IndexByte(name, '@'); at > 0 {
+		name = name[:at]
+	}
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 && words.List("exe cmd bat com ps1").Has(name[dot+1:]) {
+		name = name[:dot]
+	}
+	if strings.HasPrefix(name, "python") && strings.Trim(name[len("python"):], "0123456789.w") == "" {
+		return "python"
+	}
+	return name
+}
+
+// Path resolves text from the command's working directory.
+func (c *Command) Path(text string) site.Path {
+	return c.Site.Resolve(c.Dir, text, c.Syntax == Posix)
+}
+
+// HasArg reports whether an argument, in lower case, is one of names.
+func (c *Command) HasArg(names words.List) bool {
+	return slices.ContainsFunc(c.Args, func(w Word) bool { return names.Has(strings.ToLower(w.Text)) })
+}
+
+// Switch reports whether the cmdlet was given the parameter.
+func (c *Command) Switch(name string) bool {
+	_, on := c.Params[name]
+	return on
+}
+
+// Param returns the values of the first of the cmdlet's parameters that was given.
+func (c *Command) Param(names ...string) []Word {
+	for _, name := range names {
+		if values, given := c.Params[name]; given {
+			return values
+		}
+	}
+	return nil
+}
+
+// Paths returns the items that a cmdlet works on: those named, or else those piped in.
+func (c *Command) Paths() []Word {
+	if c.Switch("path") || c.Switch("literalpath") {
+		return c.Param("path", "literalpath")
+	}
+	return Items(c.Stdin)
+}
+
+// Text returns the command's name and arguments with single spaces between them.
+func (c *Command) Text() string {
+	return strings.TrimSpace(c.Name + " " + Join(c.Args, " ").Text)
+}

@@ -1,0 +1,181 @@
+package simple
+
+import (
+	"errors"
+
+	"yesman/internal/guard/site"
+)
+
+// The limits on reading one request. Loops, variables and nested shells can
+// multiply text, so work is counted, in bytes handled, and not only input.
+const (
+	MaxLength = 1 << 20
+	MaxDepth  = 100
+	maxWork   = 16 << 20
+	stepWork  = 100 // what a word or a statement costs beyond its text
+	maxDir    = 1024
+)
+
+// The ways in which a command can be beyond the limits.
+var (
+	ErrTooLong = errors.New("it is too long")
+	ErrTooDeep = errors.New("it is nested too deeply")
+)
+
+// Reading is what all the scopes of one request share.
+type Reading struct {
+	// Start is called with each command that would run, and returns its output.
+	Start func(*Command, *Scope) []Word
+	Err   error // the first reason why some of the text was not read
+
+	work, depth int
+}
+
+// Fail notes that some of the text could not be read.
+func (r *Reading) Fail(err error) {
+	if r.Err == nil {
+		r.Err = err
+	}
+}
+
+// Spend counts one step that handles size bytes, and reports whether reading may go on.
+func (r *Reading) Spend(size int) bool {
+	if r.work <= maxWork {
+		r.work += stepWork + size
+	}
+	if r.work > maxWork {
+		r.Fail(ErrTooLong)
+		return false
+	}
+	return true
+}
+
+// Afford counts the handling of list. It returns list, or nothing once the work is spent.
+func (r *Reading) Afford(list []Word) []Word {
+	for _, w := range list {
+		if !r.Spend(len(w.Text)) {
+			return nil
+		}
+	}
+	return list
+}
+
+// Enter goes one level deeper if the limits allow. The caller then calls Leave.
+func (r *Reading) Enter() bool {
+	if r.depth >= MaxDepth {
+		r.Fail(ErrTooDeep)
+		return false
+	}
+	if !r.Spend(0) {
+		return false
+	}
+	r.depth++
+	return true
+}
+
+// Leave undoes Enter.
+func (r *Reading) Leave() { r.depth-- }
+
+// Scope is the state of one shell.
+type Scope struct {
+	*Reading
+	Site  *site.Site
+	Dir   string
+	Outer *Command // what started the shell
+	Stdin []Word   // what the shell's commands read when nothing is piped to them
+
+	previousDir string
+	pushed      *pushedDir
+	vars        map[string][]Word
+	parent      *Scope
+}
+
+type pushedDir struct {
+	dir   string
+	below *pushedDir
+}
+
+// NewScope returns a fresh shell on a site.
+func NewScope(r *Reading, s *site.Site) *Scope {
+	return &Scope{Reading: r, Site: s, Dir: s.Cwd, previousDir: s.Cwd}
+}
+
+// Child returns a subshell, whose changes do not reach s.
+func (s *Scope) Child() *Scope {
+	child := *s
+	child.vars, child.parent = nil, s
+	return &child
+}
+
+// Run starts c in this shell and returns its output.
+func (s *Scope) Run(c *Command) []Word {
+	c.Site, c.Dir = s.Site, s.Dir
+	if c.Outer == nil {
+		c.Outer = s.Outer
+	}
+	s.Afford(c.Args)
+	s.Afford(c.Stdin)
+	if !s.Spend(len(s.Dir)*(len(c.Args)+len(c.Stdin)+len(c.Writes))) || !s.Enter() {
+		return nil
+	}
+	defer s.Leave()
+	return s.Afford(s.Start(c, s))
+}
+
+// Set gives a variable a value, or an array its values.
+func (s *Scope) Set(name string, value []Word) {
+	if s.vars == nil {
+		s.vars = make(map[string][]Word)
+	}
+	s.vars[name] = value
+}
+
+// Get returns a variable's values: none if it is not known.
+func (s *Scope) Get(name string) []Word {
+	switch name {
+	case "PWD", "CD":
+		return Words(s.Dir)
+	case "OLDPWD":
+		return Words(s.previousDir)
+	}
+	for scope := s; scope != nil; scope = scope.parent {
+		if value, set := scope.vars[name]; set {
+			return s.Afford(value)
+		}
+	}
+	if value := s.Site.Variable(name); value != "" {
+		return Words(value)
+	}
+	return nil
+}
+
+// Tested notes that the script checks a variable before it relies on it: an
+// unknown one is then not empty, and one that ranged over a listing is filtered.
+func (s *Scope) Tested(name string, compared bool) {
+	switch value := s.Get(name); {
+	case value == nil:
+		s.Set(name, Words(Somewhere))
+	case compared:
+		s.Set(name, Narrow(value))
+	}
+}
+
+// Chdir changes the working directory.
+func (s *Scope) Chdir(dir string) {
+	if len(dir) > maxDir {
+		s.Fail(ErrTooLong)
+		return
+	}
+	s.previousDir, s.Dir = s.Dir, dir
+}
+
+// PushDir remembers the working directory for PopDir.
+func (s *Scope) PushDir() { s.pushed = &pushedDir{s.Dir, s.pushed} }
+
+// PopDir returns to the directory that was last remembered.
+func (s *Scope) PopDir() {
+	if s.pushed != nil {
+		s.Chdir(s.pushed.dir)
+		s.pushed = s.pushed.below
+	}
+}

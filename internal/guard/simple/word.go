@@ -1,0 +1,148 @@
+package simple
+
+import (
+	"strings"
+
+	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
+)
+
+// Word is an argument, a variable's value, or one item of a command's output.
+type Word struct {
+	Text string
+	Origin
+}
+
+// Origin is what is known of where a word's text came from.
+type Origin struct {
+	Secret     string // the credential file that it was read from
+	Downloaded bool
+	Deep       bool // it stands for the entries of a recursive listing
+}
+
+// With returns what is true of text made from both origins.
+func (o Origin) With(other Origin) Origin {
+	if o.Secret == "" {
+		o.Secret = other.Secret
+	}
+	o.Downloaded = o.Downloaded || other.Downloaded
+	o.Deep = o.Deep || other.Deep
+	return o
+}
+
+// As returns a word of w's origin with other text.
+func (w Word) As(text string) Word { return Word{text, w.Origin} }
+
+// Words returns texts as words of no special origin.
+func Words(texts ...string) []Word {
+	list := make([]Word, len(texts))
+	for i, text := range texts {
+		list[i].Text = text
+	}
+	return list
+}
+
+// Join returns the words as one, with sep between them.
+func Join(list []Word, sep string) Word {
+	if len(list) == 1 {
+		return list[0]
+	}
+	var text strings.Builder
+	var origin Origin
+	for i, w := range list {
+		if i > 0 {
+			text.WriteString(sep)
+		}
+		text.WriteString(w.Text)
+		origin = origin.With(w.Origin)
+	}
+	return Word{text.String(), origin}
+}
+
+// Unknown returns output of which nothing is known but what it was made from.
+func Unknown(from ...[]Word) []Word {
+	var origin Origin
+	for _, list := range from {
+		for _, w := range list {
+			origin = origin.With(w.Origin)
+		}
+	}
+	return []Word{{site.Some, origin}}
+}
+
+// Narrow returns what a filter leaves of list: some entries in place of all.
+func Narrow(list []Word) []Word {
+	return Map(list, func(text string) string {
+		if parent, all := strings.CutSuffix(strings.TrimRight(text, `/\`), "*"); all {
+			if parent == "" {
+				parent = "./"
+			}
+			return parent + site.Some
+		}
+		return text
+	})
+}
+
+// Map returns the words with change applied to the text of each.
+func Map(list []Word, change func(string) string) []Word {
+	changed := make([]Word, len(list))
+	for i, w := range list {
+		changed[i] = w.As(change(w.Text))
+	}
+	return changed
+}
+
+// Items splits list into lines, to be taken one at a time. An unknown item is
+// taken to lie under the working directory.
+func Items(list []Word) []Word {
+	var items []Word
+	for _, w := range list {
+		for line := range strings.SplitSeq(w.Text, "\n") {
+			if line == site.Some {
+				line = Somewhere
+			}
+			if line != "" {
+				items = append(items, w.As(line))
+			}
+		}
+	}
+	return items
+}
+
+// Somewhere is an unknown path under the working directory.
+const Somewhere = "./" + site.Some
+
+// Base returns the last name of a path of either style.
+func Base(path string) string {
+	path = strings.TrimRight(path, `/\`)
+	return path[strings.LastIndexAny(path, `/\`)+1:]
+}
+
+// Parent returns the folder that holds a path of either style.
+func Parent(path string) string {
+	switch name := Base(path); name {
+	case "":
+		return "."
+	case ".", "..":
+		return path + "/.."
+	case site.Some: // it may lie at any depth
+		return path
+	default:
+		if parent := path[:strings.LastIndex(path, name)]; parent != "" {
+			return parent
+		}
+		return "."
+	}
+}
+
+// OnOtherDrive reports whether path is on a PowerShell drive that holds no files, such as Env:.
+func OnOtherDrive(path string) bool {
+	drive, _, found := strings.Cut(path, ":")
+	return found && words.List("env variable function alias cert wsman").Has(strings.ToLower(drive))
+}
+
+// CutHost splits host:path, as scp and rsync write a remote path.
+func CutHost(text string) (host, path string, remote bool) {
+	host, path, remote = strings.Cut(text, ":")
+	return host, path, remote && len(host) > 1 && !strings.ContainsAny(host, `/\`)
+}

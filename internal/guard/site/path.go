@@ -1,0 +1,126 @@
+package site
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"yesman/internal/folder"
+	"yesman/internal/guard/words"
+)
+
+// Some stands for text that is not known but is not empty. As the last name of
+// a path it means some of a folder's entries, where * means all of them.
+const Some = "…"
+
+// Path is an absolute path on a site. It may hold wildcards and Some.
+type Path struct {
+	Text string
+	key  string
+	site *Site
+}
+
+// Key is equal for two spellings of one path.
+func (p Path) Key() string { return p.key }
+
+// Base is the last name of the path, in lower case.
+func (p Path) Base() string { return strings.ToLower(path.Base(p.key)) }
+
+// Join returns the path of name under p.
+func (p Path) Join(name string) Path {
+	text := folder.Clean(p.Text + "/" + name)
+	return Path{Text: text, key: folder.Key(text), site: p.site}
+}
+
+// Inside reports whether p is a root of the workspace or lies under one.
+func (p Path) Inside() bool { return anyHolds(p.site.roots, p.key) }
+
+// Scratch reports whether p lies under a temp folder or in a container, and not
+// in a workspace or home that happens to be there too.
+func (p Path) Scratch() bool {
+	return p.site.disposable || slices.ContainsFunc(p.site.temps, func(temp string) bool {
+		homeInTemp := folder.KeyHolds(temp, p.site.home) && (folder.KeyHolds(p.site.home, p.key) || covers(p.key, p.site.home))
+		return p.key != temp && folder.KeyHolds(temp, p.key) && !homeInTemp && !p.Inside()
+	})
+}
+
+// Outside reports whether p is neither in the workspace nor scratch.
+func (p Path) Outside() bool { return !p.Inside() && !p.Scratch() }
+
+// IsTemp reports whether p is a temp folder itself.
+func (p Path) IsTemp() bool { return slices.Contains(p.site.temps, p.key) }
+
+// Whole strips the wildcards at the end of p that match everything, and reports
+// whether there were any: to delete dir/* is to empty dir.
+func (p Path) Whole() (Path, bool) {
+	key := p.key
+	for matchesAll(path.Base(key)) {
+		key = key[:strings.LastIndexByte(key, '/')+1]
+		if strings.Count(key, "/") > 1 {
+			key = key[:len(key)-1]
+		}
+	}
+	if key == p.key {
+		return p, false
+	}
+	return p.Join(strings.Repeat("../", strings.Count(strings.TrimSuffix(p.key[len(key)-1:], "/"), "/"))), true
+}
+
+func matchesAll(name string) bool {
+	return strings.Contains(name, "*") && (strings.Trim(name, "*?") == "" || name == "*.*")
+}
+
+// TakesRoot reports whether removing p removes a root or all that is in it.
+func (p Path) TakesRoot() bool {
+	whole, _ := p.Whole()
+	return slices.ContainsFunc(p.site.roots, func(root string) bool { return covers(whole.key, root) })
+}
+
+// gitVitals are the parts of a .git folder that cannot be rebuilt.
+const gitVitals words.List = "objects objects/pack objects/pack/pack-* objects/pack/*.pack refs refs/heads packed-refs head HEAD"
+
+// TakesGit reports whether removing p removes a root's .git or the history in it.
+func (p Path) TakesGit() bool {
+	whole, _ := p.Whole()
+	return slices.ContainsFunc(p.site.roots, func(root string) bool {
+		git := strings.TrimSuffix(root, "/") + "/.git"
+		rest, under := strings.CutPrefix(whole.key, git+"/")
+		return under && gitVitals.Matches(rest) || covers(whole.key, git)
+	})
+}
+
+// Own reports whether p lies in one of YesMan's own folders.
+func (p Path) Own() bool {
+	return slices.ContainsFunc(p.site.own, func(own string) bool {
+		return folder.KeyHolds(own, p.key) || strings.Contains(p.key, "yesm") && covers(p.key, own)
+	})
+}
+
+// covers reports whether pattern names target or a folder above it.
+func covers(pattern, target string) bool {
+	if folder.KeyHolds(pattern, target) {
+		return true
+	}
+	if !strings.ContainsAny(pattern, "*?[") {
+		return false
+	}
+	for name := range strings.SplitSeq(pattern, "/") {
+		want, rest, _ := strings.Cut(target, "/")
+		if target == "" || !nameMatches(name, want) {
+			return false
+		}
+		target = rest
+	}
+	return true
+}
+
+func nameMatches(pattern, name string) bool {
+	if pattern == name {
+		return true
+	}
+	if strings.HasPrefix(name, ".") && !strings.HasPrefix(pattern, ".") && !strings.Contains(pattern, name) {
+		return false
+	}
+	matched, err := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
+	return matched && err == nil
+}

@@ -1,0 +1,209 @@
+// Package site resolves the paths in a command and says what lies there: the
+// workspace, a temp folder, the system, a credential. It reads no disk.
+package site
+
+import (
+	"slices"
+	"strings"
+
+	"yesman/internal/folder"
+	"yesman/internal/guard/words"
+)
+
+// Layout names the folders of a machine that matter. Any may be missing.
+type Layout struct {
+	Cwd, Home        string
+	Roots, Temp, Own []string
+}
+
+// Site is a machine as the guard knows it.
+type Site struct {
+	Windows         bool
+	Cwd, Home, Temp string
+
+	home              string // this and the next three are folder keys
+	roots, temps, own []string
+	disposable        bool // a container: only what is mounted outlasts it
+	mounts            []Mount
+}
+
+// Mount is a folder of the host as a container sees it.
+type Mount struct {
+	From Path
+	To   string
+}
+
+var standardTemps = []string{"/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm", "c:/windows/temp"}
+
+var defaultOwn = []string{"/.config/yesman", "/.local/state/yesman", "/Library/Application Support/yesman", "/AppData/Local/yesman", "/AppData/Roaming/yesman"}
+
+// New returns the site with the given layout. Without roots the working
+// directory stands in, unless that is home or above.
+func New(l Layout) *Site {
+	s := &Site{Cwd: folder.Clean(l.Cwd), Home: folder.Clean(l.Home), Temp: "/tmp"}
+	if s.Cwd == "" && len(l.Roots) > 0 {
+		s.Cwd = folder.Clean(l.Roots[0])
+	}
+	s.Windows = folder.IsWindows(s.Cwd) || s.Cwd == "" && folder.IsWindows(s.Home)
+	if s.Home == "" {
+		s.Home = guessHome(s.Windows)
+	}
+	if s.Cwd == "" {
+		s.Cwd = s.Home
+	}
+	s.home = folder.Key(s.Home)
+	s.roots, s.own = keys(l.Roots), keys(l.Own)
+	s.temps = append(keys(l.Temp), standardTemps...)
+	if s.Windows {
+		s.Temp = s.Home + `\AppData\Local\Temp`
+		s.temps = append(s.temps, folder.Key(s.Temp))
+	}
+	for _, own := range defaultOwn {
+		s.own = append(s.own, folder.Key(s.Home+own))
+	}
+	if cwd := folder.Key(s.Cwd); len(s.roots) == 0 && !folder.KeyHolds(cwd, s.home) && !strings.HasSuffix(cwd, "/") {
+		s.roots = []string{cwd}
+	}
+	return s
+}
+
+func guessHome(windows bool) string {
+	if windows {
+		return `C:\Users\user`
+	}
+	return "/home/user"
+}
+
+func keys(paths []string) []string {
+	var found []string
+	for _, p := range paths {
+		if p != "" {
+			found = append(found, folder.Key(p))
+		}
+	}
+	return found
+}
+
+// Remote returns another machine, on which nothing is the workspace.
+func Remote() *Site {
+	s := New(Layout{})
+	s.own = nil
+	return s
+}
+
+// Container returns a machine whose files do not matter, but for the mounts.
+func Container(mounts []Mount) *Site {
+	s := Remote()
+	s.disposable, s.mounts = true, mounts
+	return s
+}
+
+// Resolve returns the path that text names from the folder dir. With posix, a
+// leading slash on Windows is the root of Git Bash or WSL, not of the drive.
+func (s *Site) Resolve(dir, text string, posix bool) Path {
+	if s.Windows || !posix {
+		text = strings.ReplaceAll(text, `\`, "/")
+	}
+	// Unknown text in front of a slash is taken as empty, like an unknown variable.
+	if strings.HasPrefix(text, Some+"/") {
+		text = text[len(Some):]
+	}
+	switch {
+	case s.Windows:
+		text = windowsAbsolute(dir, text, posix)
+	case !strings.HasPrefix(text, "/") && (posix || !folder.IsWindows(text)):
+		text = dir + "/" + text
+	}
+	text = folder.Clean(strings.ReplaceAll(text, "://", ":/"))
+	for _, mount := range s.mounts {
+		if folder.KeyHolds(mount.To, text) {
+			return mount.From.Join(text[len(mount.To):])
+		}
+	}
+	return Path{Text: text, key: folder.Key(text), site: s}
+}
+
+func windowsAbsolute(dir, text string, posix bool) string {
+	switch {
+	case strings.HasPrefix(text, "//"):
+		return `\\` + text[2:]
+	case folder.IsWindows(text):
+		if !strings.HasPrefix(text[2:], "/") && len(dir) > 1 && strings.EqualFold(dir[:2], text[:2]) {
+			return dir + "/" + text[2:]
+		}
+		return text
+	case !strings.HasPrefix(text, "/"):
+		return dir + "/" + text
+	case posix:
+		return fromUnixDrive(text)
+	case folder.IsWindows(dir) && dir[1] == ':':
+		return dir[:2] + text
+	}
+	return text
+}
+
+// fromUnixDrive turns /c/x, /mnt/c/x and /cygdrive/c/x into c:/x.
+func fromUnixDrive(text string) string {
+	rest := strings.TrimPrefix(strings.TrimPrefix(text, "/mnt"), "/cygdrive")
+	if len(rest) == 2 || len(rest) > 2 && rest[2] == '/' {
+		if drive := rest[1:2] + ":" + rest[2:]; folder.IsWindows(drive) {
+			return drive
+		}
+	}
+	return text
+}
+
+// TopOf returns the outermost root that holds dir, or else dir: the top of its repository, as far as is known.
+func (s *Site) TopOf(dir Path) string {
+	top := dir.Text
+	for _, root := range s.roots {
+		if folder.KeyHolds(root, dir.key) && len(root) < len(top) {
+			top = root
+		}
+	}
+	return top
+}
+
+// Variable returns the value that the standard environment gives name, or "".
+func (s *Site) Variable(name string) string {
+	switch name {
+	case "HOME":
+		return s.Home
+	case "TMPDIR", "TEMP", "TMP", "RUNNER_TEMP":
+		return s.Temp
+	case "USER", "USERNAME", "LOGNAME":
+		return s.Home[strings.LastIndexAny(s.Home, `/\`)+1:]
+	case "RANDOM", "DATE", "TIME", "UID", "PID", "HOSTNAME", "COMPUTERNAME":
+		return Some
+	}
+	if under, ok := homeVariables[name]; ok {
+		return folder.Clean(s.Home + under)
+	}
+	if !s.Windows {
+		return ""
+	}
+	if name == "HOMEPATH" && len(s.Home) > 2 {
+		return s.Home[2:]
+	}
+	return windowsVariables[name]
+}
+
+var homeVariables = map[string]string{
+	"USERPROFILE": "/", "APPDATA": "/AppData/Roaming", "LOCALAPPDATA": "/AppData/Local", "ONEDRIVE": "/OneDrive",
+	"XDG_CONFIG_HOME": "/.config", "XDG_STATE_HOME": "/.local/state", "XDG_DATA_HOME": "/.local/share",
+	"XDG_CACHE_HOME": "/.cache", "YESMAN_HOME": defaultOwn[0], "KUBECONFIG": "/.kube/config",
+}
+
+var windowsVariables = words.Index(map[words.List]string{
+	"SYSTEMDRIVE HOMEDRIVE":       `C:`,
+	"SYSTEMROOT WINDIR":           `C:\Windows`,
+	"PROGRAMFILES PROGRAMW6432":   `C:\Program Files`,
+	"PROGRAMFILES(X86)":           `C:\Program Files (x86)`,
+	"PROGRAMDATA ALLUSERSPROFILE": `C:\ProgramData`,
+	"PUBLIC":                      `C:\Users\Public`,
+	"COMSPEC":                     `C:\Windows\System32\cmd.exe`,
+})
+
+func anyHolds(parents []string, key string) bool {
+	return slices.ContainsFunc(parents, func(parent string) bool { return folder.KeyHolds(parent, key) })
+}

@@ -1,0 +1,68 @@
+// Package words has the two small kinds of matching that the guard's tables use.
+package words
+
+import "strings"
+
+// List is a set of words, written with white space between them.
+type List string
+
+// Has reports whether word is in the list.
+func (l List) Has(word string) bool {
+	if word == "" || len(word) > len(l) || strings.ContainsAny(word, " \t\n") {
+		return false
+	}
+	for from := 0; ; {
+		at := strings.Index(string(l[from:]), word)
+		if at < 0 {
+			return false
+		}
+		start, end := from+at, from+at+len(word)
+		if (start == 0 || l[start-1] <= ' ') && (end == len(l) || l[end] <= ' ') {
+			return true
+		}
+		from = start + 1
+	}
+}
+
+// Matches reports whether text matches one of the list's words, taken as patterns.
+func (l List) Matches(text string) bool {
+	for pattern := range strings.FieldsSeq(string(l)) {
+		if Match(pattern, text) {
+			return true
+		}
+	}
+	return false
+}
+
+// Index turns a table whose keys are lists into one with a key for each word.
+func Index[V any](table map[List]V) map[string]V {
+	index := make(map[string]V)
+	for list, value := range table {
+		for word := range strings.FieldsSeq(string(list)) {
+			if _, taken := index[word]; taken {
+				panic("words: " + word + " is in one table twice")
+			}
+			index[word] = value
+		}
+	}
+	return index
+}
+
+// Match reports whether all of text matches pattern, in which * stands for any
+// text and everything else for itself.
+func Match(pattern, text string) bool {
+	head, pattern, wild := strings.Cut(pattern, "*")
+	text, ok := strings.CutPrefix(text, head)
+	if !ok || !wild {
+		return ok && text == ""
+	}
+	for {
+		head, pattern, wild = strings.Cut(pattern, "*")
+		if !wild {
+			return strings.HasSuffix(text, head)
+		}
+		if _, text, ok = strings.Cut(text, head); !ok {
+			return false
+		}
+	}
+}
