@@ -1,0 +1,105 @@
+// Package place finds on disk what the guard, which reads none, must be told:
+// which folders count as inside a workspace.
+package place
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"yesman/internal/folder"
+	"yesman/internal/guard"
+)
+
+const (
+	refreshAfter = 5 * time.Second
+	maxCached    = 1000
+)
+
+// Query is a place before the disk has been consulted.
+type Query struct {
+	Folders    []string // the workspace; none for Global
+	AlsoInside []string
+	Cwd, Home  string
+}
+
+// Finder remembers what it found, so that an accept seldom waits for a disk.
+// It is safe for concurrent use.
+type Finder struct {
+	Own []string // YesMan's own folders
+
+	mu    sync.Mutex
+	cache map[string]finding
+}
+
+type finding struct {
+	roots []string
+	at    time.Time
+}
+
+// Recent answers from memory, and refreshes that in the background.
+func (f *Finder) Recent(query Query) guard.Place { return f.place(query, f.recentRoots) }
+
+// Current answers from the disk.
+func (f *Finder) Current(query Query) guard.Place { return f.place(query, f.currentRoots) }
+
+func (f *Finder) place(query Query, rootsOf func(path, home string) []string) guard.Place {
+	folders := query.Folders
+	if len(folders) == 0 && query.Cwd != "" && !folder.Holds(query.Cwd, query.Home) {
+		folders = []string{query.Cwd}
+	}
+	place := guard.Place{Cwd: query.Cwd, Roots: slices.Clone(folders), Home: query.Home, Own: f.Own}
+	for _, path := range folders {
+		place.Cwd = cmp.Or(place.Cwd, path)
+		place.Roots = append(place.Roots, rootsOf(path, query.Home)...)
+	}
+	place.Roots = append(place.Roots, query.AlsoInside...)
+	if temp := folder.Clean(os.TempDir()); folder.IsWindows(temp) == folder.IsWindows(query.Home) && !folder.Holds(temp, query.Home) {
+		place.Temp = []string{temp}
+	}
+	return place
+}
+
+func (f *Finder) recentRoots(path, home string) []string {
+	f.mu.Lock()
+	known, cached := f.cache[path]
+	if cached && time.Since(known.at) > refreshAfter {
+		f.cache[path] = finding{known.roots, time.Now()}
+		go f.currentRoots(path, home)
+	}
+	f.mu.Unlock()
+	if !cached {
+		return f.currentRoots(path, home)
+	}
+	return known.roots
+}
+
+func (f *Finder) currentRoots(path, home string) []string {
+	var roots []string
+	if filepath.IsAbs(path) {
+		roots = slices.DeleteFunc(append(repositoryRoots(path, home), Resolve(path)), func(root string) bool {
+			return root == path || folder.Holds(root, home)
+		})
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.cache == nil || len(f.cache) >= maxCached {
+		f.cache = map[string]finding{}
+	}
+	f.cache[path] = finding{roots, time.Now()}
+	return roots
+}
+
+// Resolve follows the symbolic links in as much of path as exists.
+func Resolve(path string) string {
+	if !filepath.IsAbs(path) || filepath.Dir(path) == path {
+		return path
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
+}
