@@ -3,7 +3,6 @@ package lsclient
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"yesman/lsclient/lspb"
 )
@@ -90,11 +89,4 @@ func (s *Server) readPage(ctx context.Context, id string, offset int) (steps []*
 		return err
 	})
 	return steps, err
-}
-
-// UnreadablePrompt stands for a step that cannot be read and so may be waiting.
-func UnreadablePrompt(c Conversation, index int) *Prompt {
-	prompt := newPrompt(c, index, &lspb.Step{})
-	prompt.Text = fmt.Sprintf("The conversation has stopped near step %d, which is too large or invalid to read.", index)
-	return prompt
 }
