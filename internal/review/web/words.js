@@ -1,0 +1,70 @@
+// Numbers, times and YesMan's own terms, in words.
+
+import { el, setText } from "./dom.js";
+
+const KINDS = new Map([
+  ["command", "Command"],
+  ["file-read", "File read"],
+  ["file-edit", "File edit"],
+  ["url", "URL"],
+  ["browser", "Browser action"],
+  ["mcp", "MCP tool"],
+  ["question", "Question"],
+  ["other", "Prompt"],
+  ["run", "Run"],
+  ["problem", "Problem"],
+  ["quota", "Quota ran out"],
+]);
+
+export const kindName = (kind) => KINDS.get(kind) ?? kind;
+
+export const OUTCOMES = new Map([
+  ["accepted", { name: "Accepted", tone: "good" }],
+  ["held", { name: "Held", tone: "warn" }],
+  ["rejected", { name: "Rejected", tone: "bad" }],
+  ["failed", { name: "Failed", tone: "bad" }],
+  ["unconfirmed", { name: "Unconfirmed", tone: "warn" }],
+  ["answered-elsewhere", { name: "Answered elsewhere", tone: "plain" }],
+  ["finished", { name: "Finished", tone: "info" }],
+]);
+
+export const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
+
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+
+export function duration(seconds) {
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (minutes < 1) return `${seconds} s`;
+  if (hours < 1) return `${minutes} min`;
+  if (hours < 24) return `${hours} h` + (minutes % 60 ? ` ${minutes % 60} min` : "");
+  return `${Math.floor(hours / 24)} d` + (hours % 24 ? ` ${hours % 24} h` : "");
+}
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+export const fullTime = (time) => FULL.format(new Date(time));
+
+const secondsSince = (date) => (Date.now() - date) / 1000;
+
+const WORDINGS = {
+  clock: (date) => CLOCK.format(date),
+  day: (date) => (date.toDateString() === new Date().toDateString() ? "Today" : DAY.format(date)),
+  ago: (date) => (secondsSince(date) < 60 ? "just now" : `${duration(secondsSince(date))} ago`),
+  reset: (date) => (secondsSince(date) > -60 ? "Due to reset" : `Resets in ${duration(-secondsSince(date))}`),
+};
+
+/** Makes an element that words a time, in one of the WORDINGS, and keeps it true. */
+export function timeElement(time, wording) {
+  return el("time", { datetime: time, "data-wording": wording, title: fullTime(time) }, WORDINGS[wording](new Date(time)));
+}
+
+setInterval(() => {
+  for (const element of document.querySelectorAll("time:not([data-wording=clock])")) {
+    setText(element, WORDINGS[element.dataset.wording](new Date(element.dateTime)));
+  }
+}, 15_000);
