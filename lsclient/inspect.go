@@ -9,6 +9,18 @@ import (
 
 const streamTrial = time.Second
 
+// StreamState is how a trial of a stream went.
+type StreamState string
+
+// The states of a stream.
+const (
+	StreamWorks   StreamState = "works"
+	StreamMissing StreamState = "missing"
+	StreamSilent  StreamState = "silent or cut"
+	StreamRefused StreamState = "refused"
+	StreamUntried StreamState = "not tried, as no conversation is running"
+)
+
 // Inspection is what works on one server. It holds no token, command or title.
 type Inspection struct {
 	Addresses []netip.AddrPort
@@ -18,8 +30,8 @@ type Inspection struct {
 	Address                netip.AddrPort
 	Folders                []string
 	Conversations, Running int
-	// The state of each stream, in words.
-	SummaryStream, ConversationStream string
+
+	SummaryStream, ConversationStream StreamState
 }
 
 // Inspect connects to a server and tries what YesMan needs of it. It answers nothing.
@@ -45,7 +57,7 @@ func Inspect(ctx context.Context, machine Machine, process Process) Inspection {
 		}
 	}
 	result.SummaryStream = tryStream(ctx, server, openSummaries)
-	result.ConversationStream = "not tried, as no conversation is running"
+	result.ConversationStream = StreamUntried
 	if result.Running > 0 {
 		result.ConversationStream = tryStream(ctx, server, openState(sample))
 		_, result.Err = server.ReadSteps(ctx, sample, max(sample.StepCount-1, 0))
@@ -53,18 +65,18 @@ func Inspect(ctx context.Context, machine Machine, process Process) Inspection {
 	return result
 }
 
-func tryStream[Frame any](ctx context.Context, server *Server, open openFunc[Frame]) string {
+func tryStream[Frame any](ctx context.Context, server *Server, open openFunc[Frame]) StreamState {
 	ctx, cancel := context.WithTimeout(ctx, streamTrial)
 	defer cancel()
 	err := receive(ctx, server, open, func(*Frame) bool { return false })
 	if err == nil {
-		return "works"
+		return StreamWorks
 	}
 	switch FailureOf(err) {
 	case ErrUnsupported:
-		return "missing"
+		return StreamMissing
 	case ErrNoReply:
-		return "silent or cut"
+		return StreamSilent
 	}
-	return "refused"
+	return StreamRefused
 }

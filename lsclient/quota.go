@@ -3,11 +3,13 @@ package lsclient
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
+	"yesman/internal/display"
 	"yesman/lsclient/lspb"
 )
 
@@ -20,6 +22,19 @@ type Quota struct {
 
 // UsedUp reports whether nothing is known to remain.
 func (q Quota) UsedUp() bool { return q.Remaining != nil && *q.Remaining <= 0 }
+
+// Describe words what remains: "25% left, resets in 2 h".
+func (q Quota) Describe(now time.Time) string {
+	text := "unknown"
+	if q.Remaining != nil {
+		// Rounded down, so that a figure never promises more than there is.
+		text = fmt.Sprintf("%d%% left", int(*q.Remaining*100+1e-6))
+	}
+	if q.Resets != nil && q.Resets.After(now) {
+		text += ", resets in " + display.Duration(max(q.Resets.Sub(now), time.Minute))
+	}
+	return text
+}
 
 var windowNames = map[string]string{"5h": "Five Hour Limit", "weekly": "Weekly Limit"}
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/display"
 	"yesman/internal/history"
 	"yesman/lsclient"
 )
@@ -81,16 +80,13 @@ func (e *Engine) readQuota(ctx context.Context, fresh bool) []lsclient.Quota {
 // noteExhausted raises one event for the quotas that have run out during a run.
 func (e *Engine) noteExhausted(quotas []lsclient.Quota) {
 	var names []string
-	reason := "Antigravity does not say when it resets."
+	var reason string
 	for _, quota := range quotas {
 		if quota.Remaining == nil {
 			continue
 		}
 		if quota.UsedUp() && e.quota.hasSome[quota.Name] {
-			names = append(names, quota.Name)
-			if quota.Resets != nil {
-				reason = "It resets in " + display.Duration(max(time.Until(*quota.Resets), 0)) + "."
-			}
+			names, reason = append(names, quota.Name), quota.Describe(time.Now())
 		}
 		e.quota.hasSome[quota.Name] = !quota.UsedUp()
 	}

@@ -40,6 +40,9 @@ func Under(home string) Dirs {
 	return Dirs{Config: home, State: home, Run: filepath.Join(home, "run")}
 }
 
+// All lists the folders.
+func (d Dirs) All() []string { return []string{d.Config, d.State, d.Run} }
+
 // ConfigFile is the path of the settings.
 func (d Dirs) ConfigFile() string { return filepath.Join(d.Config, "config.toml") }
 

@@ -3,11 +3,9 @@ package history
 import (
 	"bufio"
 	"encoding/json"
-	"fmt"
 	"io"
 	"strconv"
 	"time"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"yesman/internal/display"
@@ -93,8 +91,5 @@ func appendRune(line []byte, r rune) []byte {
 	case !display.IsInvisible(r):
 		return utf8.AppendRune(line, r)
 	}
-	for _, unit := range utf16.AppendRune(nil, r) {
-		line = fmt.Appendf(line, `\u%04x`, unit)
-	}
-	return line
+	return display.AppendEscape(line, r)
 }
