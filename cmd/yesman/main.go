@@ -10,11 +10,15 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"yesman/internal/control"
+	"yesman/lsclient/lstest"
 )
 
 const (
-	exitFailed = 1
-	exitUsage  = 2
+	exitFailed     = 1
+	exitUsage      = 2
+	exitNotRunning = 3
 )
 
 // exitError ends the program with a chosen status, and silently if cause is nil.
@@ -35,6 +39,9 @@ func (e exitError) Unwrap() error { return e.cause }
 func usageError(cause error) error { return exitError{exitUsage, cause} }
 
 func main() {
+	if lstest.IsChild() { // The demo starts this program again as its simulated server.
+		os.Exit(lstest.RunChild())
+	}
 	os.Exit(execute(newRootCommand(), os.Stderr))
 }
 
@@ -51,7 +58,11 @@ func execute(root *cobra.Command, stderr io.Writer) int {
 		return 0
 	}
 	exit := exitError{exitFailed, err}
-	if !errors.As(err, &exit) && !parsed {
+	switch {
+	case errors.As(err, &exit):
+	case errors.Is(err, control.ErrNotRunning):
+		exit.status = exitNotRunning
+	case !parsed:
 		exit.status = exitUsage
 	}
 	if exit.cause != nil {

@@ -1,14 +1,89 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the Makefile.
+var version string
 
 func newRootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:           "yesman",
-		Short:         "Accept the terminal commands that Antigravity's agent proposes",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.AddCommand(newAutostartCommand(), newConfigCommand(), newLaunchCommand())
+	// Cobra would refuse a start from Explorer, which is how Windows starts it at login.
+	cobra.MousetrapHelpText = ""
+	cobra.EnableCommandSorting = false
+	root := newRunCommand()
+	root.Use, root.Short = "yesman", "Accept the terminal commands that Antigravity's agent proposes"
+	root.Long = `YesMan accepts the terminal commands that Google Antigravity's agent proposes,
+and holds the few that destroy things. With no command it runs the app.
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 the app is not running.`
+	root.Example = "  yesman\n  yesman pause shop-api\n  yesman history --since 8h"
+	root.Args = nil // Cobra then suggests the nearest command for a wrong one.
+	root.Version = currentVersion()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.Flags().Bool("version", false, "print the version")
+
+	addGroup(root, "Run the app:", newRunCommand(), newDemoCommand(), newQuitCommand(), newAutostartCommand())
+	addGroup(root, "Switch workspaces:", newStatusCommand(), newPauseCommand(), newResumeCommand(), newToggleCommand())
+	addGroup(root, "Review and decide:", newPendingCommand(), newAcceptCommand(), newRejectCommand(),
+		newOpenCommand(), newHistoryCommand(), newQuotaCommand())
+	root.AddCommand(newCheckCommand(), newConfigCommand(), newDoctorCommand(), newLaunchCommand(), newVersionCommand(), newCompletionCommand())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
+
+func currentVersion() string {
+	if version != "" {
+		return version
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
+		return build.Main.Version
+	}
+	return "dev"
+}
+
+func newVersionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  yesman version",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "yesman", currentVersion())
+			return err
+		},
+	}
+}
+
+func newCompletionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "completion bash|zsh|fish|powershell",
+		Short:     "Print a shell's completion script",
+		Example:   "  source <(yesman completion bash)\n  yesman completion powershell | Out-String | Invoke-Expression",
+		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
+		Args:      cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch root, out := cmd.Root(), cmd.OutOrStdout(); args[0] {
+			case "bash":
+				return root.GenBashCompletionV2(out, true)
+			case "zsh":
+				return root.GenZshCompletion(out)
+			case "fish":
+				return root.GenFishCompletion(out, true)
+			case "powershell":
+				return root.GenPowerShellCompletionWithDesc(out)
+			}
+			return usageError(fmt.Errorf("unknown shell %q; use bash, zsh, fish or powershell", args[0]))
+		},
+	}
 }

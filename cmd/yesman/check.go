@@ -1,0 +1,186 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"yesman/internal/appdir"
+	"yesman/internal/config"
+	"yesman/internal/control"
+	"yesman/internal/display"
+	"yesman/internal/folder"
+	"yesman/internal/guard"
+	"yesman/internal/place"
+)
+
+type checkFlags struct {
+	shell, workspace, cwd, home string
+	jsonl                       bool
+}
+
+func newCheckCommand() *cobra.Command {
+	var flags checkFlags
+	cmd := &cobra.Command{
+		Use:   "check (COMMAND | --jsonl)",
+		Short: "Say whether the guard would hold a command",
+		Long: `Say whether the guard, with your settings, would hold a command. It runs nothing
+and needs no running app. The exit status is 1 for a hold.
+
+With --jsonl it reads {"command":"…","shell":"posix"} a line, and prints
+{"verdict":"accept|hold","rule":"…","reason":"…"} for each.`,
+		Example: `  yesman check 'rm -rf ~/Documents'
+  yesman check --shell cmd --workspace 'D:\work\app' 'rd /s /q D:\'
+  yesman check --jsonl < commands.jsonl`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if flags.jsonl && len(args) != 0 || !flags.jsonl && len(args) != 1 {
+				return usageError(errors.New("give one command, in quotes, or --jsonl"))
+			}
+			checker, err := flags.checker()
+			switch {
+			case err != nil:
+				return err
+			case flags.jsonl:
+				return checker.checkLines(cmd.InOrStdin(), cmd.OutOrStdout())
+			}
+			return printVerdict(cmd, checker.check(args[0], checker.shell))
+		},
+	}
+	cmd.Flags().StringVar(&flags.shell, "shell", "", "posix, powershell or cmd (default: the usual `one` for the workspace's paths)")
+	cmd.Flags().StringVar(&flags.workspace, "workspace", "", "the workspace `folder` (default: that of --cwd, or the current one)")
+	cmd.Flags().StringVar(&flags.cwd, "cwd", "", "the `folder` in which it would run (default: the workspace)")
+	cmd.Flags().StringVar(&flags.home, "home", "", "the home `folder` (default: yours)")
+	cmd.Flags().BoolVar(&flags.jsonl, "jsonl", false, "check a command a line from standard input")
+	return cmd
+}
+
+type checker struct {
+	shell    guard.Shell
+	place    guard.Place
+	settings config.Guard
+}
+
+func (f checkFlags) checker() (checker, error) {
+	shell, err := parseShell(f.shell, "")
+	if err != nil {
+		return checker{}, usageError(err)
+	}
+	dirs, err := appdir.Locate()
+	if err != nil {
+		return checker{}, err
+	}
+	settings, err := config.Load(dirs.ConfigFile())
+	if err != nil {
+		return checker{}, err
+	}
+	cwd, home := surroundings()
+	absolute := func(path string) string {
+		path, _ = control.AbsolutePath(path, cwd, home)
+		return path
+	}
+	workspace := absolute(cmp.Or(f.workspace, f.cwd, "."))
+	query := place.Query{
+		Folders: []string{workspace}, AlsoInside: settings.For(workspace).Guard.AlsoInside,
+		Cwd: absolute(cmp.Or(f.cwd, workspace)), Home: absolute(cmp.Or(f.home, homeInStyleOf(workspace, home))),
+	}
+	if f.workspace == "" {
+		query.Folders = nil // The folder stands in, as for Global, unless it is home or above.
+	}
+	finder := place.Finder{Own: dirs.All()}
+	return checker{shell, finder.Current(query), settings.For(workspace).Guard}, nil
+}
+
+// homeInStyleOf lets another system's commands be checked without --home.
+func homeInStyleOf(workspace, home string) string {
+	switch {
+	case folder.IsWindows(workspace) == folder.IsWindows(home):
+		return home
+	case folder.IsWindows(workspace):
+		return `C:\Users\` + filepath.Base(home)
+	}
+	return "/home/" + filepath.Base(home)
+}
+
+func parseShell(name string, otherwise guard.Shell) (guard.Shell, error) {
+	if name == "" {
+		return otherwise, nil
+	}
+	shell, known := guard.ShellNamed(name)
+	if !known {
+		return "", fmt.Errorf("unknown shell %q; use posix, powershell or cmd", name)
+	}
+	return shell, nil
+}
+
+func (c checker) check(command string, shell guard.Shell) guard.Verdict {
+	if !c.settings.Enabled {
+		return guard.Verdict{}
+	}
+	return guard.Check(guard.Request{Command: command, Shell: shell, Place: c.place}, c.settings.Policy)
+}
+
+func printVerdict(cmd *cobra.Command, verdict guard.Verdict) error {
+	if !verdict.Hold {
+		return say(cmd, "accept")
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "hold (%s): %s\n  | %s\n", verdict.Rule, display.Line(verdict.Reason, 0), display.Line(verdict.Part, 200))
+	return exitError{status: exitFailed}
+}
+
+type verdictLine struct {
+	Verdict string     `json:"verdict"`
+	Rule    guard.Rule `json:"rule"`
+	Reason  string     `json:"reason"`
+}
+
+// checkLines prints a verdict for each line, a bad one too, so that input and
+// output stay side by side. It returns the first bad line's error.
+func (c checker) checkLines(in io.Reader, out io.Writer) (firstBad error) {
+	lines := bufio.NewReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop))) // Windows PowerShell writes UTF-16.
+	for number, readErr := 1, error(nil); !errors.Is(readErr, io.EOF); number++ {
+		var line []byte
+		if line, readErr = lines.ReadBytes('\n'); readErr != nil && !errors.Is(readErr, io.EOF) {
+			return readErr
+		}
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		verdict, err := c.checkLine(line)
+		if err != nil {
+			err = fmt.Errorf("line %d: %w", number, err)
+			verdict, firstBad = guard.Verdict{Hold: true, Rule: guard.Unreadable, Reason: err.Error()}, cmp.Or(firstBad, err)
+		}
+		result := verdictLine{"accept", verdict.Rule, verdict.Reason}
+		if verdict.Hold {
+			result.Verdict = "hold"
+		}
+		if err := printJSON(out, result); err != nil {
+			return err
+		}
+	}
+	return firstBad
+}
+
+func (c checker) checkLine(line []byte) (guard.Verdict, error) {
+	var request struct {
+		Command *string `json:"command"`
+		Shell   string  `json:"shell"`
+	}
+	if err := json.Unmarshal(line, &request); err != nil {
+		return guard.Verdict{}, fmt.Errorf(`it is not like {"command":"…"}: %w`, err)
+	}
+	if request.Command == nil {
+		return guard.Verdict{}, errors.New(`it has no "command"`)
+	}
+	shell, err := parseShell(request.Shell, c.shell)
+	return c.check(*request.Command, shell), err
+}

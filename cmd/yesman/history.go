@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"yesman/internal/appdir"
+	"yesman/internal/control"
+	"yesman/internal/display"
+	"yesman/internal/history"
+)
+
+type historyFlags struct {
+	asJSON                          bool
+	since, workspace, outcome, grep string
+}
+
+func newHistoryCommand() *cobra.Command {
+	var flags historyFlags
+	cmd := addJSONFlag(&cobra.Command{
+		Use:     "history",
+		Short:   "Print what was accepted, held and rejected",
+		Example: "  yesman history --since 8h\n  yesman history --workspace shop-api --outcome held\n  yesman history --grep 'git push' --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			filter, err := flags.filter()
+			if err != nil {
+				return usageError(err)
+			}
+			return printHistory(cmd, filter, flags.asJSON)
+		},
+	}, &flags.asJSON)
+	cmd.Flags().StringVar(&flags.since, "since", "", "only since this `time`: 90m, 8h, 2d or 2026-12-24")
+	cmd.Flags().StringVar(&flags.workspace, "workspace", "", "only this workspace, by `name` or path")
+	cmd.Flags().StringVar(&flags.outcome, "outcome", "", "only this `outcome`: "+outcomeNames())
+	cmd.Flags().StringVar(&flags.grep, "grep", "", "only records that hold this `text`, in any case")
+	return cmd
+}
+
+func outcomeNames() string {
+	var names []string
+	for _, outcome := range history.Outcomes() {
+		names = append(names, string(outcome))
+	}
+	return strings.Join(names, ", ")
+}
+
+func (f historyFlags) filter() (filter history.Filter, err error) {
+	filter = history.Filter{Workspace: f.workspace, Outcome: history.Outcome(strings.ToLower(f.outcome)), Text: f.grep}
+	if f.outcome != "" && !slices.Contains(history.Outcomes(), filter.Outcome) {
+		return filter, fmt.Errorf("unknown outcome %q; use one of %s", f.outcome, outcomeNames())
+	}
+	cwd, home := surroundings()
+	if path, explicit := control.AbsolutePath(f.workspace, cwd, home); explicit {
+		filter.Workspace = path
+	}
+	if f.since != "" {
+		filter.Since, err = parseSince(f.since, time.Now())
+	}
+	return filter, err
+}
+
+func parseSince(text string, now time.Time) (time.Time, error) {
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return moment, nil
+		}
+	}
+	duration, err := time.ParseDuration(text)
+	if days, inDays := strings.CutSuffix(text, "d"); inDays {
+		duration, err = time.ParseDuration(days + "h")
+		duration *= 24
+	}
+	if err != nil || duration < 0 {
+		return time.Time{}, fmt.Errorf("--since %q is no duration or date; write it like 90m, 8h, 2d or 2026-12-24", text)
+	}
+	return now.Add(-duration), nil
+}
+
+func printHistory(cmd *cobra.Command, filter history.Filter, asJSON bool) error {
+	dirs, err := appdir.Locate()
+	if err != nil {
+		return err
+	}
+	records, skipped, err := history.Read(dirs.State, filter)
+	if err != nil {
+		return err
+	}
+	if skipped > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "yesman: skipped %s\n", display.Count(skipped, "damaged line"))
+	}
+	switch {
+	case asJSON:
+		return history.WriteJSON(cmd.OutOrStdout(), records)
+	case len(records) == 0:
+		return say(cmd, "No records.")
+	}
+	return history.WriteTable(cmd.OutOrStdout(), records)
+}

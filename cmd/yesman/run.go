@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"yesman/internal/app"
+	"yesman/internal/appdir"
+	"yesman/internal/control"
+	"yesman/internal/demo"
+)
+
+func newRunCommand() *cobra.Command {
+	return appCommand(&cobra.Command{
+		Use:     "run",
+		Short:   "Run the app in the tray",
+		Long:    "Run the app in the tray. With no desktop it says so and runs headless.",
+		Example: "  yesman run\n  yesman run --headless    # on the far side of WSL or SSH",
+	}, func(ctx context.Context, options app.Options) error {
+		server, err := control.Listen(options.Dirs.Run)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		return app.Run(ctx, server, options)
+	})
+}
+
+func newDemoCommand() *cobra.Command {
+	var duration time.Duration
+	cmd := appCommand(&cobra.Command{
+		Use:     "demo",
+		Short:   "Run against a simulated Antigravity",
+		Long:    "Run against a simulated Antigravity. It touches no real one, runs no command,\nand leaves your settings and history alone.",
+		Example: "  yesman demo\n  yesman demo --headless --for 10s",
+	}, func(ctx context.Context, options app.Options) error {
+		if duration < 0 {
+			return usageError(errors.New("--for is negative"))
+		}
+		if duration > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, duration)
+			defer cancel()
+		}
+		return demo.Run(ctx, options)
+	})
+	cmd.Flags().DurationVar(&duration, "for", 0, "end after this `duration`")
+	return cmd
+}
+
+// appCommand makes cmd a command that runs until it is interrupted.
+func appCommand(cmd *cobra.Command, run func(context.Context, app.Options) error) *cobra.Command {
+	options := app.Options{Version: currentVersion()}
+	cmd.Args = cobra.NoArgs
+	cmd.Flags().BoolVar(&options.Headless, "headless", false, "show no tray icon, and print what happens")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if options.Dirs, err = appdir.Locate(); err != nil {
+			return err
+		}
+		options.Console = cmd.OutOrStdout()
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // A closed pipe must not end a night's run.
+		return run(ctx, options)
+	}
+	return cmd
+}
+
+func newQuitCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "quit",
+		Short:   "End the running app",
+		Example: "  yesman quit",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dirs, err := appdir.Locate()
+			if err != nil {
+				return err
+			}
+			return control.Stop(cmd.Context(), dirs.Run)
+		},
+	}
+}
+
+// ask sends a request to the running app.
+func ask(cmd *cobra.Command, request control.Request) (control.Response, error) {
+	dirs, err := appdir.Locate()
+	if err != nil {
+		return control.Response{}, err
+	}
+	return control.Send(cmd.Context(), dirs.Run, request)
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"yesman/internal/control"
+	"yesman/internal/display"
+	"yesman/internal/folder"
+)
+
+func newPauseCommand() *cobra.Command {
+	return switchCommand("pause", "Stop accepting in a workspace", func(bool) bool { return true })
+}
+
+func newResumeCommand() *cobra.Command {
+	return switchCommand("resume", "Accept again in a workspace", func(bool) bool { return false })
+}
+
+func newToggleCommand() *cobra.Command {
+	return switchCommand("toggle", "Pause a workspace that is on, or resume one that is paused", func(paused bool) bool { return !paused })
+}
+
+// switchCommand makes a command that moves a switch to where next says.
+func switchCommand(name, short string, next func(paused bool) bool) *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   name + " [WORKSPACE | --all]",
+		Short: short,
+		Long: short + `.
+WORKSPACE is a name from 'yesman status' or a folder's path; by default it is the
+workspace that holds the current folder. A pause lasts until it is resumed or YesMan exits.`,
+		Example:           fmt.Sprintf("  yesman %[1]s\n  yesman %[1]s shop-api\n  yesman %[1]s ~/code/website\n  yesman %[1]s --all", name),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeWorkspace,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && (all || args[0] == "") {
+				return usageError(errors.New("give either a workspace's name or path, or --all"))
+			}
+			response, err := ask(cmd, control.Request{Command: control.GetStatus})
+			switch {
+			case err != nil:
+				return err
+			case all:
+				return switchAll(cmd, response.Status, next)
+			}
+			return switchOne(cmd, response.Status, append(args, "")[0], next)
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "every workspace, those that appear later too")
+	return cmd
+}
+
+func switchAll(cmd *cobra.Command, status control.Status, next func(bool) bool) error {
+	anyOn := slices.ContainsFunc(status.Workspaces, func(w control.Workspace) bool { return !w.Paused() })
+	pause := next(!anyOn && (status.AllPaused || len(status.Workspaces) > 0))
+	if _, err := ask(cmd, control.Request{Command: control.SetAllPaused, Paused: pause}); err != nil {
+		return err
+	}
+	if pause {
+		return say(cmd, "Paused all workspaces, and those that appear later.")
+	}
+	return say(cmd, "Resumed all workspaces.")
+}
+
+func switchOne(cmd *cobra.Command, status control.Status, argument string, next func(bool) bool) error {
+	cwd, home := surroundings()
+	workspace, listed, err := control.Resolve(status.Workspaces, argument, cwd, home)
+	if err != nil {
+		return err
+	}
+	name, pause := display.Line(workspace.Name, 0), next(workspace.Paused())
+	if !listed && !pause && workspace.Path != "" {
+		return fmt.Errorf("%s is neither open nor paused; give one of:%s", name, control.Candidates(status.Workspaces))
+	}
+	if _, err := ask(cmd, control.Request{Command: control.SetPaused, Workspace: workspace.Path, Paused: pause}); err != nil {
+		return err
+	}
+	if !pause {
+		return say(cmd, "Resumed "+name+".")
+	}
+	if listed || workspace.Path == "" {
+		return say(cmd, "Paused "+name+".")
+	}
+	remark := "which is not open yet"
+	if _, err := os.Stat(workspace.Path); err != nil {
+		remark = "which does not exist on this computer"
+	}
+	for _, outer := range status.Workspaces {
+		if !outer.Paused() && folder.Holds(outer.Path, workspace.Path) {
+			remark = "but not the rest of " + display.Line(outer.Name, 0)
+		}
+	}
+	return say(cmd, "Paused "+name+", "+remark+".")
+}
+
+func completeWorkspace(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	response, _ := ask(cmd, control.Request{Command: control.GetStatus}) // With no app there is nothing to offer.
+	var names []string
+	for _, w := range response.Status.Workspaces {
+		names = append(names, display.Line(w.Name, 0))
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}
+
+// surroundings returns the current and the home folder, each "" if there is none.
+func surroundings() (cwd, home string) {
+	cwd, _ = os.Getwd()
+	home, _ = os.UserHomeDir()
+	return cwd, home
+}

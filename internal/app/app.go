@@ -1,0 +1,147 @@
+// Package app puts the running program together: the engine, what consumes its
+// events, and the tray, socket and page that send it requests.
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"yesman/internal/appdir"
+	"yesman/internal/backlog"
+	"yesman/internal/config"
+	"yesman/internal/control"
+	"yesman/internal/desktop"
+	"yesman/internal/history"
+	"yesman/internal/notify"
+	"yesman/internal/review"
+	"yesman/lsclient"
+	"yesman/watcher"
+)
+
+// shutdownGrace bounds the wait for the last records, so that a hung disk
+// cannot keep the program from ending.
+const shutdownGrace = 700 * time.Millisecond
+
+// Options say how to run.
+type Options struct {
+	Dirs     appdir.Dirs
+	Version  string
+	Headless bool
+	// Simulated marks everything that is shown as the demo's, and Home is then
+	// the simulated user's.
+	Simulated bool
+	Home      string
+	// Console gets notices, and in a headless or simulated run a line an event.
+	Console io.Writer
+}
+
+type app struct {
+	Options
+	quit     context.CancelFunc
+	log      *slog.Logger
+	engine   *watcher.Engine
+	page     *review.Page
+	settings atomic.Pointer[config.Settings] // the last good ones, or the defaults
+
+	// Each consumer that can be slow has a queue of its own.
+	logLines, consoleLines *backlog.Backlog[string]
+	records, alerts        *backlog.Backlog[history.Record]
+	notifications          *notify.Queue // nil without a desktop
+}
+
+// Run runs YesMan until ctx ends or it is told to quit. It must be called from
+// the main goroutine, which the tray needs.
+func Run(ctx context.Context, server *control.Server, options Options) error {
+	machine, err := lsclient.LocalMachine()
+	if err != nil {
+		return err
+	}
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	a := newApp(options, machine, quit)
+	defer a.page.Close()
+
+	var producers, consumers sync.WaitGroup
+	noDesktop := desktop.Check()
+	if noDesktop == nil {
+		sender := notify.NewDesktop()
+		a.notifications = notify.NewQueue(sender.Send, func(err error) { a.engine.Report("Notifications fail", err) })
+		go func() { // Not waited for: a system call that shows one cannot be cut short.
+			defer sender.Close()
+			a.notifications.Run(ctx)
+		}()
+	} else if !a.Headless {
+		a.Headless = true
+		a.say(fmt.Sprintf("Running headless, as there is no desktop: %v.", noDesktop))
+	}
+	a.log.Info("started", "version", a.Version, "headless", a.Headless)
+
+	producing, produced := context.WithCancel(context.Background())
+	consumers.Go(func() { a.writeLog(producing) })
+	consumers.Go(func() { a.writeHistory(producing) })
+	consumers.Go(func() { a.writeConsole(producing) })
+	producers.Go(func() { a.engine.Run(ctx) })
+	producers.Go(func() { config.Watch(ctx, a.Dirs.ConfigFile(), a.applySettings) })
+	producers.Go(func() { server.Serve(ctx, a.handle) })
+	producers.Go(func() { a.runAlerts(ctx) })
+	producers.Go(func() { a.keepAwake(ctx) })
+	producers.Go(a.welcome)
+
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		producers.Wait()
+		a.log.Info("stopped")
+		produced()
+		consumers.Wait()
+	}()
+	stopped := make(chan struct{})
+	context.AfterFunc(ctx, func() {
+		defer close(stopped)
+		select {
+		case <-finished:
+		case <-time.After(shutdownGrace):
+		}
+	})
+	if !a.Headless {
+		a.showTray(ctx, stopped)
+	}
+	<-stopped
+	return nil
+}
+
+func newApp(options Options, machine lsclient.Machine, quit context.CancelFunc) *app {
+	home, _ := os.UserHomeDir() // Servers name it too.
+	options.Home = cmp.Or(options.Home, home)
+	a := &app{
+		Options: options, quit: quit,
+		logLines: backlog.New[string](), consoleLines: backlog.New[string](),
+		records: backlog.New[history.Record](), alerts: backlog.New[history.Record](),
+	}
+	a.settings.Store(new(config.Defaults()))
+	a.log = slog.New(slog.NewTextHandler(lineWriter{a.logLines}, nil))
+	a.engine = watcher.New(watcher.Options{
+		Machine: machine, Log: a.log, Home: a.Home, Own: a.Dirs.All(), OnEvent: a.dispatch,
+	})
+	a.page = review.New(review.Options{
+		Engine: a.engine, HistoryDir: a.Dirs.State, ConfigFile: a.Dirs.ConfigFile(), Home: a.Home, Simulated: a.Simulated,
+	})
+	return a
+}
+
+func (a *app) applySettings(settings config.Settings, err error) {
+	if err == nil {
+		if before := a.settings.Swap(&settings); !slices.Equal(before.OnAttention, settings.OnAttention) {
+			a.engine.Report(alertsFail, nil)
+		}
+	}
+	a.engine.SetSettings(settings, err)
+}

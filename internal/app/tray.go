@@ -1,0 +1,108 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"log"
+	"time"
+
+	"yesman/internal/autostart"
+	"yesman/internal/desktop"
+	"yesman/internal/notify"
+	"yesman/tray"
+)
+
+const (
+	panelPatience = time.Minute
+	// The first look for a tray host waits, because at login the panel may come second.
+	firstHostCheck    = 3 * time.Second
+	hostCheckInterval = 15 * time.Second
+	noTray            = "The tray icon is not shown"
+)
+
+// showTray blocks while there is a tray. It takes the icon away only once the
+// app has stopped, because on macOS that ends the process.
+func (a *app) showTray(ctx context.Context, stopped <-chan struct{}) {
+	log.SetOutput(lineWriter{a.logLines}) // systray logs there.
+	waiting, cancel := context.WithTimeout(ctx, panelPatience)
+	defer cancel()
+	a.engine.Report(noTray, desktop.WaitForPanel(waiting))
+	if ctx.Err() != nil {
+		return
+	}
+
+	shown, hide := context.WithCancel(context.Background())
+	defer hide()
+	sessionEnded := desktop.Ended(ctx)
+	go func() {
+		defer hide()
+		a.watchTrayHost(ctx, sessionEnded)
+		if ctx.Err() != nil {
+			<-stopped
+		}
+	}()
+	err := tray.Run(shown, tray.Options{
+		View: a.view, Changes: a.engine.Changes(ctx), Perform: func(action tray.Action) { a.perform(ctx, action) },
+	})
+	if err == nil && shown.Err() == nil { // The system closed it: the person is logging out.
+		a.quit()
+	}
+	if ctx.Err() == nil {
+		a.goOnWithoutTray(ctx, err, sessionEnded)
+	}
+}
+
+// watchTrayHost tells the person when no panel shows the icon, until ctx or the session ends.
+func (a *app) watchTrayHost(ctx context.Context, sessionEnded <-chan struct{}) {
+	told := false
+	for wait := firstHostCheck; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-sessionEnded:
+			return
+		case <-time.After(wait):
+		}
+		err := desktop.TrayHost()
+		if a.engine.Report(noTray, err); err == nil {
+			wait = hostCheckInterval
+			continue
+		}
+		if wait = firstHostCheck; !told {
+			told = true
+			a.say(noTray + ": " + err.Error())
+			a.notifications.Tell(notify.Message{Title: "YesMan is running, but its icon is not shown", Body: err.Error()})
+		}
+	}
+}
+
+// goOnWithoutTray keeps a run going after the tray has failed. If the desktop
+// session is over, YesMan ends with the last server, so that it does not stand
+// unseen in the way of the next login's.
+func (a *app) goOnWithoutTray(ctx context.Context, cause error, sessionEnded <-chan struct{}) {
+	if cause == nil {
+		cause = errors.New("the session bus has gone away; restart YesMan to get it back")
+	}
+	a.engine.Report(noTray, cause)
+	a.say(noTray + ": " + cause.Error())
+	select {
+	case <-ctx.Done():
+	case <-sessionEnded:
+	}
+	changes := a.engine.Changes(ctx)
+	for ctx.Err() == nil && a.engine.Snapshot().Servers > 0 {
+		select {
+		case <-ctx.Done():
+		case <-changes:
+		}
+	}
+	a.quit()
+}
+
+func (a *app) view() tray.View {
+	atLogin, _ := autostart.Enabled() // An entry that cannot be read shows as off, and a click says why.
+	return tray.View{
+		Snapshot: a.engine.Snapshot(), Settings: *a.settings.Load(), LaunchAtLogin: atLogin,
+		Simulated: a.Simulated, Home: a.Home, Now: time.Now(),
+	}
+}
