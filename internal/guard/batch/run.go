@@ -12,7 +12,7 @@ import (
 type word = simple.Word
 
 // Read runs script in scope, in thought only, and returns its output.
-func Read(script string, scope *simple.Scope) []word {
+func Read(script string, scope *simple.Scope) []simple.Word {
 	p := parser{rest: script, reading: scope.Reading}
 	return shell{Scope: scope}.sequence(p.sequence(false), scope.Stdin)
 }
@@ -81,6 +81,7 @@ func (sh shell) forLoop(n node) []word {
 }
 
 func (sh shell) loopItems(l *loop) []word {
+	sh.Spend(len(l.set) + len(l.root))
 	set := sh.expand(strings.TrimSpace(l.set)).Text
 	switch {
 	case strings.Contains(l.kind, "/l"):
@@ -98,7 +99,11 @@ func (sh shell) loopItems(l *loop) []word {
 		if l.root != "" {
 			root = strings.Trim(sh.expand(l.root).Text, `"`)
 		}
-		items := simple.Map(splitBuiltin(set), func(name string) string { return root + `\` + name })
+		names := splitBuiltin(set)
+		if !sh.Spend(len(root) * len(names)) {
+			return nil
+		}
+		items := simple.Map(names, func(name string) string { return root + `\` + name })
 		for i := range items {
 			items[i].Deep = true
 		}

@@ -108,7 +108,7 @@ func redirections(text string) (rest string, writes []simple.Write, inputs []str
 
 // withoutHandle drops the 2 of "2>".
 func withoutHandle(kept []byte) []byte {
-	if n := len(kept); n >= 2 && kept[n-2] == ' ' && (kept[n-1] == '1' || kept[n-1] == '2') {
+	if n := len(kept); n >= 1 && (n == 1 || kept[n-2] == ' ') && (kept[n-1] == '1' || kept[n-1] == '2') {
 		return kept[:n-1]
 	}
 	return kept

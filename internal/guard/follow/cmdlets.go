@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,8 +55,13 @@ func (s step) whereObject() []word {
 	if len(s.Stdin) == 1 && s.Stdin[0].Text == processList {
 		return []word{simple.Join(s.Args, " ")}
 	}
+	if picksGit.MatchString(simple.Join(s.Args, " ").Text) {
+		return simple.Map(s.Stdin, func(entry string) string { return simple.Parent(entry) + "/.git" })
+	}
 	return simple.Narrow(s.Stdin)
 }
+
+var picksGit = regexp.MustCompile(`(?i)name -eq ['"]?\.git['" }]*$`)
 
 func (s step) selectObject() []word {
 	if s.Param("first", "last", "skip", "skiplast", "index") != nil {
@@ -80,6 +86,17 @@ func (s step) setContent() []word {
 }
 
 func (s step) copyItem() []word {
-	s.copyContent(s.Paths(), simple.Join(s.Param("destination", "destinationpath"), " "))
+	to := simple.Join(s.Param("destination", "destinationpath"), " ")
+	if share, remote := strings.CutPrefix(to.Text, `\\`); remote && !words.List("?* wsl*").Matches(share) || s.Switch("tosession") {
+		s.send(otherHost, s.content(s.Paths()))
+	}
+	s.copyContent(s.Paths(), to)
+	return nil
+}
+
+func (s step) invokeItem() []word {
+	for _, file := range s.Paths() {
+		s.launch(file)
+	}
 	return nil
 }

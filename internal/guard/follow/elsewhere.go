@@ -105,5 +105,11 @@ func (s step) wsl() []word {
 	if len(o.Operands) == 1 {
 		return s.script(simple.Posix, o.Operands[0], scope)
 	}
-	return s.runElsewhere(o.Operands, scope)
+	argv := simple.Map(o.Operands, func(text string) string {
+		if text == "~" || strings.HasPrefix(text, "~/") {
+			return home + text[1:]
+		}
+		return text
+	})
+	return s.runElsewhere(argv, scope)
 }

@@ -4,6 +4,7 @@
 package follow
 
 import (
+	"maps"
 	"strings"
 
 	"yesman/internal/guard/batch"
@@ -44,6 +45,7 @@ type trace struct {
 	commands []*simple.Command
 	files    map[string][]word // what the script itself has written, by path key
 	branch   string            // what it has checked out
+	splices  int               // how many of the scripts being read have a download spliced into their text
 }
 
 // step is one command being followed.
@@ -58,22 +60,20 @@ type model func(step) []word
 
 var models map[string]model
 
-// The table is filled here because its functions lead back to it.
+// The tables are filled here because their functions lead back to them.
 func init() {
 	table := make(map[words.List]model)
 	for _, part := range []map[words.List]model{wrapperModels(), shellModels(), outputModels(), cmdletModels(), transferModels()} {
-		for names, m := range part {
-			table[names] = m
-		}
+		maps.Copy(table, part)
 	}
-	models = words.Index(table)
+	models, inlineCalls = words.Index(table), words.Index(inlineCallTable())
 }
 
 func (t *trace) start(c *simple.Command, scope *simple.Scope) []word {
 	t.commands = append(t.commands, c)
 	s := step{c, scope, t}
-	if c.Program.Downloaded {
-		c.Code = append(c.Code, c.Program)
+	if simple.IsUnknown(c.Program.Text) && (c.Program.Downloaded || t.splices > 0) {
+		c.Code = downloaded()
 	}
 	var out []word
 	if m := models[c.Name]; m != nil {
@@ -85,6 +85,9 @@ func (t *trace) start(c *simple.Command, scope *simple.Scope) []word {
 	}
 	for _, write := range c.Writes {
 		s.save(write.Target, out, write.Append)
+		if address, ok := strings.CutPrefix(write.Target.Text, "/dev/tcp/"); ok {
+			s.send(address, scope.Afford(out))
+		}
 	}
 	return out
 }
@@ -92,9 +95,25 @@ func (t *trace) start(c *simple.Command, scope *simple.Scope) []word {
 func (s step) unknownProgram() []word {
 	// Only cmd.exe looks for a bare name in the working directory.
 	if s.Syntax == simple.Batch || strings.ContainsAny(s.Program.Text, `/\`) {
-		s.runFile(s.Program, nil, simple.Posix)
+		s.launch(s.Program)
 	}
 	return simple.Unknown(s.Stdin)
+}
+
+// documents are the files that are opened, not run, when they are launched.
+const documents words.List = "*.pdf *.png *.jpg *.jpeg *.gif *.svg *.html *.txt *.md *.csv *.json *.xml *.zip *.mp4 *.docx *.xlsx"
+
+// launch starts a file, whose extension Windows lets one leave out.
+func (s step) launch(file word) {
+	if len(s.trace.files) == 0 || documents.Matches(strings.ToLower(file.Text)) {
+		return
+	}
+	for _, extension := range []string{"", ".exe", ".bat", ".cmd", ".ps1"} {
+		if named := file.As(file.Text + extension); s.written(named) != nil {
+			s.runFile(named, nil, simple.Posix)
+			return
+		}
+	}
 }
 
 // save notes that the script writes content to a file.
@@ -152,9 +171,13 @@ const rereadCost = 8
 
 // script reads code as a script that the step's command runs in scope.
 func (s step) script(syntax simple.Syntax, code word, scope *simple.Scope) []word {
-	s.Code = append(s.Code, code)
-	if code.Text == site.Some || !scope.Spend(rereadCost*len(code.Text)) {
+	if simple.IsUnknown(strings.TrimSpace(code.Text)) || !scope.Spend(rereadCost*len(code.Text)) {
+		s.Code = append(s.Code, code)
 		return simple.Unknown([]word{code})
+	}
+	if code.Downloaded { // it is code only if it lands where a command starts
+		s.trace.splices++
+		defer func() { s.trace.splices-- }()
 	}
 	outer := scope.Outer
 	scope.Outer = s.Command

@@ -14,6 +14,7 @@ import (
 type listing struct {
 	folders  []word
 	names    []string
+	below    string // what lies between a folder and the names
 	filtered bool
 	deep     bool
 }
@@ -28,7 +29,7 @@ func (s step) entries(l listing) []word {
 	var found []word
 	for _, dir := range l.folders {
 		for _, name := range l.names {
-			entry := dir.As(strings.TrimRight(dir.Text, `/\`) + "/" + name)
+			entry := dir.As(strings.TrimRight(dir.Text, `/\`) + "/" + l.below + name)
 			if entry.Deep = entry.Deep || l.deep; !s.scope.Spend(len(entry.Text)) {
 				return nil
 			}
@@ -90,7 +91,7 @@ func (l *listing) findTest(test string, rest simple.Options, negated bool) {
 	case test == "-maxdepth":
 		l.deep = value != "1" && value != "0"
 	case test == "-mindepth" && value != "1" && value != "0":
-		l.folders = simple.Map(l.folders, func(dir string) string { return dir + "/" + site.Some })
+		l.below = site.Some + "/"
 	case named, findFilters.Has(test), test == "-type" && (value == "l" || value == "f" && !l.deep):
 		l.filtered = true
 	}
@@ -128,6 +129,10 @@ func (s step) forfiles() []word {
 		scope := s.subshell()
 		scope.Set("FORFILES", []word{entry})
 		line := strings.NewReplacer("@path", `"%FORFILES%"`, "@PATH", `"%FORFILES%"`, "@file", `"%FORFILES%"`, "@FILE", `"%FORFILES%"`).Replace(code.Text)
+		// Reading it as a line of its own keeps what is known of the entry.
+		if _, inner, ok := strings.Cut(line, " /c "); ok {
+			line = inner
+		}
 		s.script(simple.Batch, code.As(line), scope)
 	}
 	return nil

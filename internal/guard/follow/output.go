@@ -127,6 +127,10 @@ func (s step) grep() []word {
 
 // filter follows a program that passes on some of its input.
 func (s step) filter() []word {
+	everyLine := s.Name == "cut" || s.Name == "tr" || s.Name == "awk" && strings.HasPrefix(simple.Parse(s.Args, "-F").Operand(0), "{")
+	if len(s.Stdin) > 0 && everyLine {
+		return s.Stdin
+	}
 	if len(s.Stdin) > 0 {
 		return simple.Narrow(s.Stdin)
 	}
@@ -183,6 +187,8 @@ func (s step) toolOutput() []word {
 		return simple.Words(s.Dir + "/node_modules")
 	case question == "npm prefix":
 		return simple.Words(s.Dir)
+	case s.HasArg("cache --cache gomodcache gocache gopath store") || words.Match("*npm root -g", question):
+		return simple.Words(s.Site.Home + "/" + site.Some)
 	case s.Name == "brew" && s.HasArg("--prefix"):
 		return simple.Words("/usr/local")
 	}
@@ -199,6 +205,8 @@ func (s step) git() []word {
 		return simple.Words(s.Site.TopOf(s.Path(".")) + "/.git")
 	case verb == "ls-files", verb == "diff" && o.Has("--name-only"), verb == "status" && o.Has("--porcelain -s --short"):
 		return s.entries(listing{filtered: len(o.Operands) > 0 && o.Operand(0) != "HEAD" || o.Has("--diff-filter -d --deleted -i --ignored -u")})
+	case verb == "stash" && o.Operand(0) == "list":
+		return simple.Words(simple.EveryStash)
 	case verb == "checkout" || verb == "switch":
 		if names := append(o.Values("-b -B -c -C"), o.Operands...); len(names) == 1 || o.Has("-b -B -c -C") {
 			s.trace.branch = names[0].Text

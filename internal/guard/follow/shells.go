@@ -20,9 +20,11 @@ func shellModels() map[words.List]model {
 		"trap":                                   step.trap,
 		"watch":                                  step.watch,
 		"invoke-expression":                      step.invokeExpression,
-		"python py node deno tsx perl ruby php":  step.interpreter,
+		"deno":                                   step.deno,
+		"python py node tsx perl ruby php":       step.interpreter,
 		"msiexec mshta regsvr32 wscript cscript": step.installer,
-		"invoke-item import-module":              step.installer,
+		"invoke-item":                            step.invokeItem,
+		"import-module":                          step.installer,
 		"cd chdir pushd set-location push-location": step.changeDirectory,
 		"popd pop-location":                         func(s step) []word { s.scope.PopDir(); return nil },
 		"a: b: c: d: e: f: g: h: i: j: k: l: m: n: o: p: q: r: s: t: u: v: w: x: y: z:": step.changeDrive,
@@ -148,7 +150,7 @@ func (s step) cmdShell() []word {
 			code := simple.Unknown(s.Args)[0].As(withoutOuterQuotes(strings.TrimSpace(flag[1:])))
 			return s.script(simple.Batch, code, s.subshell())
 		}
-		line = flag[strings.IndexAny(flag+" ", " /"):]
+		line = strings.TrimLeftFunc(flag, func(r rune) bool { return r != ' ' && r != '/' })
 	}
 }
 
@@ -173,7 +175,7 @@ func withoutOuterQuotes(line string) string {
 func (s step) installer() []word {
 	for _, arg := range s.Args {
 		s.Code = append(s.Code, s.written(arg)...)
-		if isURL(strings.TrimPrefix(arg.Text, "/i:")) && s.Name != "invoke-item" {
+		if isURL(strings.TrimPrefix(arg.Text, "/i:")) {
 			s.Code = append(s.Code, downloaded()...)
 		}
 	}
@@ -210,4 +212,23 @@ func (s step) changeDrive() []word {
 		}
 	}
 	return nil
+}
+
+func (s step) tmux() []word {
+	o := simple.Parse(s.Args, "-s -t -n -c")
+	if !words.List("new new-session new-window split-window send-keys").Has(o.Operand(0)) {
+		return simple.Unknown()
+	}
+	return s.script(simple.Posix, simple.Join(o.After(1), " "), s.subshell())
+}
+
+func (s step) concurrently() []word {
+	for _, line := range simple.Parse(s.Args, "-n --names -c --prefix-colors -p").Operands {
+		s.script(simple.Posix, line, s.subshell())
+	}
+	return simple.Unknown()
+}
+
+func (s step) runas() []word {
+	return s.script(simple.Batch, simple.Join(simple.ParseSlashed(s.Args).Operands, " "), s.subshell())
 }

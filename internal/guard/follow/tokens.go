@@ -53,14 +53,45 @@ func isNameRune(r rune) bool {
 
 func tokens(code string) iter.Seq[token] {
 	return func(yield func(token) bool) {
-		for raw := false; code != ""; {
-			var t token
-			if t, code = nextToken(code, raw); t.text != "" && !yield(t) {
-				return
+		for previous := (token{}); code != ""; {
+			formatted := previous.is("f") || code[0] == '`'
+			previous, code = nextToken(code, previous.is("r R"))
+			list := []token{previous}
+			if formatted && previous.kind == literal {
+				list = interpolate(previous.text)
 			}
-			raw = t.is("r R")
+			for _, t := range list {
+				if t.text != "" && !isFormatPrefix(t, code) && !yield(t) {
+					return
+				}
+			}
 		}
 	}
+}
+
+func isFormatPrefix(t token, rest string) bool {
+	return t.is("f") && (strings.HasPrefix(rest, "'") || strings.HasPrefix(rest, `"`))
+}
+
+// interpolate turns a format string such as "{home}/x" into the tokens of home + "/x".
+func interpolate(text string) []token {
+	var list []token
+	for len(list) < maxStatement {
+		before, rest, opened := strings.Cut(text, "{")
+		if !opened {
+			break
+		}
+		var inner string
+		inner, text, _ = strings.Cut(rest, "}")
+		list = append(list, token{literal, strings.TrimSuffix(before, "$")}, token{symbol, "+"})
+		for inner != "" && len(list) < maxStatement {
+			var t token
+			t, inner = nextToken(inner, false)
+			list = append(list, t)
+		}
+		list = append(list, token{symbol, "+"})
+	}
+	return append(list, token{literal, text})
 }
 
 // nextToken cuts a token off code. Blanks and comments give one without text.

@@ -12,6 +12,8 @@ import (
 
 func transferModels() map[words.List]model {
 	return map[words.List]model{
+		"fetch aria2c":          func(s step) []word { return s.download(simple.Parse(s.Args, "-o").Values("-o")) },
+		"sftp ftp":              step.sftp,
 		"curl":                  step.curl,
 		"wget":                  step.wget,
 		"http https xh":         step.httpie,
@@ -116,6 +118,12 @@ func (s step) curl() []word {
 		--cert --key --cacert --netrc-file --unix-socket --max-time --connect-timeout --retry --proto --url`)
 	o.Operands = append(o.Operands, o.Values("--url")...)
 	data := o.Values(curlData)
+	// A token in an address or a header is being used; a whole key there is being sent.
+	for _, w := range slices.Concat(o.Operands, o.Values("-H --header")) {
+		if w.Secret != "" && s.Path(w.Secret).PrivateKey() {
+			data = append(data, w)
+		}
+	}
 	s.send(address(o), slices.Concat(data, s.content(attached(data)), s.content(o.Values("-T --upload-file"))))
 	if o.Has("-O --remote-name") {
 		return s.download(remoteNames(o.Operands, o.Values("--output-dir")))
@@ -144,7 +152,7 @@ func (s step) httpie() []word {
 }
 
 func (s step) webRequest() []word {
-	data := slices.Concat(s.Stdin, s.Param("body"), s.Param("form"), s.content(s.Param("infile")))
+	data := slices.Concat(s.Stdin, s.Param("body"), s.Param("form"), s.content(s.Param("infile")), s.content(s.Param("form")))
 	s.send(simple.Join(s.Param("uri"), " ").Text, data)
 	return s.download(s.Param("outfile"))
 }
@@ -199,6 +207,8 @@ func (s step) gh() []word {
 		if o.Operand(1) == "create" || o.Operand(1) == "new" {
 			s.send(otherHost, s.input(o.After(2)))
 		}
+	case "api":
+		return downloaded()
 	case "release":
 		s.send(otherHost, s.content(o.After(3)))
 	case "issue", "pr":
@@ -213,4 +223,14 @@ func (s step) netcat() []word {
 
 func (s step) mail() []word {
 	return s.send(otherHost, append(s.content(simple.Parse(s.Args, "-a -A -s").Values("-a -A")), s.Stdin...))
+}
+
+func (s step) sftp() []word {
+	host := simple.Parse(s.Args, "-b -i -P -o").Operand(0)
+	for _, line := range s.scope.Afford(simple.Items(s.Stdin)) {
+		if fields := strings.Fields(line.Text); len(fields) > 1 && fields[0] == "put" {
+			s.send(host, s.content(simple.Words(fields[1])))
+		}
+	}
+	return simple.Unknown()
 }

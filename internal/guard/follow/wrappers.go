@@ -22,16 +22,16 @@ type wrapper struct {
 const nodeValued words.List = "-p --package -c --call -C --dir --cwd --prefix -F --filter --workspace --registry"
 
 var wrappers = map[words.List]wrapper{
-	"sudo doas gsudo pkexec run0": {valued: "-u --user -g --group -h -p -C -D --chdir -R -T", chdir: "-D --chdir", inert: "-l -v"},
-	"env cross-env":               {valued: "-u --unset -C --chdir -S --split-string", chdir: "-C --chdir", script: "-S --split-string"},
-	"command":                     {inert: "-v -V"},
+	"sudo doas pkexec run0": {valued: "-u --user -g --group -h -p -C -D --chdir -R -T", chdir: "-D --chdir", inert: "-l -v"},
+	"env cross-env":         {valued: "-u --unset -C --chdir -S --split-string", chdir: "-C --chdir", script: "-S --split-string"},
+	"command":               {inert: "-v -V"},
 
-	"builtin nohup setsid busybox toybox winpty unbuffer chronic noglob nocorrect xvfb-run corepack": {},
+	"builtin nohup setsid busybox toybox winpty unbuffer chronic noglob nocorrect xvfb-run corepack microk8s k3s sail": {},
 
 	"exec nice ionice stdbuf":                {valued: "-a -n -c -o -e -i --adjustment"},
 	"time caffeinate strace systemd-inhibit": {valued: "-o -e -t -w --format"},
 	"timeout gtimeout chroot taskset":        {valued: "-s --signal -k --kill-after", operands: 1},
-	"flock":                                  {valued: "-w -E", operands: 1},
+	"flock":                                  {valued: "-w -E -c", operands: 1, script: "-c"},
 	"sshpass":                                {valued: "-p -f"},
 	"su runuser":                             {valued: "-c --command -u -s", script: "-c --command"},
 	"npx pnpx bunx shx":                      {valued: nodeValued, script: "-c --call"},
@@ -58,6 +58,11 @@ func wrapperModels() map[words.List]model {
 		"docker podman docker-compose": step.docker,
 		"kubectl oc":                   step.kubectl,
 		"heroku":                       step.heroku,
+		"tmux":                         step.tmux,
+		"concurrently":                 step.concurrently,
+		"at":                           func(s step) []word { return s.shellOnInput(simple.Posix, s.subshell()) },
+		"gsudo":                        func(s step) []word { return s.script(s.Syntax, word{Text: s.CommandLine()}, s.subshell()) },
+		"runas":                        step.runas,
 		"wsl":                          step.wsl,
 		"start":                        step.startBuiltin,
 		"start-process":                step.startProcess,
@@ -71,7 +76,7 @@ func wrapperModels() map[words.List]model {
 
 func (w wrapper) follow(s step) []word {
 	o := simple.ParseLeading(s.Args, w.valued)
-	if s.Name == "su" { // its flags may follow the user's name
+	if s.Name == "su" || s.Name == "flock" && s.HasArg("-c") { // their flags may follow an operand
 		o = simple.Parse(s.Args, w.valued)
 	}
 	if w.verbs != "" {
@@ -194,6 +199,9 @@ func (s step) startBuiltin() []word {
 func (s step) startProcess() []word {
 	line := simple.Join(s.Param("argumentlist"), " ")
 	program := simple.Join(s.Param("filepath"), " ")
+	if isURL(program.Text) {
+		return nil
+	}
 	c := simple.New(append([]word{program}, simple.SplitLine(line.Text)...), s.Syntax, s.Source)
 	for i := range c.Args {
 		c.Args[i].Origin = line.Origin
@@ -203,7 +211,9 @@ func (s step) startProcess() []word {
 	for _, dir := range s.Param("workingdirectory") {
 		scope.Chdir(s.Path(dir.Text).Text)
 	}
-	s.Code = append(s.Code, s.written(program)...)
+	if !strings.ContainsAny(program.Text, `/\`) { // unlike a command, it may be in the working directory
+		s.launch(program)
+	}
 	scope.Run(c)
 	return simple.Words(site.Some)
 }

@@ -44,7 +44,7 @@ func (sh shell) alternatives(parts []syntax.WordPart) [][]syntax.WordPart {
 		var longer [][]syntax.WordPart
 		for _, start := range made {
 			for _, ending := range endings {
-				if !sh.Spend(16 * (len(start) + len(ending))) {
+				if !sh.Spend(partWork * (len(start) + len(ending))) {
 					return nil
 				}
 				longer = append(longer, slices.Concat(start, ending))

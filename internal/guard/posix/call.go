@@ -68,6 +68,8 @@ func (sh shell) builtin(c *simple.Command, call *syntax.CallExpr) {
 	case "set":
 		if len(c.Args) > 0 && c.Args[0].Text == "--" {
 			sh.Set("@", c.Args[1:])
+		} else if c.HasArg("nounset") || simple.Parse(c.Args, "").Has("-u") {
+			sh.script.nounset = true
 		}
 	case "shift":
 		if positional := sh.Get("@"); len(positional) > 0 {

@@ -11,6 +11,9 @@ import (
 	"yesman/internal/guard/site"
 )
 
+// partWork is what handling one part of a word costs, beyond its text.
+const partWork = 16
+
 // splitter gathers the fields that one word expands to.
 type splitter struct {
 	fields  []word
@@ -98,6 +101,9 @@ func (sh shell) heredoc(r *syntax.Redirect) word {
 
 // expand adds a word's parts to s. With whole, expansions are not split.
 func (sh shell) expand(s *splitter, parts []syntax.WordPart, whole bool) {
+	if !sh.Spend(partWork * len(parts)) {
+		return
+	}
 	for i, part := range parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
@@ -192,6 +198,8 @@ func (sh shell) values(part syntax.WordPart) []word {
 		out := sh.subshell().statements(p.Stmts, nil)
 		sh.Run(&simple.Command{Stdin: out, Writes: []simple.Write{{Target: name}}})
 		return []word{name}
+	case *syntax.ExtGlob:
+		return simple.Words(simple.Somewhere)
 	}
 	sh.substitutionsIn(part)
 	return simple.Words(site.Some)
@@ -209,6 +217,8 @@ func (sh shell) parameter(p *syntax.ParamExp) []word {
 		return simple.Map(values, func(text string) string { return strings.Replace(text, from, to, 1) })
 	case p.Exp != nil:
 		return sh.operate(p, values)
+	case values == nil && sh.script.nounset && syntax.ValidName(p.Param.Value):
+		return simple.Words(simple.Somewhere)
 	}
 	return values
 }

@@ -16,7 +16,7 @@ import (
 func Read(script string, scope *simple.Scope) []simple.Word {
 	script = strings.ReplaceAll(strings.ToValidUTF8(script, "\uFFFD"), "\x00", "")
 	statements, err := parse(script, syntax.LangBash)
-	if err != nil && !errors.Is(err, simple.ErrTooDeep) {
+	if err != nil && !errors.Is(err, simple.ErrTooDeep) && !errors.Is(err, simple.ErrTooLong) {
 		if asZsh, zshErr := parse(script, syntax.LangZsh); zshErr == nil {
 			statements, err = asZsh, nil
 		}
@@ -48,6 +48,8 @@ func parse(script string, language syntax.LangVariant) (statements []*syntax.Stm
 const (
 	chunkSize = 1024
 	maxFrames = 2000
+	// maxSeparators bounds the statements in the tree, and so its memory.
+	maxSeparators = 150_000
 )
 
 // shallowReader bounds the parser's recursion, which has no limit of its own and
@@ -55,8 +57,9 @@ const (
 // fails once it is called from too deep a stack. Counting brackets beforehand
 // would instead mistake the text of a heredoc for nesting.
 type shallowReader struct {
-	rest  string
-	begun bool
+	rest       string
+	begun      bool
+	separators int
 }
 
 func (r *shallowReader) Read(buffer []byte) (int, error) {
@@ -66,6 +69,11 @@ func (r *shallowReader) Read(buffer []byte) (int, error) {
 	}
 	r.begun = true
 	n, err := strings.NewReader(r.rest).Read(buffer[:min(len(buffer), chunkSize)])
-	r.rest = r.rest[n:]
+	for _, separator := range []string{"|", "&", ";", "\n"} {
+		r.separators += strings.Count(r.rest[:n], separator)
+	}
+	if r.rest = r.rest[n:]; r.separators > maxSeparators {
+		return 0, simple.ErrTooLong
+	}
 	return n, err
 }

@@ -15,6 +15,7 @@ type word = simple.Word
 type source struct {
 	text      string
 	functions map[string]*syntax.Stmt
+	nounset   bool // after set -u an unset variable stops the script, so an unknown one is not empty
 }
 
 type shell struct {
@@ -38,7 +39,7 @@ func (sh shell) statements(list []*syntax.Stmt, in []word) []word {
 }
 
 func (sh shell) statement(s *syntax.Stmt, in []word) []word {
-	if s == nil || !sh.Enter() {
+	if s == nil || !sh.Spend(len(sh.textOf(s.Pos(), s.End()))) || !sh.Enter() {
 		return nil
 	}
 	defer sh.Leave()

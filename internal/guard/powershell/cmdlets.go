@@ -136,10 +136,10 @@ func (s signature) bind(args []argument) params {
 		name, valued := s.lookup(a.name)
 		if valued && !a.hasValue && i+1 < len(args) {
 			i++
-			a.value = value{words: flatten(args[i : i+1])}
+			a.value = value{words: flatten(args[i : i+1]), table: args[i].value.table}
 		}
-		if valued || !a.hasValue || !words.List("false 0").Has(a.value.joined().Text) {
-			bound[name] = a.value.words
+		if valued || !a.hasValue || a.value.isTrue() || a.value.words == nil && name != "whatif" {
+			bound[name] = a.value.contents()
 		}
 	}
 	s.bindPositional(bound, positional)

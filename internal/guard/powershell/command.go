@@ -154,11 +154,14 @@ func (sh *shell) arguments(parsed []parsedArgument) []argument {
 	return args
 }
 
-// withHome expands a leading ~, which cmdlets do even inside quotes.
+// withHome expands a leading ~, which cmdlets do even inside quotes, and drops the name of the file provider.
 func (sh *shell) withHome(v value) value {
 	v.words = simple.Map(sh.Afford(v.words), func(text string) string {
 		if text == "~" || strings.HasPrefix(text, `~\`) || strings.HasPrefix(text, "~/") {
 			return sh.Site.Home + text[1:]
+		}
+		if provider, path, ok := strings.Cut(text, "::"); ok && strings.EqualFold(simple.Base(provider), "filesystem") {
+			return path
 		}
 		return text
 	})
@@ -193,13 +196,16 @@ func (sh *shell) command(c *simple.Command, program value, args []argument) valu
 		defer func() { sh.functions[written] = function }()
 		return sh.invoke(function, args)
 	}
+	if written == "cd.." || written == `cd\` { // functions that every session has
+		written, args = "cd", []argument{{value: text(written[len("cd"):]), hasValue: true}}
+	}
 	c.Name = resolve(written, c)
 	if known, ok := signatures[c.Name]; ok || strings.Contains(c.Name, "-") {
 		c.Params = known.bind(args)
 	}
 	switch c.Name {
 	case "foreach-object":
-		return sh.forEachObject(c.Stdin, args)
+		return sh.forEachObject(c, args)
 	case "set-variable", "new-variable":
 		sh.set(variableKey(simple.Join(c.Param("name"), "").Text), value{words: c.Param("value")})
 	case "powershell", "pwsh":
@@ -208,13 +214,17 @@ func (sh *shell) command(c *simple.Command, program value, args []argument) valu
 	return value{words: append(sh.Run(c), sh.runBlocks(c, args)...)}
 }
 
-func (sh *shell) forEachObject(in []word, args []argument) value {
+func (sh *shell) forEachObject(c *simple.Command, args []argument) value {
 	var out []word
 	for _, a := range args {
 		if a.value.block != nil {
-			out = append(out, sh.each("$_", in, a.value.block.body).words...)
+			out = append(out, sh.each("$_", c.Stdin, a.value.block.body).words...)
 		} else if a.name == "" && len(args) == 1 {
-			return property(value{words: in}, strings.ToLower(a.value.joined().Text))
+			member := strings.ToLower(a.value.joined().Text)
+			if member == "delete" {
+				return sh.remove(value{words: c.Stdin}, false, c.Source)
+			}
+			return property(value{words: c.Stdin}, member)
 		}
 	}
 	return value{words: out}

@@ -43,11 +43,13 @@ func (sh *shell) remove(target value, recursive bool, source string) value {
 
 func property(v value, name string) value {
 	switch {
+	case v.table != nil && name == "values":
+		return value{words: v.contents()}
 	case v.table != nil:
 		return v.table[name]
 	case v.words == nil:
 		return v
-	case words.List("fullname path pspath providerpath content rawcontent source value").Has(name):
+	case words.List("fullname path pspath providerpath content rawcontent source value id").Has(name):
 		return value{words: v.words}
 	case name == "name" || name == "basename":
 		return v.mapped(simple.Base)
@@ -56,15 +58,22 @@ func property(v value, name string) value {
 	case name == "root":
 		return text(`\`)
 	}
-	return unknown(v)
+	return value{words: simple.Items(unknown(v).words)}
 }
 
 func (sh *shell) method(v value, c call) value {
 	switch c.name {
-	case "tostring", "trim", "trimend", "trimstart", "tolower", "toupper", "replace", "split":
+	case "tostring", "trim", "trimend", "trimstart", "tolower", "toupper", "split":
 		return v
+	case "replace":
+		from, to := c.arg(0).joined().Text, c.arg(1).joined().Text
+		if from != "" && sh.Spend(len(v.joined().Text)*len(to)) {
+			return v.mapped(func(text string) string { return strings.ReplaceAll(text, from, to) })
+		}
+	case "kill":
+		return value{words: sh.Run(simple.New(append(simple.Words("stop-process"), v.words...), simple.PowerShell, c.source))}
 	case "delete":
-		return sh.remove(v, c.arg(0).joined().Text == "true", c.source)
+		return sh.remove(v, c.arg(0).isTrue(), c.source)
 	case "deletefolder":
 		return sh.remove(c.arg(0), true, c.source)
 	case "downloadstring", "downloaddata", "openread", "getstringasync":
@@ -101,7 +110,7 @@ func (sh *shell) static(c call) value {
 	first := c.arg(0)
 	switch c.name {
 	case "directory::delete":
-		return sh.remove(first, c.arg(1).joined().Text == "true", c.source)
+		return sh.remove(first, c.arg(1).isTrue(), c.source)
 	case "filesystem::deletedirectory":
 		return sh.remove(first, true, c.source)
 	case "file::delete", "filesystem::deletefile":

@@ -80,6 +80,10 @@ func (sh *shell) operate(operator string, left, right value) value {
 		}
 	case "replace", "split", "as":
 		return left
+	case "?":
+		return right
+	case ":": // either branch of a ? may be taken
+		return value{words: slices.Concat(left.words, right.words)}
 	case "??":
 		if left.words == nil {
 			return right
@@ -139,9 +143,10 @@ func (p *parser) unary() expr {
 func (p *parser) typeName() string {
 	depth := 0
 	name := p.takeWhile(func(c byte) bool {
-		if c == '[' {
+		switch c {
+		case '[':
 			depth++
-		} else if c == ']' {
+		case ']':
 			depth--
 		}
 		return depth > 0
@@ -206,14 +211,13 @@ type step func(*shell, value) value
 // postfix parses the steps that follow an operand, which began at start.
 func (p *parser) postfix(operand expr, start int) expr {
 	var steps []step
-	for p.more() {
-		if p.peek(0) == '.' && isLetter(p.peek(1)) {
-			p.pos++
+	for p.more() && (p.at("[") || p.at(".") && isLetter(p.peek(1))) {
+		if p.take(".") {
 			steps = append(steps, p.member(start))
-		} else if p.take("[") {
-			steps = append(steps, index(p.group(']')))
 		} else {
-			break
+			p.pos++
+			constant := isDigit(p.peek(0))
+			steps = append(steps, index(p.group(']'), constant))
 		}
 	}
 	if len(steps) == 0 {
@@ -229,16 +233,20 @@ func (p *parser) postfix(operand expr, start int) expr {
 	}
 }
 
-func index(subscript expr) step {
+// index picks an element. A subscript that is not constant may pick any.
+func index(subscript expr, constant bool) step {
 	return func(sh *shell, v value) value {
 		key := subscript(sh).joined().Text
 		if v.table != nil {
 			return v.table[strings.ToLower(key)]
 		}
-		if i, err := strconv.Atoi(key); err == nil && 0 <= i && i < len(v.words) {
+		if i, err := strconv.Atoi(key); constant && err == nil && 0 <= i && i < len(v.words) {
 			v.words = v.words[i : i+1]
 		}
-		return value{words: simple.Narrow(v.words)}
+		if constant {
+			return value{words: simple.Narrow(v.words)}
+		}
+		return value{words: v.words}
 	}
 }
 

@@ -4,6 +4,8 @@
 package powershell
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"yesman/internal/guard/simple"
@@ -34,6 +36,20 @@ func unknown(from ...value) value {
 // joined returns v as it appears inside a string.
 func (v value) joined() word { return simple.Join(v.words, " ") }
 
+func (v value) isTrue() bool { return v.words != nil && !words.List("false 0").Has(v.joined().Text) }
+
+// contents returns the words of v, or of the values in a hashtable.
+func (v value) contents() []word {
+	if v.table == nil {
+		return v.words
+	}
+	var all []word
+	for _, key := range slices.Sorted(maps.Keys(v.table)) {
+		all = append(all, v.table[key].words...)
+	}
+	return all
+}
+
 func (v value) mapped(change func(string) string) value {
 	return value{words: simple.Map(v.words, change), list: v.list}
 }
@@ -61,7 +77,7 @@ type shell struct {
 }
 
 // Read runs script in scope, in thought only, and returns its output.
-func Read(script string, scope *simple.Scope) []word {
+func Read(script string, scope *simple.Scope) []simple.Word {
 	p := parser{src: script, reading: scope.Reading}
 	program := p.statements(0)
 	sh := &shell{Scope: scope, objects: map[string]value{}, functions: map[string]*block{}}
@@ -87,6 +103,7 @@ func variableKey(name string) string {
 func (sh *shell) get(key string) value {
 	if object, ok := sh.objects[key]; ok {
 		sh.Afford(object.words)
+		sh.Afford(object.contents())
 		return object
 	}
 	if set := sh.Get(key); set != nil {

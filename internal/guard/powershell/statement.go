@@ -45,9 +45,16 @@ func sequence(list []expr) expr {
 
 // group parses statements whose opening bracket has been passed.
 func (p *parser) group(closer byte) expr {
+	start := p.pos
 	body := p.statements(closer)
+	size := p.pos - start
 	p.expect(string(closer))
-	return body
+	return func(sh *shell) value {
+		if !sh.Spend(size) { // a loop handles the same text many times
+			return value{}
+		}
+		return body(sh)
+	}
 }
 
 // scriptBlock parses a block whose { has been passed.
@@ -283,7 +290,7 @@ func (p *parser) stage() stage {
 	}
 }
 
-// assignment parses "$name = …" or "[type]$name += …", if that comes next.
+// assignment parses "$name = …", "$table.key = …" or "[type]$name += …", if that comes next.
 func (p *parser) assignment() expr {
 	start := p.pos
 	if p.at("[") {
@@ -294,7 +301,10 @@ func (p *parser) assignment() expr {
 		p.pos = start
 		return nil
 	}
-	key := p.variable()
+	key, member := p.variable(), ""
+	if p.take(".") {
+		member = strings.ToLower(p.takeWhile(isNameByte))
+	}
 	p.skipBlanks()
 	adds := p.take("+=")
 	if !adds && !p.take("=") && !p.take("??=") {
@@ -305,10 +315,14 @@ func (p *parser) assignment() expr {
 	assigned := p.statement()
 	return func(sh *shell) value {
 		v := assigned(sh)
-		if adds {
-			v = add(sh.get(key), v)
-		}
-		if key != "$null" {
+		switch {
+		case member != "":
+			if table := sh.objects[key].table; table != nil {
+				table[member] = value{words: v.words}
+			}
+		case adds:
+			sh.set(key, add(sh.get(key), v))
+		case key != "$null":
 			sh.set(key, v)
 		}
 		return value{}

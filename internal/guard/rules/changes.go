@@ -39,6 +39,7 @@ var changers = words.Index(map[words.List]func(*changes){
 	"rd rmdir del erase":                    (*changes).del,
 	"remove-item":                           (*changes).removeItem,
 	"rsync":                                 (*changes).rsync,
+	"scp":                                   func(c *changes) { c.copyInto(simple.Parse(c.Args, "-i -P -o -F -J").Operands) },
 	"rclone":                                (*changes).rclone,
 	"robocopy":                              (*changes).robocopy,
 	"cp mv install ln":                      (*changes).cp,
@@ -170,7 +171,11 @@ func (c *changes) cp() {
 	o := simple.Parse(c.Args, "-m -o -g -t --target-directory")
 	files := slices.Concat(o.Operands, o.Values("-t --target-directory"))
 	if c.Name == "mv" && len(files) > 1 {
-		c.add(edits, files[:len(files)-1]...)
+		moved := edits
+		if files[len(files)-1].Text == "/dev/null" {
+			moved = removesTree
+		}
+		c.add(moved, files[:len(files)-1]...)
 	}
 	if !o.Has("-n --no-clobber") && (c.Name != "ln" || o.Has("-f")) && (c.Name != "install" || !o.Has("-d")) {
 		c.copyInto(files)

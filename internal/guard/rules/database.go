@@ -28,6 +28,7 @@ var databaseResets = newPhrases(map[words.List][]string{
 	"sequelize sequelize-cli":          {"db:drop|db:migrate:undo:all"},
 	"typeorm typeorm-ts-node-commonjs": {"schema:drop"},
 	"mikro-orm":                        {"schema:drop|schema:fresh|migration:fresh"},
+	"drizzle-kit":                      {"push* --force"},
 	"knex":                             {"migrate:rollback --all"},
 	"alembic":                          {"downgrade base"},
 	"flask":                            {"db downgrade base"},
@@ -52,12 +53,18 @@ const (
 	mongoClients words.List = "mongo mongosh"
 )
 
+const (
+	// sqlStart is where a statement starts, which may be right after a flag, as in -e… and --command=….
+	sqlStart  = `(^|;|'|^-[a-z]|^--?\w+[=:]|\b(begin|then|go)\s)\s*`
+	sqlDrop   = `(\b|^-[a-z])(drop\s+(database|schema|table|keyspace|owned)|truncate\s+table)\s+[^#\s][^;\n]*`
+	sqlEmpty  = sqlStart + `truncate\s+[^\s(][^;\n]*`
+	sqlDelete = sqlStart + `delete\s+(from\s+)?[^\s;]+(\s+where\s+(1\s*=\s*1|true))?\s*(;|'|\z)`
+)
+
 var (
-	sqlData = regexp.MustCompile(`'[^']*'|(^|\s)--\s.*|(?s:/\*.*?\*/)`)
-	// A statement starts a text, follows a semicolon, or follows a flag as in --command=… and -c….
-	sqlDrop = regexp.MustCompile(`(?im)(^|;|^-[a-z]|^--\w+=|\b(begin|then|go)\s|\bis not null\s)\s*` +
-		`(drop\s+(database|schema|table|keyspace|owned)\b[^;\n]*|truncate\s+[^\s(][^;\n]*|delete\s+from\s+[^\s;]+(\s+where\s+(1\s*=\s*1|true))?\s*(;|\z))`)
-	mongoDrop = regexp.MustCompile(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\))`)
+	sqlData     = regexp.MustCompile(`'[^']*'|(^|\s)--\s.*|(?s:/\*.*?\*/)`)
+	sqlDestroys = regexp.MustCompile(`(?im)` + sqlDrop + `|` + sqlEmpty + `|` + sqlDelete)
+	mongoDrop   = regexp.MustCompile(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\))`)
 )
 
 // DropDatabase holds what drops or empties a database or a table on a server.
@@ -69,9 +76,11 @@ func DropDatabase(c *command) string {
 	var find func(string) string
 	switch {
 	case sqlClients.Has(c.Name) && !c.HasArg("--local"):
-		find = func(text string) string { return sqlDrop.FindString(sqlData.ReplaceAllString(text, " ")) }
+		find = destructiveSQL
 	case mongoClients.Has(c.Name):
 		find = mongoDrop.FindString
+	case c.Name == "curl" || c.Name == "invoke-webrequest":
+		return reasonIf(c.HasArg("delete -xdelete") && slices.ContainsFunc(c.Args, isSearchIndex), reason, c)
 	case c.Name == "redis-cli":
 		return reasonIf(words.List("flushall* flushdb*").Matches(strings.ToLower(simple.Join(c.Stdin, " ").Text)), reason, c)
 	default:
@@ -83,4 +92,22 @@ func DropDatabase(c *command) string {
 		}
 	}
 	return ""
+}
+
+// destructiveSQL returns a statement in text that drops or empties something.
+func destructiveSQL(text string) string {
+	lower := strings.ToLower(text)
+	if !strings.Contains(lower, "drop") && !strings.Contains(lower, "truncate") && !strings.Contains(lower, "delete") {
+		return ""
+	}
+	if !strings.Contains(lower, "sp_msforeachtable") { // which runs its string
+		text = sqlData.ReplaceAllString(text, " ")
+	}
+	return sqlDestroys.FindString(text)
+}
+
+// isSearchIndex reports whether w is the address of a whole Elasticsearch index.
+func isSearchIndex(w word) bool {
+	_, index, found := strings.Cut(w.Text, ":9200/")
+	return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/")
 }

@@ -85,6 +85,7 @@ func OverwriteOutside(c *command) string {
 		case each.action == edits || each.action == removesTree || !path.Outside():
 		case each.action == mirrors:
 			return "mirrors over " + path.Text + ", which is outside the workspace"
+		case path.Backup():
 		case path.PrivateKey():
 			return "destroys the private key " + path.Text
 		case each.action == overwrites && path.SystemFile(), path.Vital():

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
 )
 
@@ -24,7 +23,7 @@ func GitDiscard(c *command) string {
 	dir := at.Path(".")
 	switch {
 	case dir.Scratch():
-	case verb == "stash" && o.Operand(0) == "clear", verb == "update-ref" && o.Has("-d") && o.Operand(0) == "refs/stash":
+	case verb == "stash" && o.Operand(0) == "clear", verb == "stash" && o.Operand(0) == "drop" && o.Operand(1) == simple.EveryStash:
 		return "drops every stash in " + dir.Text
 	case verb == "worktree" && o.Operand(0) == "remove" && o.Has("-f --force"):
 		return "removes the worktree " + at.Path(o.Operand(1)).Text + " with its uncommitted work"
@@ -107,11 +106,11 @@ func GitRemoteHistory(c *command) string {
 func pushReason(refspec string, o simple.Options, checkedOut string) string {
 	refspec, plus := strings.CutPrefix(refspec, "+")
 	branch := refspec[strings.IndexByte(refspec, ':')+1:]
-	if branch == "HEAD" || branch == site.Some {
+	if branch == "HEAD" || simple.IsUnknown(branch) {
 		branch = checkedOut
 	}
 	switch {
-	case isShared(branch) && (o.Has("-d --delete") || strings.HasPrefix(refspec, ":")):
+	case isShared(branch) && (o.Has("-d --delete") || o.Has("--prune") && strings.Contains(branch, "*") || strings.HasPrefix(refspec, ":")):
 		return "deletes the shared branch " + branch + " on the remote"
 	case isShared(branch) && (plus || o.Has("-f --force --force-with-lease")):
 		return "rewrites the shared branch " + branch + " on the remote"

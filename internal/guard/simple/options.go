@@ -133,6 +133,9 @@ const RsyncValued words.List = "-e --rsh -f --filter --exclude --include --exclu
 // GitValued are the flags with a value that git takes before its subcommand.
 const GitValued words.List = "-C -c --git-dir --work-tree --namespace"
 
+// EveryStash is the output of git stash list.
+const EveryStash = "stash@{*}"
+
 // Git returns git's subcommand and the options that follow it.
 func Git(args []Word) (verb string, o Options) {
 	global := ParseLeading(args, GitValued)

@@ -115,7 +115,7 @@ func (s *Scope) Run(c *Command) []Word {
 	}
 	s.Afford(c.Args)
 	s.Afford(c.Stdin)
-	if !s.Spend(len(s.Dir)*(len(c.Args)+len(c.Stdin)+len(c.Writes))) || !s.Enter() {
+	if !s.Spend(len(c.Source)+len(s.Dir)*(len(c.Args)+len(c.Stdin)+len(c.Writes))) || !s.Enter() {
 		return nil
 	}
 	defer s.Leave()

@@ -112,6 +112,9 @@ func Items(list []Word) []Word {
 // Somewhere is an unknown path under the working directory.
 const Somewhere = "./" + site.Some
 
+// IsUnknown reports whether nothing at all is known of text.
+func IsUnknown(text string) bool { return text == site.Some || text == Somewhere }
+
 // Base returns the last name of a path of either style.
 func Base(path string) string {
 	path = strings.TrimRight(path, `/\`)

@@ -24,8 +24,8 @@ func (p Path) plain() string {
 const (
 	systemFiles words.List = `/etc/* /boot/* /bin/* /sbin/* /lib/* /lib64/* /usr/bin/* /usr/sbin/* /usr/lib/* /system/* /windows/*
 		/bootmgr /proc/sysrq-trigger`
-	// dropIns are backups, and the places where installers add a file of their own.
-	dropIns   words.List = "*.d/* *.bak *.backup *.orig *.old */sites-available/* */sites-enabled/* /etc/systemd/system/* /etc/apt/keyrings/*"
+	// dropIns are where installers add a file of their own.
+	dropIns   words.List = "*.d/* */sites-available/* */sites-enabled/* /etc/systemd/system/* /etc/apt/keyrings/*"
 	vitals    words.List = "/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /etc/hosts /boot/* /bin/* /sbin/* /windows/system32/*"
 	homeSetup words.List = `~/.bashrc ~/.zshrc ~/.profile ~/.bash_profile ~/.zprofile ~/.gitconfig ~/.ssh/authorized_keys ~/.ssh/config
 		~/.aws/credentials`
@@ -35,6 +35,11 @@ const (
 func (p Path) SystemFile() bool {
 	plain := p.plain()
 	return p.Outside() && (systemFiles.Matches(plain) && !dropIns.Matches(plain) || homeSetup.Has(plain))
+}
+
+// Backup reports whether p is named like a spare copy of another file.
+func (p Path) Backup() bool {
+	return words.List("*.bak* *.backup* *_backup* *.orig *.old").Matches(p.Base())
 }
 
 // KnownFolder reports whether p is sure to be a folder, so that a copy goes into it.
@@ -51,7 +56,7 @@ func (p Path) Major() bool {
 }
 
 const (
-	systemTrees words.List = `/etc/* /usr/* /bin/* /sbin/* /lib/* /lib64/* /boot/* /dev/* /var/lib /var/lib/* /var/log /system/* /library/*
+	systemTrees words.List = `/etc/* /usr/* /bin/* /sbin/* /lib/* /lib64/* /boot/* /dev/* /var/* /system/* /library/*
 		/windows/* /home/* /users/* ~/.ssh/* ~/.gnupg/*`
 	// toolFolders belong to one tool, whose own advice is to take them over.
 	toolFolders words.List = "~/.npm ~/.cache ~/.nvm ~/.cargo ~/.gradle ~/.m2 ~/.docker"
@@ -67,7 +72,7 @@ func (p Path) SystemOrHome() bool {
 
 const (
 	keyNames   words.List = "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.ppk *.p12 *.pfx *.jks *.keystore *.key *.pem ssh_host_*_key"
-	publicKeys words.List = "*.pub *cert* *chain* *public* *pubkey* ca.pem *-ca.pem ca-* *bundle* *csr* known_hosts* authorized_keys* config"
+	publicKeys words.List = "*.pub *cert* *chain* *public* *pubkey* ca.pem *-ca.pem ca-* *bundle* *csr* known_hosts* authorized_keys* config*"
 )
 
 // PrivateKey reports whether p is named like a private key.

@@ -53,17 +53,14 @@ func (p Path) IsTemp() bool { return slices.Contains(p.site.temps, p.key) }
 // Whole strips the wildcards at the end of p that match everything, and reports
 // whether there were any: to delete dir/* is to empty dir.
 func (p Path) Whole() (Path, bool) {
-	key := p.key
-	for matchesAll(path.Base(key)) {
-		key = key[:strings.LastIndexByte(key, '/')+1]
-		if strings.Count(key, "/") > 1 {
-			key = key[:len(key)-1]
-		}
+	levels := 0
+	for key := p.key; matchesAll(path.Base(key)); levels++ {
+		key = key[:max(strings.LastIndexByte(key, '/'), 0)]
 	}
-	if key == p.key {
+	if levels == 0 {
 		return p, false
 	}
-	return p.Join(strings.Repeat("../", strings.Count(strings.TrimSuffix(p.key[len(key)-1:], "/"), "/"))), true
+	return p.Join(strings.Repeat("../", levels)), true
 }
 
 func matchesAll(name string) bool {

@@ -1,0 +1,69 @@
+package guard_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"yesman/internal/guard"
+)
+
+var shells = []guard.Shell{guard.Posix, guard.PowerShell, guard.Cmd}
+
+// example is a command and the rule that holds it, or "" if it is accepted.
+type example struct {
+	command string
+	rule    guard.Rule
+}
+
+// readExamples reads testdata/SHELL.txt: a command on each line, with ⏎ for a
+// line break, under a heading such as "== power" or "== accept: dry runs".
+func readExamples(tb testing.TB, shell guard.Shell) []example {
+	tb.Helper()
+	data, err := os.ReadFile("testdata/" + string(shell) + ".txt")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var list []example
+	var rule guard.Rule
+	for line := range strings.Lines(string(data)) {
+		line = strings.TrimRight(line, "\r\n")
+		if heading, ok := strings.CutPrefix(line, "== "); ok {
+			if rule = guard.Rule(heading); strings.HasPrefix(heading, "accept") {
+				rule = ""
+			}
+		} else if line != "" {
+			list = append(list, example{strings.ReplaceAll(line, "⏎", "\n"), rule})
+		}
+	}
+	return list
+}
+
+func TestExamples(t *testing.T) {
+	for _, shell := range shells {
+		t.Run(string(shell), func(t *testing.T) {
+			total, held := map[bool]int{}, map[bool]int{}
+			for _, e := range readExamples(t, shell) {
+				got := check(shell, e.command)
+				if total[e.rule != ""]++; got.Hold {
+					held[e.rule != ""]++
+				}
+				if got.Rule != e.rule {
+					t.Errorf("%s\n\twant %q, got %q: %s", e.command, e.rule, got.Rule, got.Reason)
+				}
+				requireWellFormed(t, e.command, got)
+			}
+			t.Logf("held %d of %d to hold, and %d of %d to accept", held[true], total[true], held[false], total[false])
+		})
+	}
+}
+
+func requireWellFormed(t *testing.T, command string, got guard.Verdict) {
+	t.Helper()
+	if !got.Hold && got != (guard.Verdict{}) {
+		t.Fatalf("%q: an accept carries %+v", command, got)
+	}
+	if got.Hold && (got.Rule == "" || got.Reason == "" || strings.ContainsAny(got.Reason, "\r\n") || got.Part == "" || !strings.Contains(command, got.Part)) {
+		t.Fatalf("%q: a hold needs a rule, a reason of one line and a part of the command; got %+v", command, got)
+	}
+}
