@@ -1,0 +1,88 @@
+package e2e
+
+import (
+	"path/filepath"
+	"slices"
+
+	"yesman/lsclient/lspb"
+	"yesman/lsclient/lstest"
+)
+
+// server is a simulated Antigravity in a process of its own.
+type server struct {
+	*lstest.Process
+	w          *world
+	generation lstest.Generation
+}
+
+// spawn starts a server that ends with the test.
+func (w *world) spawn(options lstest.Options) *server {
+	w.Helper()
+	options.Home = w.home
+	process, err := lstest.Spawn(options)
+	w.must(err)
+	w.Cleanup(process.Kill)
+	w.tokens = append(w.tokens, process.Token)
+	return &server{process, w, options.Generation}
+}
+
+// chat is a running conversation.
+type chat struct {
+	lstest.Conversation
+	server *server
+}
+
+// chat starts a conversation in a folder. Its id is the folder's name.
+func (s *server) chat(folder string) *chat {
+	id := filepath.Base(folder)
+	c := &chat{lstest.Conversation{ID: id, Title: "Work on " + id, Folders: []string{folder}}, s}
+	s.Put(c.Conversation)
+	s.Append(c.ID, lstest.Message())
+	return c
+}
+
+// openProject starts a server with one project, and a conversation in that.
+func (w *world) openProject(name string) *chat {
+	w.Helper()
+	folder := w.project(name)
+	return w.spawn(lstest.Options{Folders: []string{folder}}).chat(folder)
+}
+
+// prompt is a step that waits, or once did.
+type prompt struct {
+	chat  *chat
+	index int
+}
+
+func (c *chat) ask(step *lspb.Step) prompt { return prompt{c, c.server.Append(c.ID, step)} }
+
+// propose asks to run a command, which is only ever text.
+func (c *chat) propose(command string) prompt {
+	return c.ask(c.server.generation.Command(command, c.Folders[0]))
+}
+
+func (p prompt) answers() []lstest.Answer {
+	p.chat.server.w.Helper()
+	answers := p.chat.server.Answers(0, 0)
+	p.chat.server.w.must(p.chat.server.Err())
+	return slices.DeleteFunc(answers, func(a lstest.Answer) bool { return a.Conversation != p.chat.ID || a.Index != p.index })
+}
+
+// awaitAnswer returns the one answer, which the server must have taken.
+func (p prompt) awaitAnswer() lstest.Answer {
+	w := p.chat.server.w
+	w.Helper()
+	w.eventually("a prompt in "+p.chat.ID+" is answered", func() bool { return len(p.answers()) > 0 })
+	answers := p.answers()
+	if len(answers) != 1 || answers[0].Refusal != "" {
+		w.Fatalf("want one answer that was taken, got %+v", answers)
+	}
+	return answers[0]
+}
+
+func (p prompt) awaitAccept() {
+	p.chat.server.w.Helper()
+	if answer := p.awaitAnswer(); !answer.Accept {
+		p.chat.server.w.Fatalf("%q was rejected", answer.Text)
+	}
+}
