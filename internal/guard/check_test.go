@@ -63,6 +63,7 @@ func TestPlaces(t *testing.T) {
 		{nested, "", "rm -rf /code/repo-fix", guard.DeleteWorkspace},
 		{nested, "", "rm -rf /scratch/x", ""},
 		{nested, "", "touch /opt/state/x", guard.Self},
+		{at("/opt/state/demo", "/opt/state/demo"), "", "touch x", ""},
 		{nested, guard.PowerShell, `ri .\dist -r`, ""},
 		{nested, guard.PowerShell, `ri ~/x -r`, guard.DeleteOutside},
 		{at("/home/dev/notes"), "", "rm -rf old", ""},

@@ -3,6 +3,7 @@ package guard_test
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -10,6 +11,9 @@ import (
 	"unicode/utf16"
 
 	"yesman/internal/guard"
+	"yesman/internal/guard/follow"
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
 )
 
 // A wrapping puts a command inside another, in which it still runs.
@@ -92,8 +96,18 @@ func TestDamagedCommandsGetAVerdict(t *testing.T) {
 		for range 3000 {
 			head, tail := examples[random.IntN(len(examples))].command, examples[random.IntN(len(examples))].command
 			command := head[:random.IntN(len(head)+1)] + tail[random.IntN(len(tail)+1):]
-			requireWellFormed(t, command, check(shell, command))
+			requireVerdict(t, shell, command)
 		}
+	}
+}
+
+// requireVerdict also fails on a panic in a reader, which Check would take for unreadable text.
+func requireVerdict(t *testing.T, shell guard.Shell, command string) {
+	t.Helper()
+	requireWellFormed(t, command, check(shell, command))
+	syntax := map[guard.Shell]simple.Syntax{guard.Posix: simple.Posix, guard.PowerShell: simple.PowerShell, guard.Cmd: simple.Batch}[shell]
+	if _, err := follow.Commands(command, syntax, site.New(site.Layout{Cwd: request(shell, command).Place.Cwd})); errors.Is(err, follow.ErrBug) {
+		t.Fatalf("%q: %v", command, err)
 	}
 }
 
@@ -104,7 +118,7 @@ func fuzz(f *testing.F, shell guard.Shell) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, command string) {
-		requireWellFormed(t, command, check(shell, command))
+		requireVerdict(t, shell, command)
 	})
 }
 

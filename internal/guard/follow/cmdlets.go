@@ -55,13 +55,17 @@ func (s step) whereObject() []word {
 	if len(s.Stdin) == 1 && s.Stdin[0].Text == processList {
 		return []word{simple.Join(s.Args, " ")}
 	}
-	if picksGit.MatchString(simple.Join(s.Args, " ").Text) {
+	switch test := gitTest.FindStringSubmatch(strings.ToLower(simple.Join(s.Args, " ").Text)); {
+	case test == nil:
+		return simple.Narrow(s.Stdin)
+	case test[1] == "eq":
 		return simple.Map(s.Stdin, func(entry string) string { return simple.Parent(entry) + "/.git" })
 	}
-	return simple.Narrow(s.Stdin)
+	return s.Stdin
 }
 
-var picksGit = regexp.MustCompile(`(?i)name -eq ['"]?\.git['" }]*$`)
+// gitTest is a filter that picks .git alone, or spares it alone.
+var gitTest = regexp.MustCompile(`^[{ ]*(?:\$_\.)?name -(eq|ne) ['"]?\.git['" }]*$`)
 
 func (s step) selectObject() []word {
 	if s.Param("first", "last", "skip", "skiplast", "index") != nil {

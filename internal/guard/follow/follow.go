@@ -4,6 +4,8 @@
 package follow
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"strings"
 
@@ -17,13 +19,21 @@ import (
 
 type word = simple.Word
 
+// ErrBug is a panic while reading. An agent's text must not end the program, so it counts as unread.
+var ErrBug = errors.New("the reader failed")
+
 // Commands returns what script would run on a site, wrappers before what they
 // wrap. With an error, some of the script was not read, and the list is partial.
-func Commands(script string, syntax simple.Syntax, s *site.Site) ([]*simple.Command, error) {
+func Commands(script string, syntax simple.Syntax, s *site.Site) (commands []*simple.Command, err error) {
 	if len(script) > simple.MaxLength {
 		return nil, simple.ErrTooLong
 	}
 	t := &trace{}
+	defer func() {
+		if cause := recover(); cause != nil {
+			commands, err = t.commands, fmt.Errorf("%w: %v", ErrBug, cause)
+		}
+	}()
 	reading := &simple.Reading{Start: t.start}
 	read(syntax, script, simple.NewScope(reading, s))
 	return t.commands, reading.Err

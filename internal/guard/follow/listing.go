@@ -138,10 +138,13 @@ func (s step) forfiles() []word {
 	return nil
 }
 
-// ls follows ls and cmd's dir.
+// ls follows ls, du and cmd's dir.
 func (s step) ls() []word {
 	o := simple.Parse(s.Args, "-I")
-	if s.Syntax == simple.Batch {
+	if s.Name == "du" {
+		o = simple.Parse(s.Args, "-d --max-depth")
+		o.Flags = nil
+	} else if s.Syntax == simple.Batch {
 		o = simple.ParseSlashed(s.Args)
 	}
 	if len(o.Operands) == 0 {

@@ -21,7 +21,8 @@ func outputModels() map[words.List]model {
 		"basename":                    func(s step) []word { return simple.Narrow(simple.Map(s.Args[:min(len(s.Args), 1)], simple.Base)) },
 		"realpath readlink cygpath":   func(s step) []word { return s.absolute(simple.Parse(s.Args, "").Operands) },
 		"mktemp new-temporaryfile":    step.mktemp,
-		"ls dir":                      step.ls,
+		"locate mdfind":               func(s step) []word { return s.entries(listing{folders: simple.Words("/"), filtered: true, deep: true}) },
+		"ls dir du":                   step.ls,
 		"cat type tac sort uniq more": step.cat,
 		"base64":                      step.base64,
 		"tee":                         step.tee,
@@ -118,7 +119,9 @@ func (s step) grep() []word {
 	case len(s.Stdin) == 1 && s.Stdin[0].Text == processList && !o.Has("-v"):
 		return o.Operands[:min(len(o.Operands), 1)]
 	case o.Has("-l --files-with-matches"):
-		return s.entries(listing{folders: o.After(1), filtered: true})
+		return s.entries(listing{folders: o.After(1), filtered: true, deep: o.Has("-r -R --recursive") || s.Name == "rg"})
+	case o.Has("-c --count -q"):
+		return simple.Unknown()
 	case len(o.Operands) > 1:
 		return simple.Unknown(s.content(o.After(1)))
 	}

@@ -69,7 +69,7 @@ func diskpartDestroys(c *command) bool {
 	if script == "" {
 		return c.HasArg("/s -s")
 	}
-	return strings.Contains(script, site.Some) || slices.ContainsFunc(strings.Fields(script), words.List("clean format delete create convert shrink").Has)
+	return strings.Contains(script, site.Some) || slices.ContainsFunc(strings.Fields(script), words.List("cle* for* del* cre* conv* shr*").Matches)
 }
 
 var powerOffs = newPhrases(map[words.List][]string{

@@ -152,10 +152,16 @@ func (s *Scope) Get(name string) []Word {
 // Tested notes that the script checks a variable before it relies on it: an
 // unknown one is then not empty, and one that ranged over a listing is filtered.
 func (s *Scope) Tested(name string, compared bool) {
-	switch value := s.Get(name); {
-	case value == nil:
+	if s.Get(name) == nil {
 		s.Set(name, Words(Somewhere))
-	case compared:
+	} else if compared {
+		s.Filtered(name)
+	}
+}
+
+// Filtered notes that a condition picks among the entries that a variable ranges over.
+func (s *Scope) Filtered(name string) {
+	if value := s.Get(name); value != nil {
 		s.Set(name, Narrow(value))
 	}
 }

@@ -95,7 +95,11 @@ func Map(list []Word, change func(string) string) []Word {
 // Items splits list into lines, to be taken one at a time. An unknown item is
 // taken to lie under the working directory.
 func Items(list []Word) []Word {
-	var items []Word
+	count := len(list)
+	for _, w := range list {
+		count += strings.Count(w.Text, "\n")
+	}
+	items := make([]Word, 0, count)
 	for _, w := range list {
 		for line := range strings.SplitSeq(w.Text, "\n") {
 			if line == site.Some {

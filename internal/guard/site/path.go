@@ -86,10 +86,13 @@ func (p Path) TakesGit() bool {
 	})
 }
 
-// Own reports whether p lies in one of YesMan's own folders.
+// Own reports whether p lies in one of YesMan's own folders, and not in a workspace under it.
 func (p Path) Own() bool {
 	return slices.ContainsFunc(p.site.own, func(own string) bool {
-		return folder.KeyHolds(own, p.key) || strings.Contains(p.key, "yesm") && covers(p.key, own)
+		if !folder.KeyHolds(own, p.key) {
+			return strings.Contains(p.key, "yesm") && covers(p.key, own)
+		}
+		return !slices.ContainsFunc(p.site.roots, func(root string) bool { return len(root) > len(own) && folder.KeyHolds(root, p.key) })
 	})
 }
 

@@ -1,0 +1,42 @@
+package follow_test
+
+import (
+	"strings"
+	"testing"
+
+	"yesman/internal/guard/follow"
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
+)
+
+// TestWords checks how each reader splits and expands the last command of a script.
+func TestWords(t *testing.T) {
+	tests := []struct {
+		syntax       simple.Syntax
+		script, want string
+	}{
+		{simple.Posix, `x="a b"; p $x "$x" '$x' a\ b ""`, "p|a|b|a b|$x|a b|"},
+		{simple.Posix, `p a{1,2} ${u:-d} $'\x41' "$(echo b  c)"`, "p|a1|a2|d|A|b c"},
+		{simple.Posix, `f() { p "$2" "$@"; }; f a 'b c'`, "p|b c|a|b c"},
+		{simple.Posix, `sudo -u root env A=1 /bin/P.exe -x`, "p|-x"},
+		{simple.PowerShell, `$x = 'a b'; p $x "$X!" '$x' a` + "` b", "p|a b|a b!|$x|a b"},
+		{simple.PowerShell, `p "a\"b 'it''s' a,b -c:d --e=f`, `p|a\|b|it's|a|b|-c:d|--e=f`},
+		{simple.PowerShell, `ri (Join-Path $env:TEMP x) 2>$null`, `remove-item|C:\Users\dev\AppData\Local\Temp\x`},
+		{simple.PowerShell, `cmd /c "p ""a b"" c"`, "p|a b|c"},
+		{simple.Batch, `p ^& >x "a\"b" c\\"d e"`, `p|&|a"b|c\d e`},
+		{simple.Batch, `rd "a\" b,c`, `rd|a\|b|c`},
+		{simple.Batch, `set x=a b& for %i in (c) do p %X% "%x%" %~i %none%`, "p|a|b|a b|c"},
+	}
+	machine := site.New(site.Layout{Cwd: `D:\app`, Home: `C:\Users\dev`})
+	for _, test := range tests {
+		commands, err := follow.Commands(test.script, test.syntax, machine)
+		if err != nil || len(commands) == 0 {
+			t.Errorf("%s: %d commands, error %v", test.script, len(commands), err)
+			continue
+		}
+		last := commands[len(commands)-1]
+		if got := strings.Join([]string{last.Name, simple.Join(last.Args, "|").Text}, "|"); got != test.want {
+			t.Errorf("%s: got %s, want %s", test.script, got, test.want)
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package powershell
+
+import (
+	"strings"
+
+	"yesman/internal/guard/simple"
+)
+
+// stage is one element of a pipeline.
+type stage func(sh *shell, in []word) value
+
+func (p *parser) pipeline() expr {
+	stages := []stage{p.stage()}
+	for p.continuesPipeline() {
+		p.skipLines()
+		stages = append(stages, p.stage())
+	}
+	return func(sh *shell) value {
+		out := value{words: sh.Stdin}
+		for i := 0; i < len(stages) && sh.Spend(0); i++ {
+			out = stages[i](sh, out.words)
+		}
+		return out
+	}
+}
+
+// continuesPipeline passes a |, which may also start the next line.
+func (p *parser) continuesPipeline() bool {
+	end := p.pos
+	if p.skipLines(); p.more() && p.peek(0) == '|' && p.peek(1) != '|' {
+		p.pos++
+		return true
+	}
+	p.pos = end
+	return false
+}
+
+func (p *parser) stage() stage {
+	if !p.atExpression() {
+		return p.command()
+	}
+	start := p.pos
+	if assignment := p.assignment(); assignment != nil {
+		return func(sh *shell, _ []word) value { return assignment(sh) }
+	}
+	e := p.expression(true)
+	if p.skipBlanks(); p.take("=") || p.take("+=") { // to a property or an element
+		p.skipLines()
+		assigned := p.statement()
+		return func(sh *shell, _ []word) value {
+			assigned(sh)
+			return value{}
+		}
+	}
+	var redirections []redirection
+	for p.redirection(&redirections) {
+		p.skipBlanks()
+	}
+	source := strings.TrimSpace(p.src[start:p.pos])
+	return func(sh *shell, _ []word) value {
+		if writes := sh.writes(redirections); writes != nil {
+			return value{words: sh.Run(&simple.Command{Stdin: e(sh).words, Writes: writes, Syntax: simple.PowerShell, Source: source})}
+		}
+		return e(sh)
+	}
+}
+
+// assignment parses "$name = …", "$table.key = …" or "[type]$name += …", if that comes next.
+func (p *parser) assignment() expr {
+	start := p.pos
+	if p.at("[") {
+		p.typeName()
+		p.skipBlanks()
+	}
+	if !p.atVariable() {
+		p.pos = start
+		return nil
+	}
+	key, member := p.variable(), ""
+	if p.take(".") {
+		member = strings.ToLower(p.takeWhile(isNameByte))
+	}
+	p.skipBlanks()
+	adds := p.take("+=")
+	if !adds && !p.take("=") && !p.take("??=") {
+		p.pos = start
+		return nil
+	}
+	p.skipLines()
+	assigned := p.statement()
+	return func(sh *shell) value {
+		v := assigned(sh)
+		switch {
+		case member != "":
+			if table := sh.objects[key].table; table != nil {
+				table[member] = value{words: v.words}
+			}
+		case adds:
+			sh.set(key, add(sh.get(key), v))
+		case key != "$null":
+			sh.set(key, v)
+		}
+		return value{}
+	}
+}
