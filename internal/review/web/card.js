@@ -5,7 +5,8 @@ import { guardClicks } from "./steady.js";
 import { kindName, sentence } from "./words.js";
 
 const LINGER_MS = 3000;
-const ACCEPTED_BUT_NOT_SAVED = 500;
+const ACCEPTED_BUT_NOT_SAVED = 500; // an HTTP status
+const GONE = "No longer waiting: answered elsewhere, changed or paused.";
 
 /** One waiting prompt and its answers, as a row of a List. Once settled, it lingers with the outcome. */
 export class Card {
@@ -23,6 +24,7 @@ export class Card {
   #outcome = el("p.outcome", { role: "status" });
 
   #phase = "waiting"; // or sending, answered (from this page) or gone (in any other way)
+  #since;
   #goneAt;
   #failed = false;
   #dismissed = false;
@@ -35,7 +37,6 @@ export class Card {
     });
     fill(this.element, this.#details, this.#form, this.#outcome, dismiss);
     this.element.dataset.id = prompt.id;
-    this.#enter("waiting", "");
     guardClicks(this.#form);
     this.#form.addEventListener("submit", (event) => {
       event.preventDefault();
@@ -45,7 +46,9 @@ export class Card {
 
   update(prompt) {
     // A prompt comes back when its workspace is resumed, or an answer did not take.
-    if (this.#goneAt !== undefined && this.#phase !== "sending") this.#enter("waiting", "");
+    const isBack = this.#goneAt !== undefined || prompt.since !== this.#since;
+    if (isBack && this.#phase !== "sending") this.#enter("waiting", "");
+    this.#since = prompt.since;
     this.#goneAt = undefined;
     this.#dismissed = false;
     this.#draw(prompt);
@@ -54,7 +57,7 @@ export class Card {
   stay() {
     this.#goneAt ??= performance.now();
     if (this.#phase === "waiting") {
-      this.#enter("gone", this.#failed ? this.#outcome.textContent : "No longer waiting: it was answered elsewhere, changed or paused.", this.#failed);
+      this.#enter("gone", this.#failed ? this.#outcome.textContent : GONE, this.#failed);
     }
     if (this.#dismissed) return false;
     const inUse = this.#phase === "gone" && (this.#reason.value !== "" || hasFocus(this.element));
@@ -84,7 +87,7 @@ export class Card {
   #enter(phase, outcome, failed = false) {
     this.#phase = phase;
     this.#failed = failed;
-    this.element.dataset.phase = phase;
+    this.element.classList.toggle("settled", phase === "answered" || phase === "gone");
     this.#outcome.classList.toggle("failed", failed);
     setText(this.#outcome, outcome);
     // Not the disabled attribute, which would drop the focus.

@@ -52,6 +52,7 @@ export class Pager {
     const began = performance.now();
     const reply = await read(this.#route, { ...this.#query, last: this.#last }).catch((error) => ({ error }));
     if (thisRead !== this.#latestRead) return;
+    if (reply.error) this.#revision = undefined; // The next state, whatever it is, brings another try.
     this.#show(reply);
     this.#rest = setTimeout(
       () => {
