@@ -189,7 +189,7 @@ func (e *Engine) removeReplica(c *conversation, s *server) {
 	if len(c.replicas) == 0 {
 		c.unlistedAt = time.Now()
 	}
-	if len(c.prompts) > 0 {
+	if c.owner.active[c] {
 		c.revisit()
 		e.changed()
 	}

@@ -75,7 +75,7 @@ func (r *run) stopWaiting() {
 // interrupt notes that a server no longer runs what it showed as running.
 func (c *conversation) interrupt(r *replica) {
 	if c.run != nil && r.running() {
-		c.run.interruptedAt = r.summary.StepCount
+		c.run.interruptedAt = max(r.summary.StepCount, c.trail.next)
 	}
 }
 

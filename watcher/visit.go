@@ -53,7 +53,6 @@ func (e *Engine) visit(c *conversation, r *replica) {
 func (e *Engine) absorb(c *conversation, r *replica, plan span, reading lsclient.Reading) (waiting []lsclient.Step) {
 	grew, shrank := reading.End > r.cursor.end, reading.End < r.cursor.end
 	r.cursor.advance(plan, reading)
-	c.follow(plan.from, reading, shrank, r.cursor.swept)
 
 	// With nothing in sight left to finish, the step that cannot be read may be the one that waits.
 	blind := r.summary.Running && reading.Unreadable >= max(reading.End-tailLength, 0) &&
@@ -78,6 +77,7 @@ func (e *Engine) absorb(c *conversation, r *replica, plan span, reading lsclient
 			e.dismiss(c, p)
 		}
 	}
+	c.follow(plan.from, reading, shrank, r.cursor.swept)
 	return waiting
 }
 

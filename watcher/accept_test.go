@@ -1,0 +1,234 @@
+package watcher_test
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
+	"yesman/internal/guard"
+	"yesman/internal/history"
+	"yesman/lsclient/lspb"
+	"yesman/lsclient/lstest"
+	"yesman/watcher"
+)
+
+func TestEachGenerationIsServedOverEachTransport(t *testing.T) {
+	for name, generation := range map[string]lstest.Generation{"app": lstest.App, "later": lstest.LaterIDE, "early": lstest.EarlyIDE} {
+		for transport, faults := range map[string]lstest.Faults{
+			"gRPC over TLS": {}, "Connect over TLS": {NoGRPC: true}, "Connect over plain HTTP": {NoTLS: true},
+		} {
+			t.Run(name+" "+transport, func(t *testing.T) {
+				inWorld(t, "", func(w *world) {
+					w.wait(time.Millisecond)
+					w.expectState(watcher.NoAntigravity)
+					s := w.start(lstest.Options{Generation: generation, Folders: []string{projectA}})
+					s.SetFaults(faults)
+					s.Put(in("a", projectA))
+					s.Append("a", generation.Command("waited already", projectA))
+					w.wait(soon)
+					s.Append("a", generation.Command("a | b && c", projectA))
+					w.wait(0) // A stream signals it, so the clock need not move.
+					w.expectAnswers(s, "waited already", "a | b && c")
+					w.expectOutcomes(history.Accepted, history.Accepted)
+					w.expectState(watcher.On)
+					w.check(strings.Contains(w.logged(), transport), "the log does not name the transport")
+				})
+			})
+		}
+	}
+}
+
+func TestOnePollAnswersEveryConversationOnce(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		faults := lstest.NoStreams()
+		faults.HideWaiting = true
+		s := w.serve(faults)
+		s.Put(lstest.Conversation{ID: "sub", Parent: "a"})
+		s.Append("a", command("first"), command("second"))
+		s.Append("b", command("third"))
+		s.Append("sub", command("fourth"))
+		w.wait(500 * time.Millisecond)
+		w.expectAnswers(s, "first", "second", "third", "fourth")
+		w.wait(time.Minute)
+		w.expectAnswers(s, "first", "second", "third", "fourth")
+		workspaces := w.Snapshot().Workspaces
+		w.check(workspaces[0].Accepted == 3 && workspaces[1].LastAccepted == "third", "the counts are %+v", workspaces)
+	})
+}
+
+func TestWeaklyAttestedCommandsAreAccepted(t *testing.T) {
+	unasked := command("no interaction")
+	unasked.RequestedInteraction = nil
+	generic := lstest.Permission("command", "generic")
+	generic.Step = &lspb.Step_Generic{Generic: &lspb.CortexStepGeneric{Args: map[string]string{"CommandLine": "generic"}}}
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Append("a", unasked, generic, lstest.Permission("unsandboxed", "outside"))
+		w.wait(soon)
+		w.expectAnswers(s, "no interaction", "generic", "outside")
+		w.check(w.eventsOf(history.Accepted)[2].LeavesSandbox, "leaving the sandbox is not reported")
+	})
+}
+
+func TestWhatIsNotAWaitingCommandIsNeverAnswered(t *testing.T) {
+	newKind := command("asked in a new way")
+	newKind.RequestedInteraction = &lspb.RequestedInteraction{}
+	newKind.RequestedInteraction.ProtoReflect().SetUnknown(protowire.AppendBytes(protowire.AppendTag(nil, 99, protowire.BytesType), nil))
+	deploy := lstest.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_Deploy{Deploy: &lspb.EmptySpec{}}})
+	inWorld(t, "guard.enabled = false", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Append("a", lstest.Done(command("done")), command(" \n"), lstest.Question("Which?"), newKind, deploy,
+			lstest.Permission("read_url", "https://example.com"), lstest.Permission("teleport", "ls"))
+		w.wait(time.Minute)
+		w.expectAnswers(s)
+		w.expectPending(watcher.RuleEmptyCommand, watcher.RuleIDEOnly, watcher.RuleIDEOnly, watcher.RuleIDEOnly, watcher.RuleIDEOnly, watcher.RuleNotACommand)
+		w.check(len(w.interruptions()) == 6, "want one signal each, got %+v", w.interruptions())
+	})
+}
+
+func TestIdleConversationsAreLeftAlone(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.start(lstest.Options{})
+		for _, id := range strings.Fields("1 2 3 4 5 6") {
+			s.Put(lstest.Conversation{ID: id, Idle: true, Age: time.Hour, Folders: []string{projectA}})
+		}
+		w.wait(time.Minute)
+		calls := s.Calls()
+		w.check(calls[lstest.Steps]+calls[lstest.StateStream] == 0, "idle conversations were loaded: %v", calls)
+
+		s.Put(idle(in("3", projectA)))
+		s.Append("3", command("waits though idle"))
+		w.wait(time.Second)
+		w.expectAnswers(s, "waits though idle")
+	})
+}
+
+func TestABusyStreamIsNoStormOfReads(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Put(idle(in("b", projectB)))
+		s.Append("a", command(destructive))
+		before := s.Calls()[lstest.Steps]
+		for range 1000 {
+			s.Append("a", lstest.Thoughts(1)...)
+			w.wait(2 * time.Millisecond)
+		}
+		reads := s.Calls()[lstest.Steps] - before
+		w.check(reads <= 20, "%d reads for 1000 updates in two seconds", reads)
+		s.Append("a", command("at once"))
+		w.wait(0)
+		w.expectAnswers(s, "at once")
+	})
+}
+
+func TestRecordedSteps(t *testing.T) {
+	const captures = "../../shared/data/captures/steps"
+	recorded := func(file string) *lspb.Step {
+		content, err := os.ReadFile(filepath.Join(captures, file))
+		if errors.Is(err, fs.ErrNotExist) {
+			t.Skip("the recordings are not beside this checkout")
+		}
+		var step lspb.Step
+		if err := errors.Join(err, protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(content, &step)); err != nil {
+			t.Fatal(err)
+		}
+		return &step
+	}
+	want := recorded("run_command_done.json").GetCompletedInteractions()[0].GetResponse()
+	want.GetPermission().Scope = lspb.PermissionScope_PERMISSION_SCOPE_ONCE
+	steps := append(lstest.Thoughts(int(want.GetStepIndex())), recorded("run_command_waiting.json"))
+	files, _ := fs.Glob(os.DirFS(captures), "*.json")
+	for _, file := range files {
+		if file != "run_command_waiting.json" {
+			steps = append(steps, recorded(file))
+		}
+	}
+	inWorld(t, "", func(w *world) {
+		s := w.start(lstest.Options{})
+		s.Put(lstest.Conversation{ID: "recorded", Trajectory: want.GetTrajectoryId()})
+		s.Append("recorded", steps...)
+		w.wait(time.Minute)
+		w.expectAnswers(s, "pwd")
+		var got lspb.CascadeUserInteraction
+		err := proto.Unmarshal(s.Answers(0, 0)[0].Interaction, &got)
+		w.check(err == nil && proto.Equal(&got, want), "the answer is %v, want %v", &got, want)
+		question := w.expectPending(watcher.RuleIDEOnly)[0]
+		w.check(strings.HasPrefix(question.Text, "What type of project"), "the question reads %q", question.Text)
+	})
+}
+
+func TestClassesOfPrompt(t *testing.T) {
+	mcp := lstest.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_Mcp{Mcp: &lspb.EmptySpec{}}})
+	click := lstest.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_ClickBrowserPixel{ClickBrowserPixel: &lspb.EmptySpec{}}})
+	fetch := lstest.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_ReadUrlContent{ReadUrlContent: &lspb.EmptySpec{}}})
+	fetch.Step = &lspb.Step_ReadUrlContent{ReadUrlContent: &lspb.CortexStepReadUrlContent{Url: "https://docs.python.org/3/"}}
+	forced := lstest.Permission("mcp", "github/create_issue")
+	forced.GetRequestedInteraction().GetPermission().TriggerSource = &lspb.PermissionInteractionSpec_TriggerSource{
+		Type: lspb.PermissionInteractionSpec_TriggerSource_TYPE_FORCE_ASK_HOOK,
+	}
+	for name, c := range map[string]struct {
+		accept string
+		step   *lspb.Step
+		held   guard.Rule
+	}{
+		"read":              {"file_reads = true", lstest.Read("/usr/include/stdio.h"), ""},
+		"read of a key":     {"file_reads = true", lstest.Read(home + "/.ssh/id_rsa"), guard.ReadCredentials},
+		"edit":              {"file_edits = true", lstest.Edit(projectA+"/x.go", "a", "b"), ""},
+		"edit is no read":   {"file_reads = true", lstest.Edit(projectA+"/x.go", "a", "b"), watcher.RuleNotACommand},
+		"edit outside":      {"file_edits = true", lstest.Permission("write_file", home+"/.bashrc"), guard.EditOutside},
+		"edit of settings":  {"file_edits = true", lstest.Edit(home+"/.config/yesman/config.toml", "a", "b"), guard.Self},
+		"any URL":           {"urls = true", fetch, ""},
+		"listed host":       {`url_hosts = ["*.python.org"]`, fetch, ""},
+		"other host":        {`url_hosts = ["python.org.example"]`, fetch, watcher.RuleNotACommand},
+		"key by a file URL": {"urls = true", lstest.Permission("read_url", "file://"+home+"/.ssh/id_rsa"), guard.ReadCredentials},
+		"browser":           {"browser = true", click, ""},
+		"MCP":               {"mcp = true", mcp, ""},
+		"MCP by a hook":     {"mcp = true", forced, guard.IDEForced},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				s := w.serve(lstest.Faults{})
+				s.Append("a", c.step)
+				w.wait(soon)
+				w.expectPending(watcher.RuleNotACommand)
+				w.configure("[accept]\n" + c.accept)
+				w.wait(soon)
+				if c.held != "" {
+					w.expectPending(c.held)
+					w.expectAnswers(s)
+					return
+				}
+				w.expectPending()
+				answers := s.Answers(0, 0)
+				w.check(len(answers) == 1 && answers[0].Accept && answers[0].Refusal == "", "the answers are %+v", answers)
+			})
+		})
+	}
+}
+
+func TestNothingIsAnsweredUntilTheSettingsAreGood(t *testing.T) {
+	inWorld(t, "start = maybe", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Append("a", command("ls"))
+		w.wait(time.Minute)
+		w.expectAnswers(s)
+		w.expectState(watcher.Error)
+
+		w.configure(`guard.hold = ["make*"]`)
+		w.configure("start = maybe")
+		s.Append("a", command("make"))
+		w.wait(soon)
+		w.expectAnswers(s, "ls")
+		w.expectPending(guard.UserHold)
+		problems := w.Snapshot().Problems
+		w.check(len(problems) == 1 && !problems[0].Blocking, "the problems are %+v", problems)
+	})
+}

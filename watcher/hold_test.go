@@ -1,0 +1,146 @@
+package watcher_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"yesman/internal/guard"
+	"yesman/internal/history"
+	"yesman/lsclient"
+	"yesman/lsclient/lstest"
+	"yesman/watcher"
+)
+
+func (w *world) expectError(err error, part string) {
+	w.Helper()
+	w.check(err != nil && strings.Contains(err.Error(), part), "the error is %v, want one with %q", err, part)
+}
+
+func TestAHoldIsSignalledOnceAndClearsWhenThePersonAnswers(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		index := s.Append("a", command("git add .\n"+destructive))
+		w.wait(soon)
+		s.Append("b", command("goes on"))
+		w.wait(time.Minute)
+		held := w.expectPending(guard.DeleteOutside)[0]
+		w.check(held.Part == destructive && held.Workspace == projectA && held.Allowable, "the hold is %+v", held)
+		w.expectState(watcher.NeedsYou)
+
+		w.SetPaused(projectA, true)
+		w.expectPending()
+		w.SetPaused(projectA, false)
+		s.SetFaults(failing(lstest.Steps, lstest.Refuse))
+		w.wait(soon)
+		w.expectPending(guard.DeleteOutside) // A failed read clears nothing.
+
+		s.SetFaults(lstest.Faults{})
+		s.AcceptInIDE("a", index)
+		w.wait(time.Second)
+		w.expectState(watcher.On)
+		w.expectAnswers(s, "goes on")
+		w.expectOutcomes(history.Held, history.Accepted, history.AnsweredElsewhere)
+	})
+}
+
+func TestTheWholeLineIsJudgedAndATargetOutsideIt(t *testing.T) {
+	elsewhere := command("ls")
+	elsewhere.GetRequestedInteraction().GetPermission().Resource.Target = destructive
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Append("a", lstest.Chain(projectA, "cd ~", "rm -rf Documents"), elsewhere)
+		w.wait(soon)
+		w.expectAnswers(s)
+		w.expectPending(guard.DeleteOutside, guard.DeleteOutside)
+		w.configure("guard.enabled = false")
+		w.wait(soon)
+		w.expectAnswers(s, "cd ~", "rm -rf Documents", destructive)
+	})
+}
+
+func TestThePersonSettlesByID(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		for _, step := range []string{destructive, "git stash clear"} {
+			s.Append("a", command(step))
+			w.wait(time.Second)
+		}
+		s.Append("a", lstest.Question("Which?"))
+		w.wait(time.Second)
+		pending, ctx := w.expectPending(guard.DeleteOutside, guard.GitDiscard, watcher.RuleIDEOnly), context.Background()
+
+		w.check(w.Accept(ctx, pending[0].ID) == nil && w.Reject(ctx, pending[1].ID, "keep them") == nil, "settling failed")
+		w.expectError(w.Accept(ctx, pending[0].ID), "answered or has changed")
+		w.expectError(w.Accept(ctx, pending[2].ID), "only in the IDE")
+		w.wait(time.Minute)
+		w.expectAnswers(s, destructive, "rejected git stash clear")
+		w.check(s.Answers(1, 0)[0].Reason == "keep them", "the reason was lost")
+		w.expectOutcomes(history.Held, history.Held, history.Held, history.Accepted, history.Rejected)
+		w.check(w.eventsOf(history.Accepted)[0].By == watcher.ByUser, "the accept is not the person's")
+	})
+}
+
+func TestAnIDNamesOneExactPrompt(t *testing.T) {
+	inWorld(t, `poll_interval = "1m"`, func(w *world) {
+		s := w.start(lstest.Options{})
+		s.SetFaults(lstest.NoStreams())
+		s.Put(in("a", projectA))
+		index := s.Append("a", command(destructive))
+		w.wait(soon)
+		id := w.expectPending(guard.DeleteOutside)[0].ID
+		w.SetPaused(projectA, true)
+		w.expectError(w.Accept(context.Background(), id), "paused")
+		w.SetPaused(projectA, false)
+		w.wait(time.Second)
+
+		s.Replace("a", index, command("rm -rf ~")) // No poll has seen this.
+		w.expectError(w.Accept(context.Background(), id), "nothing was sent")
+		w.expectAnswers(s)
+	})
+}
+
+func TestAnAcceptCoversOnePartOfAChain(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Append("a", lstest.Chain(projectA, "git fetch", "git reset --hard"))
+		w.wait(soon)
+		w.check(w.Accept(context.Background(), w.expectPending(guard.GitDiscard)[0].ID) == nil, "the accept failed")
+		w.wait(soon)
+		w.expectAnswers(s, "git fetch")
+		w.expectPending(guard.GitDiscard)
+	})
+}
+
+func TestAnEditShowsItsDiff(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.serve(lstest.Faults{}).Append("a", lstest.Edit(projectA+"/x.go", "top\nold\nend", "top\nnew\nend"))
+		w.wait(soon)
+		expect(w, "diff", w.expectPending(watcher.RuleNotACommand)[0].Diff,
+			lsclient.DiffLine{Change: lsclient.Unchanged, Text: "top"}, lsclient.DiffLine{Change: lsclient.Removed, Text: "old"},
+			lsclient.DiffLine{Change: lsclient.Added, Text: "new"}, lsclient.DiffLine{Change: lsclient.Unchanged, Text: "end"})
+	})
+}
+
+func TestRejectAfter(t *testing.T) {
+	inWorld(t, `guard.reject_after = "1m"`, func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Append("b", lstest.EarlyIDE.Command(destructive, projectB), lstest.Question("Which?"))
+		rejected := "rejected " + destructive
+		s.Append("a", command(destructive))
+		w.wait(59 * time.Second)
+		w.expectAnswers(s)
+		w.wait(2 * time.Second)
+		w.expectAnswers(s, rejected)
+		w.check(strings.Contains(s.Answers(0, 0)[0].Reason, "Skip this step"), "the agent is not told why")
+
+		s.Append("a", command(destructive), command(destructive))
+		w.wait(5 * time.Minute)
+		w.expectAnswers(s, rejected, rejected)
+		s.Append("a", lstest.Message())
+		w.wait(soon)
+		w.expectAnswers(s, rejected, rejected, rejected)
+		w.expectPending(guard.DeleteOutside, watcher.RuleIDEOnly)
+	})
+}

@@ -1,0 +1,153 @@
+package watcher_test
+
+import (
+	"testing"
+	"time"
+
+	"yesman/internal/history"
+	"yesman/lsclient/lstest"
+	"yesman/watcher"
+)
+
+func TestAPauseCoversOneWorkspaceAndItsSubagents(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Put(lstest.Conversation{ID: "sub", Parent: "b", Folders: []string{"/worktree"}}, in("both", projectA, projectB))
+		w.SetPaused(projectB, true)
+		for _, id := range []string{"a", "b", "sub", "both"} {
+			s.Append(id, command(id))
+		}
+		s.Append("b", command(destructive))
+		w.wait(time.Minute)
+		w.expectAnswers(s, "a")
+		w.expectOutcomes(history.Accepted)
+		w.expectState(watcher.Paused)
+
+		w.SetPaused(projectB, false)
+		w.wait(0)
+		w.expectAnswers(s, "a", "b", "sub", "both")
+	})
+}
+
+func TestAPausedWorkspaceIsNotRead(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.SetPaused(projectA, true)
+		w.SetPaused(projectB+"/", true)
+		s := w.serve(lstest.Faults{})
+		s.Append("a", command("ls"))
+		w.wait(time.Minute)
+		w.expectWorkspaces("a!", "b!")
+		calls := s.Calls()
+		w.check(calls[lstest.Steps]+calls[lstest.StateStream] == 0, "the calls are %v", calls)
+	})
+}
+
+func TestAPauseStopsAPromptAlreadyBeingRead(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.SetFaults(failing(lstest.Steps, lstest.Hang))
+		s.Append("a", command("ls"))
+		w.wait(time.Second)
+		w.SetPaused(projectA, true)
+		s.SetFaults(lstest.Faults{})
+		w.wait(time.Minute)
+		w.expectAnswers(s)
+	})
+}
+
+func TestAnAnswerAlreadySentDelaysNoPauseAndIsRecorded(t *testing.T) {
+	for _, noGRPC := range []bool{false, true} {
+		inWorld(t, "", func(w *world) {
+			faults := failing(lstest.Interaction, lstest.Hang)
+			faults.NoGRPC = noGRPC
+			s := w.serve(faults)
+			s.Append("a", command("ls"))
+			w.wait(time.Second)
+			start := time.Now()
+			w.SetPaused(projectA, true)
+			w.check(time.Since(start) == 0, "the pause waited %v", time.Since(start))
+			s.SetFaults(lstest.Faults{})
+			w.wait(time.Second)
+			accepted := w.eventsOf(history.Accepted)
+			w.check(len(accepted) == 1 && accepted[0].Quiet, "want one quiet accept, got %+v", accepted)
+		})
+	}
+}
+
+func TestWhatMayTouchAPausedWorkspaceWaitsAndIsSignalled(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		w.SetPaused(projectB, true)
+		s.Put(lstest.Conversation{ID: "orphan", Parent: "missing"})
+		s.Append("orphan", command("orphan"))
+		s.Append("a", lstest.Command("next door", projectB+"/src"))
+		w.wait(soon)
+		w.expectAnswers(s)
+		w.expectPending(watcher.RulePaused, watcher.RuleUnknownParent)
+		w.SetPaused(projectB, false)
+		w.wait(0)
+		w.expectAnswers(s, "orphan", "next door")
+		w.expectPending()
+	})
+}
+
+func TestPauseAllCoversWorkspacesThatAppearLater(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.SetAllPaused(true)
+		s := w.serve(lstest.Faults{})
+		s.Put(in("global"))
+		for _, id := range []string{"a", "b", "global"} {
+			s.Append(id, command(id))
+		}
+		w.wait(soon)
+		w.expectWorkspaces("a!", "b!", "Global!")
+		w.SetPaused(projectA, false)
+		w.wait(soon)
+		w.expectAnswers(s, "a")
+		w.SetAllPaused(false)
+		w.wait(soon)
+		w.expectAnswers(s, "a", "b", "global")
+		w.expectState(watcher.On)
+	})
+}
+
+func TestGlobalHasItsOwnSwitch(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		w.SetPaused("", true)
+		s.Put(in("global"), in("placed"))
+		s.Append("global", command("global"))
+		s.Append("placed", lstest.Command("placed", projectA))
+		s.Append("a", command("a"))
+		w.wait(soon)
+		w.expectAnswers(s, "a", "placed")
+	})
+}
+
+func TestWorkspacesInsideAPausedFolderShowAsPaused(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		w.SetPaused(projectB, true)
+		w.SetPaused(home, true)
+		s.Put(in("later", home+"/later"))
+		w.wait(soon)
+		w.expectWorkspaces("a!", "b!", "dev!", "later!")
+		w.SetPaused(home, false)
+		w.expectWorkspaces("a", "b!", "later")
+	})
+}
+
+func TestTheSettingsCanStartAWorkspacePaused(t *testing.T) {
+	inWorld(t, "[[workspace]]\npath = '"+projectB+"'\nstart = 'paused'", func(w *world) {
+		s := w.start(lstest.Options{})
+		s.Put(in("b", projectB))
+		s.Append("b", command("ls"))
+		w.wait(soon)
+		w.expectWorkspaces("b!")
+		w.expectState(watcher.On)
+		w.expectAnswers(s)
+		w.SetPaused(projectB, false)
+		w.wait(soon)
+		w.expectAnswers(s, "ls")
+	})
+}

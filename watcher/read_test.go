@@ -1,0 +1,88 @@
+package watcher_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"yesman/lsclient/lspb"
+	"yesman/lsclient/lstest"
+	"yesman/watcher"
+)
+
+// unaided are the faults of a server that gives no hint of where a step waits.
+func unaided(edit func(*lstest.Faults)) lstest.Faults {
+	faults := lstest.NoStreams()
+	faults.HideWaiting = true
+	edit(&faults)
+	return faults
+}
+
+func TestAWaitingStepIsFoundWhereverItLies(t *testing.T) {
+	waiting, invalid := []*lspb.Step{command("ls")}, []*lspb.Step{lstest.Done(command("\xff"))}
+	oversized, large := []*lspb.Step{lstest.Output(5000)}, []*lspb.Step{lstest.Output(20 << 20)}
+	limit := func(f *lstest.Faults) { f.StepByteLimit = 4000 }
+	for name, c := range map[string]struct {
+		steps  []*lspb.Step
+		faults func(*lstest.Faults)
+	}{
+		"30 from the end":          {slices.Concat(lstest.Thoughts(300), waiting, lstest.Thoughts(30)), func(*lstest.Faults) {}},
+		"in a reply cut short":     {slices.Concat(lstest.Thoughts(40), waiting, lstest.Thoughts(2)), func(f *lstest.Faults) { f.PageSize = 3 }},
+		"behind oversized steps":   {slices.Concat(oversized, lstest.Thoughts(2), oversized, waiting), limit},
+		"behind an invalid step":   {slices.Concat(lstest.Thoughts(5), invalid, waiting, lstest.Thoughts(30)), func(*lstest.Faults) {}},
+		"in a reply of 20 MB":      {slices.Concat(large, waiting), func(*lstest.Faults) {}},
+		"behind a reply of 40 MB":  {slices.Concat(large, large, waiting), func(*lstest.Faults) {}},
+		"the same, over Connect":   {slices.Concat(large, large, waiting), func(f *lstest.Faults) { f.NoTLS = true }},
+		"before an oversized step": {slices.Concat(waiting, oversized), func(f *lstest.Faults) { limit(f); f.HideWaiting = false }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				s := w.start(lstest.Options{})
+				s.SetFaults(unaided(c.faults))
+				s.Put(in("a", projectA))
+				s.Append("a", c.steps...)
+				answers := s.Answers(0, soon)
+				w.check(len(answers) == 1 && answers[0].Text == "ls" && answers[0].Refusal == "", "the answers are %+v", answers)
+			})
+		})
+	}
+}
+
+func TestAStepTurnsWaitingWithNoChangeInTheSummary(t *testing.T) {
+	upcoming := command("ls")
+	upcoming.Status = lspb.CortexStepStatus_CORTEX_STEP_STATUS_PENDING
+	for name, c := range map[string]struct {
+		before   *lspb.Step
+		distance int
+		within   time.Duration
+	}{
+		"unfinished and near": {upcoming, 30, 500 * time.Millisecond},
+		"unfinished and far":  {upcoming, 700, 30 * time.Second},
+		"finished and far":    {lstest.Done(upcoming), 700, 30 * time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				s := w.serve(unaided(func(*lstest.Faults) {}))
+				index := s.Append("a", c.before)
+				s.Append("a", lstest.Thoughts(c.distance)...)
+				w.wait(soon)
+				s.Replace("a", index, command("ls"))
+				w.wait(c.within)
+				w.expectAnswers(s, "ls")
+			})
+		})
+	}
+}
+
+func TestARunStalledOnAnUnreadableStepIsNotSilent(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(unaided(func(f *lstest.Faults) { f.StepByteLimit = 100 }))
+		index := s.Append("a", command("a command whose step is larger than the limit"))
+		w.wait(time.Minute)
+		w.expectOneProblem("cannot be read")
+		s.AcceptInIDE("a", index)
+		s.Append("a", lstest.Thoughts(1)...)
+		w.wait(soon)
+		w.expectState(watcher.On)
+	})
+}

@@ -1,0 +1,97 @@
+package watcher_test
+
+import (
+	"testing"
+	"time"
+
+	"yesman/internal/history"
+	"yesman/lsclient"
+	"yesman/lsclient/lstest"
+	"yesman/watcher"
+)
+
+func (w *world) expectAcceptedIn(text, workspace string) {
+	w.Helper()
+	for _, event := range w.eventsOf(history.Accepted) {
+		if event.Text == text {
+			w.check(event.Workspace == workspace, "%q was accepted in %q, want %q", text, event.Workspace, workspace)
+			return
+		}
+	}
+	w.check(false, "%q was not accepted", text)
+}
+
+func TestEachWayToAWorkspace(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		window := w.start(lstest.Options{Generation: lstest.LaterIDE, Folders: []string{projectB}})
+		shared := w.start(lstest.Options{Generation: lstest.LaterIDE, Folders: []string{projectA}, Shared: true})
+		shared.Put(in("named", projectA), in("by directory"), in("nowhere"), lstest.Conversation{ID: "grandchild", Parent: "child"})
+		window.Put(in("by window"), lstest.Conversation{ID: "child", Parent: "named"})
+		w.wait(soon)
+		shared.Append("named", lstest.Command("named", projectB))
+		shared.Append("grandchild", command("by parents"))
+		shared.Append("by directory", lstest.Command("by directory", projectB+"/src"))
+		shared.Append("nowhere", lstest.Command("nowhere", "/srv"))
+		window.Append("by window", command("by window"))
+		w.wait(soon)
+		for text, workspace := range map[string]string{
+			"named": projectA, "by parents": projectA, "by directory": projectB, "by window": projectB, "nowhere": "",
+		} {
+			w.expectAcceptedIn(text, workspace)
+		}
+		w.expectWorkspaces("a", "b", "Global")
+	})
+}
+
+func TestAWindowThatNamesNoFolderIsKnownByItsID(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.machine.start(lstest.Options{Generation: lstest.EarlyIDE}, func(launch *lsclient.Launch) {
+			launch.Args = append(launch.Args, "--workspace_id=file_home_dev_b")
+		})
+		s.Put(idle(in("old", projectB)), in("new"))
+		s.Append("new", command("ls"))
+		w.wait(soon)
+		w.expectAcceptedIn("ls", projectB)
+	})
+}
+
+func TestSpellingsMakeOneWorkspaceAndNamesakesTwo(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.start(lstest.Options{Folders: []string{`C:\Work\App`, "/x/a-b/api", "/x/a_b/api/"}})
+		s.Put(in("1", `c:\work\app\`), in("2", "/x/a_b/api"))
+		w.wait(soon)
+		w.expectWorkspaces("a-b/api", "a_b/api", "App")
+	})
+}
+
+func TestWorkspacesComeAndGo(t *testing.T) {
+	inWorld(t, `poll_interval = "1m"`, func(w *world) {
+		s := w.start(lstest.Options{Folders: []string{"/open", "/paused"}})
+		s.Put(
+			lstest.Conversation{ID: "1", Folders: []string{"/running"}, Age: 48 * time.Hour},
+			lstest.Conversation{ID: "2", Folders: []string{"/recent"}, Age: 24*time.Hour - time.Minute, Idle: true},
+			lstest.Conversation{ID: "3", Folders: []string{"/old"}, Age: 25 * time.Hour, Idle: true})
+		w.wait(soon)
+		w.SetPaused("/paused", true)
+		w.expectWorkspaces("open", "paused!", "recent", "running")
+		s.Open()
+		w.wait(time.Minute)
+		w.expectWorkspaces("paused!", "running")
+		s.kill()
+		w.wait(soon)
+		w.SetPaused("/paused", false)
+		w.expectWorkspaces()
+		w.expectState(watcher.NoAntigravity)
+	})
+}
+
+func TestParentsInACycleAreServed(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Put(lstest.Conversation{ID: "x", Parent: "y"}, lstest.Conversation{ID: "y", Parent: "x"}, lstest.Conversation{ID: "z", Parent: "z"})
+		s.Append("x", command("x"))
+		s.Append("z", command("z"))
+		w.wait(time.Minute)
+		w.expectAnswers(s, "x", "z")
+	})
+}
