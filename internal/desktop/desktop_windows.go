@@ -1,23 +1,18 @@
 package desktop
 
 import (
-	"context"
 	"errors"
-	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"syscall"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
-var (
-	findWindow       = windows.NewLazySystemDLL("user32.dll").NewProc("FindWindowW")
-	assocQueryString = windows.NewLazySystemDLL("shlwapi.dll").NewProc("AssocQueryStringW")
-)
+var assocQueryString = windows.NewLazySystemDLL("shlwapi.dll").NewProc("AssocQueryStringW")
 
 // Check returns nil if there is a desktop session to put a tray in.
 func Check() error {
@@ -28,28 +23,23 @@ func Check() error {
 	return nil
 }
 
-// WaitForPanel waits until there is a taskbar, which at login may come after
-// YesMan. An icon made before it never appears.
-func WaitForPanel(ctx context.Context) error {
-	taskbar := windows.StringToUTF16Ptr("Shell_TrayWnd")
-	for {
-		if window, _, _ := findWindow.Call(uintptr(unsafe.Pointer(taskbar)), 0); window != 0 {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("the taskbar did not appear: %w", ctx.Err())
-		case <-time.After(250 * time.Millisecond):
-		}
-	}
-}
-
 // HideWindow keeps cmd from opening a console. Windows of its own still show.
 func HideWindow(cmd *exec.Cmd) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	cmd.SysProcAttr.CreationFlags |= windows.CREATE_NO_WINDOW
+}
+
+// StartDetached starts a program that has no console and outlives this one.
+func StartDetached(program string, args ...string) error {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, _ = os.UserHomeDir() // A program's current folder cannot be deleted.
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	return cmd.Process.Release()
 }
 
 func browse(address string) error { return shellOpen(address) }
@@ -84,12 +74,17 @@ func shellOpen(target string) error {
 	if err != nil {
 		return err
 	}
-	// The shell may hand the work to an extension, which needs COM on this thread.
+	// The shell may hand the work to an extension.
+	return WithCOM(func() error { return windows.ShellExecute(0, nil, file, nil, nil, windows.SW_SHOWNORMAL) })
+}
+
+// WithCOM calls use on a thread that has COM set up as the shell wants it.
+func WithCOM(use func() error) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	err = windows.CoInitializeEx(0, windows.COINIT_APARTMENTTHREADED|windows.COINIT_DISABLE_OLE1DDE)
+	err := windows.CoInitializeEx(0, windows.COINIT_APARTMENTTHREADED|windows.COINIT_DISABLE_OLE1DDE)
 	if err == nil || errors.Is(err, syscall.Errno(windows.S_FALSE)) {
 		defer windows.CoUninitialize()
 	}
-	return windows.ShellExecute(0, nil, file, nil, nil, windows.SW_SHOWNORMAL)
+	return use()
 }
