@@ -24,13 +24,18 @@ func Run(ctx context.Context, options Options) (err error) {
 	if runtime.GOOS == "linux" {
 		systray.SetTitle("YesMan") // Before Run it is the item's id; on macOS it would be drawn.
 	}
-	result := make(chan error, 1)
+	result, ready, exited := make(chan error, 1), make(chan struct{}), make(chan struct{})
+	end := func(err error) {
+		result <- err
+		systray.Quit()
+	}
+	watching, stopWatching := context.WithCancel(context.Background())
+	defer stopWatching()
+	go keepIcon(watching, ready, exited, end)
 	systray.Run(func() {
-		go func() {
-			result <- (&painter{clicks: make(chan *node)}).run(ctx, options)
-			systray.Quit()
-		}()
-	}, nil)
+		close(ready)
+		go func() { end((&painter{clicks: make(chan *node)}).run(ctx, options)) }()
+	}, func() { close(exited) })
 	select {
 	case err = <-result:
 	default: // The system ended the tray, as at logout.
