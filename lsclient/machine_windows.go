@@ -2,21 +2,27 @@ package lsclient
 
 import (
 	"context"
-	"os"
-	"sync"
 
 	"github.com/shirou/gopsutil/v3/process"
 	"golang.org/x/sys/windows"
 )
 
-var ownUsername = sync.OnceValue(func() string {
-	name, _ := (&process.Process{Pid: int32(os.Getpid())}).Username()
-	return name
-})
-
-func isOwnProcess(ctx context.Context, p *process.Process) bool {
-	name, err := p.UsernameWithContext(ctx)
-	return err == nil && name == ownUsername()
+// isOwnProcess compares the users' ids. Their names, which gopsutil offers, may
+// have to come from a domain controller that is out of reach.
+func isOwnProcess(_ context.Context, p *process.Process) bool {
+	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(p.Pid))
+	if err != nil {
+		return false
+	}
+	defer windows.CloseHandle(handle)
+	var token windows.Token
+	if err := windows.OpenProcessToken(handle, windows.TOKEN_QUERY, &token); err != nil {
+		return false
+	}
+	defer token.Close()
+	owner, ownerErr := token.GetTokenUser()
+	self, selfErr := windows.GetCurrentProcessToken().GetTokenUser()
+	return ownerErr == nil && selfErr == nil && owner.User.Sid.Equals(self.User.Sid)
 }
 
 func isRunning(ctx context.Context, pid int32) bool {
