@@ -21,6 +21,8 @@ const (
 	exitNotRunning = 3
 )
 
+const errorPrefix = "yesman: "
+
 // exitError ends the program with a chosen status, and silently if cause is nil.
 type exitError struct {
 	status int
@@ -42,7 +44,10 @@ func main() {
 	if lstest.IsChild() { // The demo starts this program again as its simulated server.
 		os.Exit(lstest.RunChild())
 	}
-	os.Exit(execute(newRootCommand(), os.Stderr))
+	if leaveConsole() {
+		return
+	}
+	os.Exit(execute(newRootCommand(), orDialog(os.Stderr)))
 }
 
 // execute runs the command line, and is the one place that turns errors into exit statuses.
@@ -66,7 +71,7 @@ func execute(root *cobra.Command, stderr io.Writer) int {
 		exit.status = exitUsage
 	}
 	if exit.cause != nil {
-		fmt.Fprintf(stderr, "yesman: %v\n", exit.cause)
+		fmt.Fprintf(stderr, "%s%v\n", errorPrefix, exit.cause)
 	}
 	if exit.cause != nil && exit.status == exitUsage {
 		fmt.Fprintf(stderr, "See '%s --help'.\n", cmd.CommandPath())

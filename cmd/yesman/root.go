@@ -26,7 +26,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the app is not running.`
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.Flags().Bool("version", false, "print the version")
 
-	addGroup(root, "Run the app:", newRunCommand(), newDemoCommand(), newQuitCommand(), newAutostartCommand())
+	addGroup(root, "Run the app:", newRunCommand(), newDemoCommand(), newQuitCommand(), newAutostartCommand(),
+		newInstallCommand(), newUninstallCommand())
 	addGroup(root, "Switch workspaces:", newStatusCommand(), newPauseCommand(), newResumeCommand(), newToggleCommand())
 	addGroup(root, "Review and decide:", newPendingCommand(), newAcceptCommand(), newRejectCommand(),
 		newOpenCommand(), newHistoryCommand(), newQuotaCommand())
