@@ -10,5 +10,5 @@ import (
 // readLaunch asks the kernel, since gopsutil has no Environ on macOS.
 func readLaunch(_ context.Context, p *process.Process) Launch {
 	procargs, _ := unix.SysctlRaw("kern.procargs2", int(p.Pid))
-	return ParseProcargs(procargs)
+	return parseProcargs(procargs)
 }

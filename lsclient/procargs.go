@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// ParseProcargs reads macOS's kern.procargs2: the number of arguments, the
+// parseProcargs reads macOS's kern.procargs2: the number of arguments, the
 // executable, padding, the arguments and the environment, each ending in NUL.
-func ParseProcargs(procargs []byte) Launch {
+func parseProcargs(procargs []byte) Launch {
 	var count uint32
 	if len(procargs) >= 4 {
 		count, procargs = binary.LittleEndian.Uint32(procargs), procargs[4:]

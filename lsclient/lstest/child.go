@@ -36,6 +36,7 @@ type order struct {
 
 // receipt is the line that answers an order.
 type receipt struct {
+	Address string
 	Index   int
 	Answers []Answer
 	Calls   map[Method]int
@@ -72,7 +73,7 @@ func obey(orders *json.Decoder, receipts *json.Encoder) error {
 		}
 	}
 	go func() { _ = server.Serve(context.Background(), listeners) }()
-	for result := (receipt{}); ; {
+	for result := (receipt{Address: listeners.TLS.Addr().String()}); ; {
 		var next order
 		err := receipts.Encode(result)
 		if err == nil {

@@ -27,6 +27,8 @@ var programNames = map[string]string{
 type Process struct {
 	// Token is for checking that it shows nowhere.
 	Token string
+	// Address is that of its TLS port.
+	Address string
 
 	command *exec.Cmd
 	dir     string
@@ -54,7 +56,7 @@ func Spawn(options Options) (*Process, error) {
 	if err := p.start(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot start a simulated server: %w", err), os.RemoveAll(dir))
 	}
-	if p.send(order{Options: &options, Token: server.token}); p.Err() != nil {
+	if p.Address = p.send(order{Options: &options, Token: server.token}).Address; p.Err() != nil {
 		p.Kill()
 		return nil, p.Err()
 	}

@@ -1,0 +1,83 @@
+package lsclient
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"yesman/lsclient/lspb"
+	"yesman/lsclient/lstest"
+)
+
+func TestEveryPartOfAPromptIsInItsKey(t *testing.T) {
+	keys := map[string]string{}
+	for name, change := range map[string]func(*Conversation, *lspb.Step){
+		"nothing":      func(*Conversation, *lspb.Step) {},
+		"conversation": func(c *Conversation, _ *lspb.Step) { c.ID = "other" },
+		"trajectory":   func(c *Conversation, _ *lspb.Step) { c.trajectoryID = "other" },
+		"time":         func(_ *Conversation, s *lspb.Step) { s.Metadata.CreatedAt = timestamppb.Now() },
+		"kind":         func(_ *Conversation, s *lspb.Step) { s.RequestedInteraction = nil },
+		"answers":      func(_ *Conversation, s *lspb.Step) { s.CompletedInteractions = []*lspb.CompletedInteraction{{}} },
+		"line":         func(_ *Conversation, s *lspb.Step) { s.GetRunCommand().ProposedCommandLine = "a && b && c" },
+		"part":         func(_ *Conversation, s *lspb.Step) { s.GetRequestedInteraction().GetPermission().Resource.Target = "b" },
+		"directory":    func(_ *Conversation, s *lspb.Step) { s.GetRunCommand().Cwd = "/" },
+		"sandbox":      func(_ *Conversation, s *lspb.Step) { s.GetRunCommand().SandboxOverride = true },
+	} {
+		c, step := Conversation{ID: "c"}, lstest.Chain("/app", "a", "b")
+		change(&c, step)
+		key := newPrompt(c, 3, step).Key
+		if same, taken := keys[key]; taken {
+			t.Errorf("changing %s and changing %s give one key", name, same)
+		}
+		keys[key] = name
+	}
+}
+
+func TestAGenericStepsCommandComesFromItsToolCall(t *testing.T) {
+	step := lstest.Permission("command", "make")
+	step.Metadata = &lspb.CortexStepMetadata{ToolCall: &lspb.ChatToolCall{
+		ArgumentsJson: `{"CommandLine":"cd x && make","Cwd":"d:/work","BypassSandbox":true}`,
+	}}
+	p := newPrompt(Conversation{}, 0, step)
+	if !slices.Equal(p.Commands, []string{"cd x && make"}) || p.Cwd != `D:\work` || !p.LeavesSandbox {
+		t.Errorf("got %+v", p)
+	}
+}
+
+func TestAnotherToolsCommandLineIsNoCommand(t *testing.T) {
+	step := lstest.Asking(nil)
+	step.Metadata = &lspb.CortexStepMetadata{ToolCall: &lspb.ChatToolCall{Name: "schedule", ArgumentsJson: `{"CommandLine":"ls"}`}}
+	if p := newPrompt(Conversation{}, 0, step); p.Kind != KindOther || p.Answerable() {
+		t.Errorf("got %+v", p)
+	}
+}
+
+func TestEveryAnswerableKindHasItsAnswer(t *testing.T) {
+	kinds := (&lspb.RequestedInteraction{}).ProtoReflect().Descriptor().Fields()
+	var unanswerable []string
+	for i := range kinds.Len() {
+		step := lstest.Command("ls", "")
+		step.GetRequestedInteraction().ProtoReflect().Mutable(kinds.Get(i))
+		p := newPrompt(Conversation{}, 0, step)
+		if !p.Answerable() {
+			unanswerable = append(unanswerable, string(kinds.Get(i).Name()))
+			continue
+		}
+		answer := interactionFor(p, Answer{Accept: true}).ProtoReflect()
+		if got := answer.WhichOneof(answer.Descriptor().Oneofs().Get(0)).Name(); got != kinds.Get(i).Name() {
+			t.Errorf("%s is answered as %s", kinds.Get(i).Name(), got)
+		}
+	}
+	if want := []string{"deploy", "send_command_input", "elicitation", "ask_question"}; !slices.Equal(unanswerable, want) {
+		t.Errorf("only the IDE answers %q, want %q", unanswerable, want)
+	}
+}
+
+func TestALongDiffIsCutAndSaysSo(t *testing.T) {
+	diff := diffOf(lstest.Edit("/x", "", strings.Repeat("line\r\n", maxDiffLines+7)))
+	if last := diff[len(diff)-1]; len(diff) != maxDiffLines+1 || diff[0] != (DiffLine{Added, "line"}) || !strings.HasPrefix(last.Text, "7 more") {
+		t.Errorf("got %d lines, from %v to %v", len(diff), diff[0], last)
+	}
+}
