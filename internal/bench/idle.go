@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"yesman/lsclient/lstest"
+)
+
+const (
+	idleServers       = 4
+	idleConversations = 200
+	otherProcesses    = 500
+	idleTime          = time.Minute
+)
+
+type idleCost struct {
+	percent, megabytes float64
+	stepReads          int
+	hadChildren        bool
+}
+
+func (c idleCost) String() string {
+	return fmt.Sprintf("%.2f%% of a core, %.1f MB", c.percent, c.megabytes)
+}
+
+func measureIdle(b *bench) error {
+	usual, err := b.idleCostOf(idleConversations)
+	if err != nil {
+		return err
+	}
+	b.report("4 servers of 200 conversations", usual.String(), "under 2% and 30 MB", usual.percent < 2 && usual.megabytes < 30)
+	b.report("step reads, child processes", fmt.Sprintf("%d, %t", usual.stepReads, usual.hadChildren), "none", usual.stepReads == 0 && !usual.hadChildren)
+	tenfold, err := b.idleCostOf(10 * idleConversations)
+	if err == nil {
+		b.report("4 servers of 2,000 conversations", tenfold.String(), "at most ten times that",
+			tenfold.percent <= 10*usual.percent && tenfold.megabytes <= 10*usual.megabytes)
+	}
+	return err
+}
+
+func (b *bench) idleCostOf(conversations int) (cost idleCost, err error) {
+	defer b.stopAll()
+	for range otherProcesses {
+		if err := b.start(exec.Command("sleep", "600")); err != nil {
+			return cost, err
+		}
+	}
+	servers := make([]*lstest.Process, idleServers)
+	for i := range servers {
+		// The ids are as long as real ones.
+		if servers[i], err = b.startServer(fmt.Sprintf("2399249c-4a48-40f1-bf3b-4c6e5d3a%d", i), conversations, 10, true); err != nil {
+			return cost, err
+		}
+	}
+	app, err := b.startApp(os.Stderr)
+	if err != nil {
+		return cost, err
+	}
+	before := app.cpu()
+	time.Sleep(idleTime)
+	cost = idleCost{percent: 100 * (app.cpu() - before).Seconds() / idleTime.Seconds(), megabytes: app.megabytes("VmRSS"), hadChildren: app.hadChildren()}
+	for _, server := range servers {
+		calls := server.Calls()
+		if cost.stepReads += calls[lstest.Steps]; calls[lstest.Summaries] < 2*int(idleTime.Seconds()) {
+			return cost, errors.New("a server was not polled twice a second")
+		}
+	}
+	return cost, nil
+}
