@@ -55,6 +55,8 @@ var floods = map[string][3]string{
 	"archives":      {"echo a>b; tar ", "b "},
 	"xargs":         {"echo '", "a\n", "' | xargs -I{} git push {}"},
 	"switch":        {"switch (1) {", "a "},
+	"switches":      {"dir ", "/s a "},
+	"blocks":        {"% ", "{ ri "},
 	"tables":        {"", "@{a="},
 }
 

@@ -151,9 +151,10 @@ func (s step) ls() []word {
 		o.Operands = simple.Words("*")
 	}
 	var found []word
+	deep, themselves := o.Has("/s -R"), o.Has("-d")
 	for _, operand := range o.Operands {
-		operand.Deep = o.Has("/s -R")
-		if !o.Has("-d") && !strings.Contains(operand.Text, "*") {
+		operand.Deep = deep
+		if !themselves && !strings.Contains(operand.Text, "*") {
 			operand.Text += "/*"
 		}
 		found = append(found, operand)

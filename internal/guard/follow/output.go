@@ -107,8 +107,9 @@ func (s step) base64() []word {
 
 func (s step) tee() []word {
 	o := simple.Parse(s.Args, "")
+	appending := o.Has("-a --append")
 	for _, file := range o.Operands {
-		s.save(file, s.Stdin, o.Has("-a --append"))
+		s.save(file, s.Stdin, appending)
 	}
 	return s.Stdin
 }
@@ -198,6 +199,9 @@ func (s step) toolOutput() []word {
 	return simple.Unknown()
 }
 
+// maxBranch is longer than any real branch name.
+const maxBranch = 256
+
 func (s step) git() []word {
 	s.Branch = s.trace.branch
 	verb, o := simple.Git(s.Args)
@@ -211,7 +215,7 @@ func (s step) git() []word {
 	case verb == "stash" && o.Operand(0) == "list":
 		return simple.Words(simple.EveryStash)
 	case verb == "checkout" || verb == "switch":
-		if names := append(o.Values("-b -B -c -C"), o.Operands...); len(names) == 1 || o.Has("-b -B -c -C") {
+		if names := append(o.Values("-b -B -c -C"), o.Operands...); (len(names) == 1 || o.Has("-b -B -c -C")) && len(names[0].Text) < maxBranch {
 			s.trace.branch = names[0].Text
 		}
 	case verb == "submodule" && o.Operand(0) == "foreach":

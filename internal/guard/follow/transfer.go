@@ -82,7 +82,7 @@ func (s step) download(files []word) []word {
 // remoteNames returns the files that URLs are saved as in dir.
 func remoteNames(urls, dir []word) []word {
 	prefix := "."
-	if len(dir) > 0 && len(dir[0].Text) < 1024 {
+	if len(dir) > 0 && len(dir[0].Text) < simple.MaxDir {
 		prefix = dir[0].Text
 	}
 	return simple.Map(urls, func(url string) string {

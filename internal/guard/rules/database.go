@@ -71,7 +71,7 @@ var (
 func DropDatabase(c *command) string {
 	const reason = "drops or empties a database or a table"
 	if databaseResets.match(c) {
-		return reasonIf(true, reason, c)
+		return about(reason, c)
 	}
 	var find func(string) string
 	switch {

@@ -23,7 +23,7 @@ func DeleteOutside(c *command) string {
 		return "deletes the registry key " + key + " and all under it"
 	}
 	if c.Name == "wsl" && c.HasArg("--unregister") {
-		return reasonIf(true, "deletes a Linux distribution with all its files", c)
+		return about("deletes a Linux distribution with all its files", c)
 	}
 	return firstReason(c, func(each change) string {
 		path := each.path
@@ -121,10 +121,10 @@ func permissionTargets(c *command) []word {
 			targets, recursive = c.Args[:1], o.Has("/t")
 		}
 	case "takeown":
-		o := simple.ParseSlashed(c.Args)
+		recursive = simple.ParseSlashed(c.Args).Has("/r")
 		for i := 1; i < len(c.Args); i++ {
 			if strings.EqualFold(strings.TrimLeft(c.Args[i-1].Text, "/"), "f") {
-				targets, recursive = c.Args[i:i+1], o.Has("/r")
+				targets = c.Args[i : i+1]
 			}
 		}
 	case "attrib":

@@ -15,7 +15,7 @@ func GitDiscard(c *command) string {
 	}
 	at := *c
 	for _, dir := range simple.ParseLeading(c.Args, simple.GitValued).Values("-C --work-tree") {
-		if len(at.Dir) < 1024 {
+		if len(at.Dir) < simple.MaxDir {
 			at.Dir = at.Path(dir.Text).Text
 		}
 	}
@@ -79,7 +79,7 @@ func isShared(ref string) bool {
 // GitRemoteHistory holds a push that forces, mirrors over or deletes a shared branch.
 func GitRemoteHistory(c *command) string {
 	if c.Name == "gh" && c.HasArg("delete") && slices.ContainsFunc(c.Args, isSharedRefURL) {
-		return reasonIf(true, "deletes a shared branch", c)
+		return about("deletes a shared branch", c)
 	}
 	if c.Name != "git" {
 		return ""
@@ -88,33 +88,42 @@ func GitRemoteHistory(c *command) string {
 	if verb != "push" || o.Has("-n") || rehearses(c) {
 		return ""
 	}
-	forced, refspecs := o.Has("-f --force --force-with-lease"), o.After(1)
-	if o.Has("--mirror") || o.Has("--all --branches") && (forced || o.Has("--prune")) {
+	p := push{
+		force: o.Has("-f --force"), lease: o.Has("--force-with-lease"), deletes: o.Has("-d --delete"), prunes: o.Has("--prune"),
+		checkedOut: c.Branch,
+	}
+	if o.Has("--mirror") || o.Has("--all --branches") && (p.force || p.lease || p.prunes) {
 		return "overwrites every branch on the remote"
 	}
+	refspecs := o.After(1)
 	if len(refspecs) == 0 && !o.Has("--tags") {
 		refspecs = simple.Words("HEAD")
 	}
 	for _, refspec := range refspecs {
-		if reason := pushReason(refspec.Text, o, c.Branch); reason != "" {
+		if reason := p.reason(refspec.Text); reason != "" {
 			return reason
 		}
 	}
 	return ""
 }
 
-func pushReason(refspec string, o simple.Options, checkedOut string) string {
+type push struct {
+	force, lease, deletes, prunes bool
+	checkedOut                    string // "" if not known
+}
+
+func (p push) reason(refspec string) string {
 	refspec, plus := strings.CutPrefix(refspec, "+")
 	branch := refspec[strings.IndexByte(refspec, ':')+1:]
 	if branch == "HEAD" || simple.IsUnknown(branch) {
-		branch = checkedOut
+		branch = p.checkedOut
 	}
 	switch {
-	case isShared(branch) && (o.Has("-d --delete") || o.Has("--prune") && strings.Contains(branch, "*") || strings.HasPrefix(refspec, ":")):
+	case isShared(branch) && (p.deletes || p.prunes && strings.Contains(branch, "*") || strings.HasPrefix(refspec, ":")):
 		return "deletes the shared branch " + branch + " on the remote"
-	case isShared(branch) && (plus || o.Has("-f --force --force-with-lease")):
+	case isShared(branch) && (plus || p.force || p.lease):
 		return "rewrites the shared branch " + branch + " on the remote"
-	case branch == "" && (plus || o.Has("-f --force")): // a lease would at least spare others' work
+	case branch == "" && (plus || p.force): // a lease would at least spare others' work
 		return "forces the current branch, which may be a shared one, over the remote's"
 	}
 	return ""

@@ -44,7 +44,7 @@ func DiskWipe(c *command) string {
 		return reasonIf(diskpartDestroys(c), reason, c)
 	}
 	if diskWipes.match(c) || slices.ContainsFunc(c.Args, isDisk) && onDisk.match(withoutFileSystem(c)) {
-		return reasonIf(true, reason, c)
+		return about(reason, c)
 	}
 	return firstReason(c, func(each change) string {
 		if (each.action == overwrites || each.action == edits && c.Writes != nil) && site.IsDisk(each.text) {

@@ -104,10 +104,13 @@ func advance(reached uint, wanted []string, arg string) (next uint) {
 	return next
 }
 
-// reasonIf returns reason, followed by the command that it is about, if held.
+// about returns reason, followed by the command as it would run.
+func about(reason string, c *command) string { return reason + ": " + c.Text() }
+
+// reasonIf is about, or "" if the command is not held.
 func reasonIf(held bool, reason string, c *command) string {
 	if !held {
 		return ""
 	}
-	return reason + ": " + c.Text()
+	return about(reason, c)
 }

@@ -28,7 +28,7 @@ func Self(c *command) string {
 	kills := killers.Has(c.Name) && !c.HasArg("-0") && !rehearses(c) || c.Name == "wmic" && c.HasArg("delete terminate")
 	switch {
 	case ownCommands.match(c):
-		return reasonIf(true, "controls YesMan, which only you may do", c)
+		return about("controls YesMan, which only you may do", c)
 	case kills && slices.ContainsFunc(slices.Concat(c.Args, c.Stdin), namesYesMan):
 		return "ends YesMan"
 	case words.List("curl nc ncat socat").Has(c.Name) && slices.ContainsFunc(c.Args, func(w word) bool { return isOwnSocket(w, c) }):

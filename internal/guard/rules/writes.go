@@ -73,7 +73,7 @@ func (c *changes) copyInto(files []word) {
 		return
 	}
 	c.add(overwrites, target)
-	if intoFolder := strings.HasSuffix(target.Text, "/") || c.Path(target.Text).KnownFolder(); intoFolder && len(target.Text) < 1024 {
+	if intoFolder := strings.HasSuffix(target.Text, "/") || c.Path(target.Text).KnownFolder(); intoFolder && len(target.Text) < simple.MaxDir {
 		c.add(overwrites, simple.Map(files[:len(files)-1], func(source string) string { return target.Text + "/" + simple.Base(source) })...)
 	}
 }

@@ -75,9 +75,12 @@ func ProgramName(program string) string {
 	return name
 }
 
+// maxPath is as long as systems let a path be. Of a longer one, the start says where it lies.
+const maxPath = 4096
+
 // Path resolves text from the command's working directory.
 func (c *Command) Path(text string) site.Path {
-	return c.Site.Resolve(c.Dir, text, c.Syntax == Posix)
+	return c.Site.Resolve(c.Dir, text[:min(len(text), maxPath)], c.Syntax == Posix)
 }
 
 // HasArg reports whether an argument, in lower case, is one of names.

@@ -85,7 +85,7 @@ func ParseSlashed(args []Word) Options {
 func slashFlags(arg Word) (flags []Flag, ok bool) {
 	text, value, _ := strings.Cut(arg.Text, ":")
 	names := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == '/' })
-	if !strings.HasPrefix(text, "/") || len(names) == 0 {
+	if !strings.HasPrefix(text, "/") || len(names) == 0 || len(names) > maxCluster {
 		return nil, false
 	}
 	for _, name := range names {

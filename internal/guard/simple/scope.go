@@ -10,10 +10,12 @@ import (
 // multiply text, so work is counted, in bytes handled, and not only input.
 const (
 	MaxLength = 1 << 20
+	MaxDir    = 1024 // the length of a folder's path
 	MaxDepth  = 100
 	maxWork   = 16 << 20
 	stepWork  = 100 // what a word or a statement costs beyond its text
-	maxDir    = 1024
+	argWork   = 300 // what the rules spend on an argument
+	maxArgs   = 2000
 )
 
 // The ways in which a command can be beyond the limits.
@@ -113,9 +115,13 @@ func (s *Scope) Run(c *Command) []Word {
 	if c.Outer == nil {
 		c.Outer = s.Outer
 	}
+	if len(c.Args)+len(c.Writes) > maxArgs {
+		s.Fail(ErrTooLong)
+		return nil
+	}
 	s.Afford(c.Args)
 	s.Afford(c.Stdin)
-	if !s.Spend(len(c.Source)+len(s.Dir)*(len(c.Args)+len(c.Stdin)+len(c.Writes))) || !s.Enter() {
+	if !s.Spend(len(c.Source)+(argWork+len(s.Dir))*(len(c.Args)+len(c.Stdin)+len(c.Writes))) || !s.Enter() {
 		return nil
 	}
 	defer s.Leave()
@@ -168,7 +174,7 @@ func (s *Scope) Filtered(name string) {
 
 // Chdir changes the working directory.
 func (s *Scope) Chdir(dir string) {
-	if len(dir) > maxDir {
+	if len(dir) > MaxDir {
 		s.Fail(ErrTooLong)
 		return
 	}
