@@ -63,10 +63,11 @@ func openTab(browser context.Context, t *testing.T, f *fixture) tab {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser)
 	t.Cleanup(closeTab)
-	if err := chromedp.Do(ctx, chromedp.Navigate(f.address)); err != nil {
+	if err := chromedp.Do(ctx); err != nil { // The first call's context is the tab's lifetime, so it has no timeout.
 		t.Fatal(err)
 	}
 	b := tab{t, ctx}
+	b.do(chromedp.Navigate(f.address))
 	b.eval(`window.faults = [];
 		for (const type of ["error", "unhandledrejection", "securitypolicyviolation"])
 			addEventListener(type, (e) => faults.push(String(e.message ?? e.reason ?? e.violatedDirective)))`)

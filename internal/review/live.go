@@ -9,12 +9,19 @@ import (
 	"time"
 )
 
-// updateGap is the least time between two updates. Changes within it become one.
-const updateGap = 150 * time.Millisecond
+const (
+	// updateGap is the least time between two updates. Changes within it become one.
+	updateGap = 150 * time.Millisecond
+	// A browser opens six connections to a host. If streams held them all, no
+	// click would get through, so further pages get one state and must ask again.
+	maxStreams = 3
+)
 
 // serveLive streams the whole state as server-sent events: at once, and whenever it differs.
 func (p *Page) serveLive(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
+	isSurplus := p.streams.Add(1) > maxStreams
+	defer p.streams.Add(-1)
 	ctx := r.Context()
 	changes := p.options.Engine.Changes(ctx)
 	var sent []byte
@@ -30,6 +37,10 @@ func (p *Page) serveLive(w http.ResponseWriter, r *http.Request) {
 				return
 			}
 			sent = state
+		}
+		if isSurplus {
+			fmt.Fprint(w, "event: busy\ndata:\n\n")
+			return
 		}
 		gap := time.After(updateGap)
 		select {

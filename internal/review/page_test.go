@@ -21,6 +21,7 @@ func TestPage(t *testing.T) {
 	for name, test := range map[string]func(context.Context, *testing.T){
 		"markup stays text":         markupStaysText,
 		"states":                    showsStates,
+		"many windows":              worksInManyWindows,
 		"switches":                  flipsSwitches,
 		"quota":                     showsQuota,
 		"runs":                      showsRuns,
@@ -107,6 +108,17 @@ func flipsSwitches(browser context.Context, t *testing.T) {
 	b.click("#resume-all")
 	b.waitTexts("#headline", "On")
 	f.wantCalls(`paused "/home/dev/site" true`, `paused "/home/dev/site" false`, "all paused true", "all paused false")
+}
+
+func worksInManyWindows(browser context.Context, t *testing.T) {
+	const connectionsPerHost = 6
+	f := newFixture(t)
+	for range connectionsPerHost {
+		openTab(browser, t, f)
+	}
+	b := openTab(browser, t, f)
+	b.click("#pause-all")
+	b.waitTexts("#headline", "Paused")
 }
 
 func showsQuota(browser context.Context, t *testing.T) {

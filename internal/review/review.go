@@ -15,6 +15,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"yesman/lsclient"
@@ -46,6 +47,7 @@ type Options struct {
 type Page struct {
 	options Options
 	history revision
+	streams atomic.Int32 // open calls of serveLive
 
 	mu     sync.Mutex
 	server *http.Server

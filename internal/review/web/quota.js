@@ -17,9 +17,9 @@ function row({ name, remaining, resets }) {
   return el(
     "li",
     {},
-    el("p.name", {}, el("bdi", {}, name), amount(remaining)),
+    el("p.name", {}, el("bdi", {}, name)),
     remaining !== null && el("progress", { value: remaining, "data-tone": tone(remaining), "aria-hidden": "true" }),
-    resets && el("p.meta", {}, timeElement(resets, "reset")),
+    el("p.meta", {}, amount(remaining), resets && timeElement(resets, "reset")),
   );
 }
 

@@ -1,6 +1,7 @@
 // Talking to YesMan. Addresses are relative, so each carries the token.
 
 const RETRY_MS = 2000;
+const BUSY_POLL_MS = 1000;
 const HIDDEN_POLL_MS = 5000;
 
 async function request(address, options) {
@@ -34,10 +35,11 @@ export function follow(onState, onLost) {
   const connect = () => {
     source = new EventSource("live");
     source.onmessage = (event) => {
-      // A browser opens six connections to a host. Forgotten tabs must not hold them all.
+      // Streams are few, and a forgotten tab must leave them to the pages in view.
       if (document.hidden) reconnectIn(HIDDEN_POLL_MS);
       onState(JSON.parse(event.data));
     };
+    source.addEventListener("busy", () => reconnectIn(BUSY_POLL_MS));
     source.onerror = () => {
       reconnectIn(RETRY_MS);
       onLost();
