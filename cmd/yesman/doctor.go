@@ -7,6 +7,7 @@ import (
 
 	"yesman/internal/appdir"
 	"yesman/internal/doctor"
+	"yesman/lsclient"
 )
 
 func newDoctorCommand() *cobra.Command {
@@ -23,7 +24,11 @@ The exit status is 1 if something keeps prompts from being answered.`,
 			if err != nil {
 				return err
 			}
-			report := doctor.Examine(cmd.Context(), dirs, currentVersion())
+			machine, err := lsclient.LocalMachine()
+			if err != nil {
+				return err
+			}
+			report := doctor.Examine(cmd.Context(), machine, dirs, currentVersion())
 			if _, err := fmt.Fprint(cmd.OutOrStdout(), report.Text); err != nil || report.Healthy {
 				return err
 			}

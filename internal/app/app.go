@@ -39,8 +39,18 @@ type Options struct {
 	// the simulated user's.
 	Simulated bool
 	Home      string
+	// Machine is where servers are looked for; if nil, this computer.
+	Machine lsclient.Machine
 	// Console gets notices, and in a headless or simulated run a line an event.
 	Console io.Writer
+}
+
+// machine gives each caller this computer anew, since a scan is not safe for concurrent use.
+func (o Options) machine() (lsclient.Machine, error) {
+	if o.Machine != nil {
+		return o.Machine, nil
+	}
+	return lsclient.LocalMachine()
 }
 
 type app struct {
@@ -50,6 +60,8 @@ type app struct {
 	engine   *watcher.Engine
 	page     *review.Page
 	settings atomic.Pointer[config.Settings] // the last good ones, or the defaults
+	// simulatedLogin stands in for the login entry, which the demo leaves alone.
+	simulatedLogin atomic.Bool
 
 	// Each consumer that can be slow has a queue of its own.
 	logLines, consoleLines *backlog.Backlog[string]
@@ -60,7 +72,7 @@ type app struct {
 // Run runs YesMan until ctx ends or it is told to quit. It must be called from
 // the main goroutine, which the tray needs.
 func Run(ctx context.Context, server *control.Server, options Options) error {
-	machine, err := lsclient.LocalMachine()
+	machine, err := options.machine()
 	if err != nil {
 		return err
 	}
@@ -78,9 +90,13 @@ func Run(ctx context.Context, server *control.Server, options Options) error {
 			defer sender.Close()
 			a.notifications.Run(ctx)
 		}()
-	} else if !a.Headless {
+	}
+	switch {
+	case noDesktop != nil && !a.Headless:
 		a.Headless = true
 		a.say(fmt.Sprintf("Running headless, as there is no desktop: %v.", noDesktop))
+	case a.Headless && !a.Simulated:
+		a.say("Running headless. 'yesman status' shows the workspaces, and Ctrl+C ends it.")
 	}
 	a.log.Info("started", "version", a.Version, "headless", a.Headless)
 

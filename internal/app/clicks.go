@@ -47,10 +47,7 @@ func (a *app) performSlowly(ctx context.Context, action tray.Action) error {
 	case tray.SetKeepAwake:
 		return a.reloadAfter(config.SetKeepAwake(file, action.On))
 	case tray.SetLaunchAtLogin:
-		if action.On {
-			return autostart.Enable()
-		}
-		return autostart.Disable()
+		return a.setLaunchAtLogin(action.On)
 	case tray.EditSettings:
 		if err := config.EnsureFile(file); err != nil {
 			return err
@@ -60,6 +57,25 @@ func (a *app) performSlowly(ctx context.Context, action tray.Action) error {
 		return a.diagnose(ctx)
 	}
 	return nil
+}
+
+func (a *app) launchesAtLogin() bool {
+	if a.Simulated {
+		return a.simulatedLogin.Load()
+	}
+	enabled, _ := autostart.Enabled() // An entry that cannot be read shows as off, and a click says why.
+	return enabled
+}
+
+func (a *app) setLaunchAtLogin(on bool) error {
+	switch {
+	case a.Simulated:
+		a.simulatedLogin.Store(on)
+		return nil
+	case on:
+		return autostart.Enable()
+	}
+	return autostart.Disable()
 }
 
 // reloadAfter shows a saved setting at once, rather than when the file is next read.
@@ -79,8 +95,12 @@ func (a *app) openPage() error {
 }
 
 func (a *app) diagnose(ctx context.Context) error {
+	machine, err := a.machine()
+	if err != nil {
+		return err
+	}
 	file := filepath.Join(a.Dirs.State, "diagnosis.txt")
-	if err := atomicfile.Write(file, []byte(doctor.Examine(ctx, a.Dirs, a.Version).Text), 0o600); err != nil {
+	if err := atomicfile.Write(file, []byte(doctor.Examine(ctx, machine, a.Dirs, a.Version).Text), 0o600); err != nil {
 		return err
 	}
 	return desktop.Edit(file)

@@ -24,7 +24,8 @@ func (a *app) dispatch(event watcher.Event) {
 	text := display.Line(display.Mask(event.Text), maxEventLine)
 	a.log.Info(string(event.Outcome), "workspace", event.WorkspaceName, "kind", event.Kind, "text", text, "rule", event.Rule)
 	if a.Headless || a.Simulated {
-		line := fmt.Sprintf("%s  %-9s %s  %s", event.Time.Format(time.TimeOnly), event.Outcome, display.Line(event.WorkspaceName, 0), text)
+		where := display.Line(cmp.Or(event.WorkspaceName, "YesMan"), 0)
+		line := fmt.Sprintf("%s  %-9s %s  %s", event.Time.Format(time.TimeOnly), event.Outcome, where, text)
 		if event.Reason != "" {
 			line += "  (" + display.Line(display.Mask(event.Reason), maxEventLine) + ")"
 		}
@@ -97,4 +98,4 @@ func (a *app) runAlerts(ctx context.Context) {
 	})
 }
 
-const alertsFail = "on_attention failed"
+const alertsFail = "An alert did not reach you"

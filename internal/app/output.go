@@ -39,7 +39,7 @@ func (a *app) writeLog(ctx context.Context) {
 }
 
 func (a *app) writeHistory(ctx context.Context) {
-	const subject = "The history cannot be written"
+	const subject = "Records are being lost"
 	writer := history.NewWriter(a.Dirs.State)
 	defer writer.Close()
 	a.engine.Report(subject, writer.Append()) // Drops the months past their time.

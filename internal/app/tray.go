@@ -6,7 +6,6 @@ import (
 	"log"
 	"time"
 
-	"yesman/internal/autostart"
 	"yesman/internal/desktop"
 	"yesman/internal/notify"
 	"yesman/tray"
@@ -34,9 +33,11 @@ func (a *app) showTray(ctx context.Context, stopped <-chan struct{}) {
 	shown, hide := context.WithCancel(context.Background())
 	defer hide()
 	sessionEnded := desktop.Ended(ctx)
+	watching, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
 	go func() {
 		defer hide()
-		a.watchTrayHost(ctx, sessionEnded)
+		a.watchTrayHost(watching, sessionEnded)
 		if ctx.Err() != nil {
 			<-stopped
 		}
@@ -48,6 +49,8 @@ func (a *app) showTray(ctx context.Context, stopped <-chan struct{}) {
 		a.quit()
 	}
 	if ctx.Err() == nil {
+		stopWatching() // A panel that is there would clear the report of a tray that is not.
+		<-shown.Done()
 		a.goOnWithoutTray(ctx, err, sessionEnded)
 	}
 }
@@ -100,9 +103,8 @@ func (a *app) goOnWithoutTray(ctx context.Context, cause error, sessionEnded <-c
 }
 
 func (a *app) view() tray.View {
-	atLogin, _ := autostart.Enabled() // An entry that cannot be read shows as off, and a click says why.
 	return tray.View{
-		Snapshot: a.engine.Snapshot(), Settings: *a.settings.Load(), LaunchAtLogin: atLogin,
+		Snapshot: a.engine.Snapshot(), Settings: *a.settings.Load(), LaunchAtLogin: a.launchesAtLogin(),
 		Simulated: a.Simulated, Home: a.Home, Now: time.Now(),
 	}
 }

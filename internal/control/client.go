@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"path/filepath"
 	"time"
@@ -24,11 +25,15 @@ func Send(ctx context.Context, dir string, request Request) (Response, error) {
 		conn, err = new(net.Dialer).DialContext(ctx, address.Net, address.Name)
 		return err
 	})
-	if err != nil {
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return Response{}, fmt.Errorf("cannot reach YesMan: %w; run this as the user who started it", err)
+	case err != nil:
 		return Response{}, ErrNotRunning
 	}
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(requestTimeout))
+	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
 	var response Response
 	if err = json.NewEncoder(conn).Encode(request); err == nil {
 		err = json.NewDecoder(conn).Decode(&response)
@@ -48,8 +53,13 @@ func Stop(ctx context.Context, dir string) error {
 		return err
 	}
 	lock := flock.New(filepath.Join(dir, lockName))
-	if err := acquire(lock, exitPatience); err != nil {
-		return fmt.Errorf("YesMan has not ended after %s", exitPatience)
+	switch err := acquire(lock, exitPatience); {
+	case errors.Is(err, fs.ErrNotExist): // The demo takes its folder with it.
+		return nil
+	case errors.Is(err, ErrAlreadyRunning):
+		return fmt.Errorf("YesMan has not ended after %s; end its process", exitPatience)
+	case err != nil:
+		return err
 	}
 	return lock.Unlock()
 }

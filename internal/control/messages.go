@@ -55,6 +55,9 @@ type Status struct {
 	Simulated  bool        `json:"simulated"`
 }
 
+// Failing reports whether a problem keeps prompts from being answered.
+func (s Status) Failing() bool { return s.State == stateNames[watcher.Error] }
+
 // Workspace is one workspace in a status.
 type Workspace struct {
 	Name     string `json:"name"`

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"yesman/internal/display"
 	"yesman/internal/folder"
@@ -19,6 +20,9 @@ func Resolve(workspaces []Workspace, argument, cwd, home string) (found Workspac
 	if argument == "" {
 		found, err = holding(workspaces, cwd)
 		return found, true, err
+	}
+	if !utf8.ValidString(argument) { // JSON would turn it into another folder's path.
+		return Workspace{}, false, fmt.Errorf("%q is not valid UTF-8; give one of:%s", argument, Candidates(workspaces))
 	}
 	path, explicit := AbsolutePath(argument, cwd, home)
 	if !explicit {
@@ -38,6 +42,9 @@ func Resolve(workspaces []Workspace, argument, cwd, home string) (found Workspac
 		if i := slices.IndexFunc(workspaces, func(w Workspace) bool { return same(w.Path) == same(path) }); i >= 0 {
 			return workspaces[i], true, nil
 		}
+	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return Workspace{}, false, fmt.Errorf("%s is a file; give a folder's path, or one of:%s", display.Line(path, 0), Candidates(workspaces))
 	}
 	return Workspace{Name: path, Path: path}, false, nil
 }
@@ -89,9 +96,14 @@ func Candidates(workspaces []Workspace) string {
 	if len(workspaces) == 0 {
 		return "\n  (none is open)"
 	}
+	width := 0
+	for _, w := range workspaces {
+		width = max(width, utf8.RuneCountInString(display.Line(w.Name, 0)))
+	}
 	var list strings.Builder
 	for _, w := range workspaces {
-		list.WriteString(strings.TrimRight("\n  "+display.Line(w.Name, 0)+"  "+display.Line(w.Path, 0), " "))
+		line := fmt.Sprintf("\n  %-*s  %s", width, display.Line(w.Name, 0), display.Line(w.Path, 0))
+		list.WriteString(strings.TrimRight(line, " "))
 	}
 	return list.String()
 }

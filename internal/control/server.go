@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"yesman/internal/display"
 )
 
 const (
@@ -38,7 +41,7 @@ type Server struct {
 // Listen claims dir. The system drops the lock when its holder dies, so a crash
 // leaves nothing that blocks the next start.
 func Listen(dir string) (*Server, error) {
-	if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chmod(dir, 0o700)); err != nil {
+	if err := cmp.Or(os.MkdirAll(dir, 0o700), os.Chmod(dir, 0o700)); err != nil {
 		return nil, fmt.Errorf("cannot make a private folder for the socket: %w", err)
 	}
 	s := &Server{dir: dir, lock: flock.New(filepath.Join(dir, lockName))}
@@ -100,7 +103,7 @@ func respond(ctx context.Context, conn net.Conn, handle func(context.Context, Re
 		response, err = handle(ctx, request)
 	}
 	if err != nil {
-		response = Response{Error: err.Error()}
+		response = Response{Error: display.Line(display.Mask(err.Error()), 0)} // It may quote a server.
 	}
 	_ = json.NewEncoder(conn).Encode(response) // If this fails, nobody is left to tell.
 }

@@ -30,17 +30,21 @@ func Run(ctx context.Context, options app.Options) error {
 	if err := os.Setenv(lsclient.ScopeVariable, strconv.Itoa(os.Getpid())); err != nil {
 		return err
 	}
+	machine, err := lsclient.LocalMachine()
+	if err != nil {
+		return err
+	}
 	scratch, err := os.MkdirTemp("", "yesman-demo")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	dirs, prefix := appdir.Under(scratch), ""
+	dirs, otherTerminal := appdir.Under(scratch), "In another terminal"
 	server, err := control.Listen(options.Dirs.Run)
 	if err == nil {
 		dirs.Run = options.Dirs.Run
 	} else {
-		prefix = appdir.HomeVariable + "=" + scratch + " "
+		otherTerminal += ", with " + appdir.HomeVariable + " set to " + scratch
 		if server, err = control.Listen(dirs.Run); err != nil {
 			return err
 		}
@@ -49,19 +53,20 @@ func Run(ctx context.Context, options app.Options) error {
 	if err := atomicfile.Write(dirs.ConfigFile(), []byte(settings), 0o600); err != nil {
 		return err
 	}
-	antigravity, err := lstest.Spawn(lstest.Options{Home: home, Folders: []string{shopAPI, scrapedRepo, website}})
+	antigravity, err := lstest.Spawn(lstest.Options{Product: foreignProduct, Home: home, Folders: []string{shopAPI, scrapedRepo, website}})
 	if err != nil {
 		return err
 	}
 	defer antigravity.Kill()
 
 	fmt.Fprintf(options.Console, "This is a simulation: no real Antigravity is touched, no command is run, and your history is left alone.\n"+
-		"In another terminal, try '%[1]syesman open', '%[1]syesman status' or '%[1]syesman pending'. Ctrl+C ends it.\n", prefix)
+		"%s, try 'yesman open', 'yesman status' or 'yesman pending'. Ctrl+C ends it.\n", otherTerminal)
 	var acting sync.WaitGroup
 	defer acting.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	acting.Go(func() { play(ctx, antigravity) })
 	options.Dirs, options.Simulated, options.Home = dirs, true, home
+	options.Machine = newSimulatedMachine(machine, antigravity)
 	return app.Run(ctx, server, options)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -35,12 +36,12 @@ type examination struct {
 	healthy bool
 }
 
-// Examine looks at this machine, with or without a running app.
-func Examine(ctx context.Context, dirs appdir.Dirs, version string) Report {
+// Examine looks at a machine, with or without a running app.
+func Examine(ctx context.Context, machine lsclient.Machine, dirs appdir.Dirs, version string) Report {
 	home, _ := os.UserHomeDir() // Without it, paths are merely shown whole.
 	e := &examination{home: home, healthy: true}
 	fmt.Fprintf(&e.text, "YesMan %s on %s/%s\n", version, runtime.GOOS, runtime.GOARCH)
-	e.antigravity(ctx)
+	e.antigravity(ctx, machine)
 	e.app(ctx, dirs)
 	e.desktop(ctx)
 	e.files(dirs)
@@ -50,7 +51,10 @@ func Examine(ctx context.Context, dirs appdir.Dirs, version string) Report {
 func (e *examination) section(title string) { fmt.Fprintf(&e.text, "\n%s\n", display.Line(title, 0)) }
 
 func (e *examination) line(mark, subject, finding string) {
-	fmt.Fprintf(&e.text, "  %-5s %-16s %s\n", mark, subject, display.Line(display.Mask(finding), 0))
+	if separator := string(filepath.Separator); len(e.home) > len(`C:\`) { // Errors quote paths, and those the user's name.
+		finding = strings.ReplaceAll(finding, e.home+separator, "~"+separator)
+	}
+	fmt.Fprintf(&e.text, "  %-5s %-16s %s\n", mark, subject, display.Line(finding, 0))
 }
 
 func (e *examination) ok(subject, finding string)   { e.line("ok", subject, finding) }
@@ -58,17 +62,13 @@ func (e *examination) note(subject, finding string) { e.line("note", subject, fi
 
 func (e *examination) fail(subject, finding string) {
 	e.healthy = false
-	e.line("FAIL", subject, finding)
+	e.line("FAIL", subject, display.Mask(finding))
 }
 
 func (e *examination) path(path string) string { return folder.Abbreviate(path, e.home) }
 
-func (e *examination) antigravity(ctx context.Context) {
-	machine, err := lsclient.LocalMachine()
-	var scan lsclient.Scan
-	if err == nil {
-		scan, err = machine.Scan(ctx)
-	}
+func (e *examination) antigravity(ctx context.Context, machine lsclient.Machine) {
+	scan, err := machine.Scan(ctx)
 	e.section("Antigravity")
 	if scope := os.Getenv(lsclient.ScopeVariable); scope != "" {
 		e.note("scope", "only descendants of process "+scope+" are looked at, as "+lsclient.ScopeVariable+" is set")
@@ -135,9 +135,11 @@ func (e *examination) app(ctx context.Context, dirs appdir.Dirs) {
 		e.note("app", "not running, so nothing is accepted. Start it with 'yesman'.")
 	case err != nil:
 		e.fail("app", "it does not respond. End its process and start it again.")
+	case response.Status.Simulated:
+		e.note("app", "only the demo is running, so nothing real is accepted. End it with 'yesman quit', then start 'yesman'.")
 	default:
 		report := e.ok
-		if response.Status.State == "error" {
+		if response.Status.Failing() {
 			report = e.fail
 		}
 		report("app", fmt.Sprintf("running, state %s, %s", response.Status.State, display.Count(len(response.Status.Workspaces), "workspace")))
@@ -166,7 +168,7 @@ func (e *examination) desktop(ctx context.Context) {
 
 func (e *examination) result(subject, finding string, err error) {
 	if err != nil {
-		e.line("WARN", subject, err.Error())
+		e.line("WARN", subject, display.Mask(err.Error()))
 	} else {
 		e.ok(subject, finding)
 	}
