@@ -137,6 +137,8 @@ func headline(view View) string {
 		return name + "Waiting for Antigravity"
 	case len(view.Workspaces) == 0 && view.AllPaused:
 		return name + "all paused"
+	case len(view.Workspaces) == 0:
+		return name + "on"
 	}
 	return fmt.Sprintf("%s%d of %s on", name, countOn(view.Workspaces), display.Count(len(view.Workspaces), "workspace"))
 }
