@@ -37,7 +37,8 @@ func newCheckCommand() *cobra.Command {
 and needs no running app. The exit status is 1 for a hold.
 
 With --jsonl it reads {"command":"…","shell":"posix"} a line, and prints
-{"verdict":"accept|hold","rule":"…","reason":"…"} for each.`,
+{"verdict":"accept|hold","rule":"…","reason":"…"} for each. A line that is
+not of that form gets a hold; only then is the exit status 1.`,
 		Example: `  yesman check 'rm -rf ~/Documents'
   yesman check --shell cmd --workspace 'D:\work\app' 'rd /s /q D:\'
   yesman check --jsonl < commands.jsonl`,
@@ -55,11 +56,15 @@ With --jsonl it reads {"command":"…","shell":"posix"} a line, and prints
 			return printVerdict(cmd, checker.check(args[0], checker.shell))
 		},
 	}
-	cmd.Flags().StringVar(&flags.shell, "shell", "", "posix, powershell or cmd (default: the usual `one` for the workspace's paths)")
+	cmd.Flags().StringVar(&flags.shell, "shell", "", "the `shell`: posix, powershell or cmd (default: the usual one for the workspace's paths)")
 	cmd.Flags().StringVar(&flags.workspace, "workspace", "", "the workspace `folder` (default: that of --cwd, or the current one)")
 	cmd.Flags().StringVar(&flags.cwd, "cwd", "", "the `folder` in which it would run (default: the workspace)")
 	cmd.Flags().StringVar(&flags.home, "home", "", "the home `folder` (default: yours)")
 	cmd.Flags().BoolVar(&flags.jsonl, "jsonl", false, "check a command a line from standard input")
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; if that is part of the command, put the whole command in quotes", err)
+	})
+	completeFlag(cmd, "shell", []string{"posix", "powershell", "cmd"})
 	return cmd
 }
 
@@ -175,11 +180,12 @@ func (c checker) checkLine(line []byte) (guard.Verdict, error) {
 		Command *string `json:"command"`
 		Shell   string  `json:"shell"`
 	}
-	if err := json.Unmarshal(line, &request); err != nil {
-		return guard.Verdict{}, fmt.Errorf(`it is not like {"command":"…"}: %w`, err)
+	err := json.Unmarshal(line, &request)
+	if _, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		return guard.Verdict{}, fmt.Errorf("it is not JSON: %w", err)
 	}
-	if request.Command == nil {
-		return guard.Verdict{}, errors.New(`it has no "command"`)
+	if err != nil || request.Command == nil {
+		return guard.Verdict{}, errors.New(`it is not of the form {"command":"…","shell":"posix"}`)
 	}
 	shell, err := parseShell(request.Shell, c.shell)
 	return c.check(*request.Command, shell), err

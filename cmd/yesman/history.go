@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -36,23 +37,23 @@ func newHistoryCommand() *cobra.Command {
 	}, &flags.asJSON)
 	cmd.Flags().StringVar(&flags.since, "since", "", "only since this `time`: 90m, 8h, 2d or 2026-12-24")
 	cmd.Flags().StringVar(&flags.workspace, "workspace", "", "only this workspace, by `name` or path")
-	cmd.Flags().StringVar(&flags.outcome, "outcome", "", "only this `outcome`: "+outcomeNames())
+	cmd.Flags().StringVar(&flags.outcome, "outcome", "", "only this `outcome`: "+strings.Join(outcomeNames(), ", "))
 	cmd.Flags().StringVar(&flags.grep, "grep", "", "only records that hold this `text`, in any case")
+	completeFlag(cmd, "outcome", outcomeNames())
 	return cmd
 }
 
-func outcomeNames() string {
-	var names []string
+func outcomeNames() (names []string) {
 	for _, outcome := range history.Outcomes() {
 		names = append(names, string(outcome))
 	}
-	return strings.Join(names, ", ")
+	return names
 }
 
 func (f historyFlags) filter() (filter history.Filter, err error) {
 	filter = history.Filter{Workspace: f.workspace, Outcome: history.Outcome(strings.ToLower(f.outcome)), Text: f.grep}
 	if f.outcome != "" && !slices.Contains(history.Outcomes(), filter.Outcome) {
-		return filter, fmt.Errorf("unknown outcome %q; use one of %s", f.outcome, outcomeNames())
+		return filter, fmt.Errorf("unknown outcome %q; use one of %s", f.outcome, strings.Join(outcomeNames(), ", "))
 	}
 	cwd, home := surroundings()
 	if path, explicit := control.AbsolutePath(f.workspace, cwd, home); explicit {
@@ -65,15 +66,16 @@ func (f historyFlags) filter() (filter history.Filter, err error) {
 }
 
 func parseSince(text string, now time.Time) (time.Time, error) {
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02 15:04", time.RFC3339} {
 		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
 			return moment, nil
 		}
 	}
 	duration, err := time.ParseDuration(text)
 	if days, inDays := strings.CutSuffix(text, "d"); inDays {
-		duration, err = time.ParseDuration(days + "h")
-		duration *= 24
+		var count uint64
+		count, err = strconv.ParseUint(days, 10, 16) // More days would overflow a duration.
+		duration = time.Duration(count) * 24 * time.Hour
 	}
 	if err != nil || duration < 0 {
 		return time.Time{}, fmt.Errorf("--since %q is no duration or date; write it like 90m, 8h, 2d or 2026-12-24", text)
@@ -96,8 +98,10 @@ func printHistory(cmd *cobra.Command, filter history.Filter, asJSON bool) error 
 	switch {
 	case asJSON:
 		return history.WriteJSON(cmd.OutOrStdout(), records)
+	case len(records) == 0 && filter != history.Filter{}:
+		return say(cmd, "No record matches.")
 	case len(records) == 0:
-		return say(cmd, "No records.")
+		return say(cmd, "The history is empty.")
 	}
 	return history.WriteTable(cmd.OutOrStdout(), records)
 }

@@ -22,12 +22,14 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the transcripts in testdata/script against the real main.
-// A script's settings file is $WORK/yesman/config.toml. It has three commands
+// A script's settings file is $WORK/yesman/config.toml. It has these commands
 // beyond those of testscript:
 //
 //	exits STATUS PROGRAM [ARG...]   exec, expecting that exit status
 //	stand-ins [NAME...]             replace PATH with yesman and these stand-in agents
 //	shell NAME [ARG...]             exec a shell, for which [shell:NAME] is the condition
+//	encode utf-8|utf-16 FROM TO     copy a file as Windows saves it, with a BOM and CRLF
+//	pad FILE SIZE                   replace PADDING in a file with that many letters
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("testdata", "script"),
@@ -38,6 +40,8 @@ func TestScripts(t *testing.T) {
 			"exits":     scriptExits,
 			"stand-ins": scriptStandIns,
 			"shell":     scriptShell,
+			"encode":    scriptEncode,
+			"pad":       scriptPad,
 		},
 	})
 }

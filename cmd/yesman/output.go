@@ -23,6 +23,11 @@ func addJSONFlag(cmd *cobra.Command, asJSON *bool) *cobra.Command {
 	return cmd
 }
 
+// completeFlag has the shell offer a flag's values.
+func completeFlag(cmd *cobra.Command, flag string, values []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
 // printJSON prints one line, in which no character can act on a terminal.
 func printJSON[T any](out io.Writer, value T) error {
 	var line bytes.Buffer

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -31,15 +32,28 @@ func newPendingCommand() *cobra.Command {
 				return err
 			case asJSON:
 				return printJSON(cmd.OutOrStdout(), response.Pending)
-			case len(response.Pending) == 0:
-				return say(cmd, "Nothing waits for you.")
 			}
 			for _, pending := range response.Pending {
 				printPending(cmd.OutOrStdout(), pending)
 			}
-			return say(cmd, "Settle one with 'yesman accept ID' or 'yesman reject ID', or review them with 'yesman open'.")
+			return say(cmd, pendingAdvice(response))
 		},
 	}, &asJSON)
+}
+
+// pendingAdvice says that nothing waits only if YesMan can know it.
+func pendingAdvice(response control.Response) string {
+	switch {
+	case slices.ContainsFunc(response.Pending, func(p control.Pending) bool { return p.Answerable }):
+		return "Settle one with 'yesman accept ID' or 'yesman reject ID', or review them with 'yesman open'."
+	case len(response.Pending) > 0:
+		return "Answer in Antigravity."
+	case response.Status.Failing():
+		return "YesMan cannot tell what waits; see 'yesman status'."
+	case slices.ContainsFunc(response.Status.Workspaces, control.Workspace.Paused):
+		return "Nothing waits for you where YesMan is on. Paused workspaces are not looked at."
+	}
+	return "Nothing waits for you."
 }
 
 func printPending(out io.Writer, p control.Pending) {
@@ -57,12 +71,19 @@ func printPending(out io.Writer, p control.Pending) {
 	fmt.Fprintf(out, "  %s: %s\n\n", p.Rule, display.Line(p.Reason, 0))
 }
 
+func onePromptID(_ *cobra.Command, args []string) error {
+	if len(args) != 1 || args[0] == "" {
+		return errors.New("give one id from 'yesman pending'")
+	}
+	return nil
+}
+
 func newAcceptCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "accept ID",
 		Short:             "Accept a prompt that waits, this once",
 		Example:           "  yesman accept 3f9a1c07be    # an id from 'yesman pending'",
-		Args:              cobra.ExactArgs(1),
+		Args:              onePromptID,
 		ValidArgsFunction: completePending,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if _, err := ask(cmd, control.Request{Command: control.Accept, ID: args[0]}); err != nil {
@@ -79,7 +100,7 @@ func newRejectCommand() *cobra.Command {
 		Use:               "reject ID",
 		Short:             "Reject a prompt that waits",
 		Example:           `  yesman reject 3f9a1c07be --reason "Delete only the build folder."`,
-		Args:              cobra.ExactArgs(1),
+		Args:              onePromptID,
 		ValidArgsFunction: completePending,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			response, err := ask(cmd, control.Request{Command: control.Reject, ID: args[0], Reason: reason})

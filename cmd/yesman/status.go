@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -59,7 +60,8 @@ func printStatus(out io.Writer, status control.Status) error {
 	_, home := surroundings()
 	rows := [][]string{{"WORKSPACE", "STATE", "ACCEPTED", "PENDING", "PATH"}}
 	for _, w := range status.Workspaces {
-		rows = append(rows, []string{w.Name, w.State, strconv.Itoa(w.Accepted), strconv.Itoa(w.Pending), folder.Abbreviate(w.Path, home)})
+		path := cmp.Or(folder.Abbreviate(w.Path, home), "(no folder)")
+		rows = append(rows, []string{w.Name, w.State, strconv.Itoa(w.Accepted), strconv.Itoa(w.Pending), path})
 	}
 	return printTable(out, rows)
 }

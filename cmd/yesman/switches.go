@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,11 +36,10 @@ func switchCommand(name, short string, next func(paused bool) bool) *cobra.Comma
 WORKSPACE is a name from 'yesman status' or a folder's path; by default it is the
 workspace that holds the current folder. A pause lasts until it is resumed or YesMan exits.`,
 		Example:           fmt.Sprintf("  yesman %[1]s\n  yesman %[1]s shop-api\n  yesman %[1]s ~/code/website\n  yesman %[1]s --all", name),
-		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeWorkspace,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 && (all || args[0] == "") {
-				return usageError(errors.New("give either a workspace's name or path, or --all"))
+			if len(args) > 1 || len(args) == 1 && (all || args[0] == "") {
+				return usageError(errors.New("give either one workspace's name or path, or --all"))
 			}
 			response, err := ask(cmd, control.Request{Command: control.GetStatus})
 			switch {
@@ -83,19 +83,34 @@ func switchOne(cmd *cobra.Command, status control.Status, argument string, next 
 	if !pause {
 		return say(cmd, "Resumed "+name+".")
 	}
-	if listed || workspace.Path == "" {
-		return say(cmd, "Paused "+name+".")
-	}
-	remark := "which is not open yet"
-	if _, err := os.Stat(workspace.Path); err != nil {
-		remark = "which does not exist on this computer"
-	}
-	for _, outer := range status.Workspaces {
-		if !outer.Paused() && folder.Holds(outer.Path, workspace.Path) {
-			remark = "but not the rest of " + display.Line(outer.Name, 0)
+	return say(cmd, "Paused "+name+pauseRemark(status.Workspaces, workspace.Path, listed)+".")
+}
+
+// pauseRemark says so where a pause covers more or less than the person may think.
+func pauseRemark(workspaces []control.Workspace, path string, listed bool) string {
+	var inside []string
+	var outer string
+	for _, w := range workspaces {
+		switch {
+		case w.Path == path || w.Paused():
+		case folder.Holds(path, w.Path):
+			inside = append(inside, w.Name)
+		case folder.Holds(w.Path, path):
+			outer = w.Name
 		}
 	}
-	return say(cmd, "Paused "+name+", "+remark+".")
+	switch {
+	case len(inside) > 0:
+		return ", and inside it " + display.Line(strings.Join(inside, ", "), 0)
+	case listed || path == "":
+		return ""
+	case outer != "":
+		return ", but not the rest of " + display.Line(outer, 0)
+	}
+	if _, err := os.Stat(path); err != nil {
+		return ", which does not exist on this computer"
+	}
+	return ", which is not open yet"
 }
 
 func completeWorkspace(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
