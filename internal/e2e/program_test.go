@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
@@ -45,36 +44,6 @@ func (w *world) exits(status int, args ...string) result {
 func (w *world) yesman(args ...string) string {
 	w.Helper()
 	return w.exits(0, args...).stdout
-}
-
-func decode[T any](w *world, text string) (value T) {
-	w.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		w.Fatalf("%v in %q", err, text)
-	}
-	return value
-}
-
-// The JSON formats are spelled out again here, as they are a contract.
-type (
-	status struct {
-		Workspaces []workspace `json:"workspaces"`
-		Problems   []string    `json:"problems"`
-		State      string      `json:"state"`
-		Servers    int         `json:"servers"`
-	}
-	workspace struct {
-		Name     string `json:"name"`
-		Path     string `json:"path"`
-		State    string `json:"state"`
-		Accepted int    `json:"accepted"`
-		Pending  int    `json:"pending"`
-	}
-)
-
-func (w *world) status() status {
-	w.Helper()
-	return decode[status](w, w.yesman("status", "--json"))
 }
 
 // app is a YesMan that runs until it is ended, at the latest with the test.

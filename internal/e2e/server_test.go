@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -86,3 +87,42 @@ func (p prompt) awaitAccept() {
 		p.chat.server.w.Fatalf("%q was rejected", answer.Text)
 	}
 }
+
+// wantUnanswered gives YesMan two polls' time to answer, and fails if it does.
+func (p prompt) wantUnanswered() {
+	s := p.chat.server
+	s.w.Helper()
+	s.awaitCalls(lstest.Summaries, s.Calls()[lstest.Summaries]+2)
+	if answers := p.answers(); len(answers) > 0 {
+		s.w.Fatalf("a prompt that should wait was answered: %+v", answers)
+	}
+}
+
+func (s *server) awaitCalls(method lstest.Method, count int) {
+	s.w.Helper()
+	s.w.eventually(fmt.Sprint(method, " has been called ", count, " times"), func() bool { return s.Calls()[method] >= count })
+}
+
+func (p prompt) acceptInIDE() { p.chat.server.AcceptInIDE(p.chat.ID, p.index) }
+
+// finish ends the conversation's run on a last step.
+func (c *chat) finish(last *lspb.Step) {
+	c.server.Append(c.ID, last)
+	c.Idle = true
+	c.server.Put(c.Conversation)
+}
+
+// openTwoProjects starts one server that runs both.
+func (w *world) openTwoProjects() (shop, website *chat) {
+	w.Helper()
+	folders := []string{w.project("shop-api"), w.project("website")}
+	s := w.spawn(lstest.Options{Folders: folders})
+	return s.chat(folders[0]), s.chat(folders[1])
+}
+
+// The guard holds both in every shell.
+const (
+	discard   = "git reset --hard"
+	password  = "hunter2hunter2"
+	forcePush = "git push --force https://dev:" + password + "@example.com/shop.git main"
+)

@@ -1,0 +1,76 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"yesman/internal/appdir"
+	"yesman/lsclient/lstest"
+)
+
+func TestTheDemoShowsEachFeatureAndTouchesNothingReal(t *testing.T) {
+	scenario(t, func(w *world) {
+		genuine := w.openProject("genuine")
+		genuine.propose("npm test")
+		demo := w.start("demo", "--headless")
+
+		var shown []string
+		for _, p := range w.awaitPending(3) {
+			shown = append(shown, p.Kind+" "+p.Rule)
+		}
+		slices.Sort(shown)
+		if want := []string{"command delete-outside", "command repeat", "file-edit not-a-command"}; !slices.Equal(shown, want) {
+			w.Errorf("pending are %q, want %q", shown, want)
+		}
+		demo.awaitOutput("finished  website  Update the dependencies")
+		w.wantIn(demo.output(), "This is a simulation")
+		w.wantIn(w.yesman("status"), "simulation")
+		w.wantIn(w.yesman("quota"), "57% left")
+		w.awaitWorkspaces("scraped-repo paused", "shop-api on", "website on")
+		w.yesman("quit")
+		demo.awaitCleanExit()
+
+		if calls := genuine.server.Calls(); len(calls) > 0 {
+			w.Errorf("another server got %v", calls)
+		}
+		if files := w.ownFiles(); files != "" {
+			w.Errorf("the demo wrote among the user's files:\n%s", files)
+		}
+		if left, err := os.ReadDir(filepath.Join(w.root, "tmp")); err != nil || len(left) > 0 {
+			w.Errorf("the demo left %v behind (error: %v)", left, err)
+		}
+	})
+}
+
+func TestTheDemoRunsBesideTheApp(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.startHeadless()
+		demo := w.launch("demo", "--headless")
+		demo.awaitOutput("accepted  shop-api")
+		// The scan that finds this server finds the demo's too, which is older.
+		genuine := w.openProject("genuine").propose("echo genuine")
+		genuine.awaitAccept()
+		genuine.chat.server.awaitCalls(lstest.Summaries, 3)
+		w.awaitWorkspaces("genuine on")
+		w.yesman("quit")
+		w.awaitHistory(1)
+
+		hint := regexp.MustCompile(`YESMAN_HOME set to (.+), try`).FindStringSubmatch(demo.output())
+		if hint == nil {
+			w.Fatal("the demo does not say how to reach it")
+		}
+		w.env = append(w.env, appdir.HomeVariable+"="+hint[1])
+		w.awaitWorkspaces("scraped-repo paused", "shop-api on", "website on")
+		w.yesman("quit")
+		demo.awaitCleanExit()
+	})
+}
+
+func TestTheDemoEndsByItself(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.wantIn(w.yesman("demo", "--headless", "--for", "200ms"), "This is a simulation")
+	})
+}

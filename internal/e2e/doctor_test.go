@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"yesman/lsclient/lstest"
+)
+
+func TestDoctorWithAndWithoutTheApp(t *testing.T) {
+	scenario(t, func(w *world) {
+		shop, folder := w.openProject("shop-api"), w.project("website")
+		w.spawn(lstest.Options{Generation: lstest.EarlyIDE, Folders: []string{folder}})
+		waiting := shop.propose("npm test")
+
+		without := w.yesman("doctor")
+		w.wantIn(without, "2 found", "from the ANTIGRAVITY_SERVER_CSRF_TOKEN variable", "from the --csrf_token flag",
+			"gRPC over TLS", "polling covers for it", "shop-api", "website", "not running", "yesman.log")
+		if answers := waiting.answers(); len(answers) > 0 {
+			w.Fatalf("the doctor answered: %+v", answers)
+		}
+
+		w.startHeadless()
+		shop.propose(discard)
+		w.awaitPending(1)
+		with := w.yesman("doctor")
+		w.wantIn(with, "running, state needs-you")
+		for _, private := range []string{"npm test", discard, shop.Title, w.home} {
+			if strings.Contains(without+with, private) {
+				w.Errorf("the report shows %q", private)
+			}
+		}
+	})
+}
+
+func TestDoctorFailsOnAServerThatRefuses(t *testing.T) {
+	scenario(t, func(w *world) {
+		// Each refusal quotes the token, which the end of the scenario looks for.
+		shop := w.openProject("shop-api")
+		shop.server.SetFaults(lstest.Faults{Calls: map[lstest.Method]lstest.Fault{lstest.Summaries: lstest.Refuse}})
+		w.startHeadless()
+		shop.server.awaitCalls(lstest.Summaries, 2)
+		w.wantIn(w.exits(1, "doctor").stdout, "FAIL  cannot serve")
+		w.yesman("quit")
+	})
+}

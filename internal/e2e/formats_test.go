@@ -1,0 +1,109 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+func decode[T any](w *world, text string) (value T) {
+	w.Helper()
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		w.Fatalf("%v in %q", err, text)
+	}
+	return value
+}
+
+// The JSON formats are spelled out again here, as they are a contract.
+type (
+	status struct {
+		Workspaces []workspace `json:"workspaces"`
+		Problems   []string    `json:"problems"`
+		State      string      `json:"state"`
+		Servers    int         `json:"servers"`
+	}
+	workspace struct {
+		Name     string `json:"name"`
+		Path     string `json:"path"`
+		State    string `json:"state"`
+		Accepted int    `json:"accepted"`
+		Pending  int    `json:"pending"`
+	}
+	pending struct {
+		ID        string `json:"id"`
+		Workspace string `json:"workspace"`
+		Kind      string `json:"kind"`
+		Text      string `json:"text"`
+		Rule      string `json:"rule"`
+		Reason    string `json:"reason"`
+	}
+	record struct {
+		V            int       `json:"v"`
+		Time         time.Time `json:"time"`
+		Workspace    string    `json:"workspace"`
+		Conversation string    `json:"conversation"`
+		Kind         string    `json:"kind"`
+		Text         string    `json:"text"`
+		Cwd          string    `json:"cwd"`
+		Outcome      string    `json:"outcome"`
+		By           string    `json:"by"`
+		Rule         string    `json:"rule"`
+		Reason       string    `json:"reason"`
+	}
+)
+
+func (w *world) status() status {
+	w.Helper()
+	return decode[status](w, w.yesman("status", "--json"))
+}
+
+// awaitWorkspaces waits for exactly these, each written as "NAME STATE".
+func (w *world) awaitWorkspaces(want ...string) {
+	w.Helper()
+	w.eventually(fmt.Sprintf("the workspaces are %q", want), func() bool {
+		var listed []string
+		for _, workspace := range w.status().Workspaces {
+			listed = append(listed, workspace.Name+" "+workspace.State)
+		}
+		return slices.Equal(listed, want)
+	})
+}
+
+func (w *world) hasProblem(text string) bool {
+	w.Helper()
+	return strings.Contains(strings.Join(w.status().Problems, "\n"), text)
+}
+
+func (w *world) awaitProblem(text string) {
+	w.Helper()
+	w.eventually("a problem says "+text, func() bool { return w.hasProblem(text) })
+}
+
+func (w *world) awaitNoProblem() {
+	w.Helper()
+	w.eventually("there is no problem", func() bool { return len(w.status().Problems) == 0 })
+}
+
+func (w *world) awaitPending(count int) (waiting []pending) {
+	w.Helper()
+	w.eventually(fmt.Sprint(count, " prompts are pending"), func() bool {
+		waiting = decode[[]pending](w, w.yesman("pending", "--json"))
+		return len(waiting) == count
+	})
+	return waiting
+}
+
+// awaitHistory waits until "yesman history" with these flags gives count records.
+func (w *world) awaitHistory(count int, flags ...string) (records []record) {
+	w.Helper()
+	w.eventually(fmt.Sprint("the history has ", count, " records for ", flags), func() bool {
+		records = nil
+		for line := range strings.Lines(w.yesman(append([]string{"history", "--json"}, flags...)...)) {
+			records = append(records, decode[record](w, line))
+		}
+		return len(records) == count
+	})
+	return records
+}

@@ -1,0 +1,40 @@
+package e2e
+
+import "testing"
+
+func TestSettingsTakeEffectWhileRunning(t *testing.T) {
+	scenario(t, func(w *world) {
+		shop := w.openProject("shop-api")
+		w.startHeadless()
+		held := shop.propose(discard)
+		w.awaitPending(1)
+
+		w.configure(`notifications = "off"`, "[guard]", `disable = ["git-discard"]`, `hold = ["terraform apply*"]`)
+		held.awaitAccept()
+
+		w.configure(`notifications = "off"`, "[guard]", "enabeld = false")
+		w.awaitProblem(`line 3: unknown key "guard.enabeld"; did you mean "guard.enabled"?`)
+		shop.propose(discard).awaitAccept()
+		shop.propose("terraform apply")
+		if rule := w.awaitPending(1)[0].Rule; rule != "hold" {
+			w.Errorf("held by %q, not by the last good settings", rule)
+		}
+
+		w.configure(`notifications = "off"`, "[guard]", "enabled = false")
+		w.awaitNoProblem()
+		w.awaitPending(0)
+	})
+}
+
+func TestSettingsStartAWorkspacePaused(t *testing.T) {
+	scenario(t, func(w *world) {
+		shop, website := w.openTwoProjects()
+		paused := website.propose("npm test")
+		w.startHeadless("[[workspace]]", `path = "~/code/web*"`, `start = "paused"`)
+		shop.propose("npm test").awaitAccept()
+		paused.wantUnanswered()
+		if state := w.status().State; state != "on" {
+			w.Errorf("the state is %q, though the person paused nothing", state)
+		}
+	})
+}
