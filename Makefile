@@ -1,19 +1,25 @@
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+DESCRIBED := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+VERSION ?= $(DESCRIBED)
 TESTFLAGS ?=
 TOOLS := $(CURDIR)/.tools
 EXE := $(shell go env GOEXE)
+SYSTEM := $(shell go env GOOS)
+PACKAGING := assets/packaging
 
 # Tools are pinned here, to keep them out of the product's go.mod.
 golangci-lint := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 buf := github.com/bufbuild/buf/cmd/buf@v1.75.0
 protoc-gen-go := google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
 protoc-gen-go-grpc := google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
+nfpm := github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
+go-winres := github.com/tc-hib/go-winres@v0.3.3
+actionlint := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 tool = GOBIN="$(TOOLS)" go install $($(1))
 
-.PHONY: help run demo build test lint vet generate bench
+.PHONY: help run demo build test lint vet generate bench install uninstall dist check-dist lint-scripts wine
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
 
 run: build ## Run the app
 	bin/yesman$(EXE)
@@ -43,3 +49,41 @@ generate: ## Remake the protobuf code and the icons
 
 bench: build ## Measure the built program against simulated servers (Linux)
 	go run ./internal/bench bin/yesman
+
+# PREFIX, APPDIR and DESTDIR reach install.sh through the environment.
+install: build ## Install under PREFIX (by default ~/.local), in place of a running copy
+ifeq ($(SYSTEM),windows)
+	bin/yesman.exe install
+else
+ifeq ($(SYSTEM),darwin)
+	$(PACKAGING)/bundle.sh $(VERSION) bin bin/yesman
+endif
+	cp assets/icons/app.png bin/yesman.png
+	FROM=bin $(PACKAGING)/install.sh
+endif
+
+uninstall: ## Undo install and remove the login entry; settings and history stay
+ifeq ($(SYSTEM),windows)
+	go run ./cmd/yesman uninstall
+else
+	$(PACKAGING)/install.sh --uninstall
+endif
+
+dist: build ## Write the Linux and Windows packages to dist/ (on a Mac, YesMan.app)
+ifneq ($(SYSTEM),darwin)
+	$(call tool,nfpm)
+	$(call tool,go-winres)
+endif
+	PATH="$(TOOLS):$$PATH" $(PACKAGING)/dist.sh $(VERSION)
+
+check-dist: ## Inspect dist/, install its packages in a scratch folder and try them (Linux)
+	$(call tool,go-winres)
+	PATH="$(TOOLS):$$PATH" $(PACKAGING)/check.sh
+
+lint-scripts: ## Run actionlint on the workflow and shellcheck on the scripts
+	$(call tool,actionlint)
+	"$(TOOLS)/actionlint"
+	shellcheck .ci/run $(PACKAGING)/*.sh $(PACKAGING)/wine/*.sh
+
+wine: ## Test the Windows build under Wine; screenshots go to bin/wine/
+	$(PACKAGING)/wine/run.sh
