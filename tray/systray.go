@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"sync"
 	"time"
 
 	"fyne.io/systray"
@@ -35,7 +36,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	systray.Run(func() {
 		close(ready)
 		go func() { end((&painter{clicks: make(chan *node)}).run(ctx, options)) }()
-	}, func() { close(exited) })
+	}, sync.OnceFunc(func() { close(exited) })) // Two threads race to call it on Windows.
 	select {
 	case err = <-result:
 	default: // The system ended the tray, as at logout.
