@@ -1,6 +1,7 @@
 package guard_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -204,6 +205,18 @@ func TestFilePrompts(t *testing.T) {
 		}
 		if got := guard.CheckEdit(test.path, test.place); got.Rule != test.edit {
 			t.Errorf("edit %s: got %+v, want rule %q", test.path, got, test.edit)
+		}
+	}
+}
+
+func TestEveryRuleIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/guard.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, rule := range guard.Rules() {
+		if !strings.Contains(string(page), "\n| `"+string(rule)+"`") {
+			t.Errorf("docs/guard.md has no row for %s", rule)
 		}
 	}
 }

@@ -68,6 +68,7 @@ func flood(name string, size int) string {
 func TestNoFloodHidesADelete(t *testing.T) {
 	for name := range floods {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			for _, shell := range shells {
 				command := "git reset --hard\n\n" + flood(name, 16<<10)
 				got := check(shell, command)

@@ -117,9 +117,9 @@ const builtins words.List = "rd rmdir del erase copy move ren rename type dir md
 
 func (sh shell) command(source string, in []word) []word {
 	expanded := sh.expand(source)
-	text, writes, inputs := redirections(expanded.Text)
-	for _, file := range inputs {
-		in = sh.Run(simple.New(simple.Words("type", file), simple.Batch, source))
+	text, writes, input := redirections(expanded.Text)
+	if input != "" {
+		in = sh.Run(simple.New(simple.Words("type", input), simple.Batch, source))
 	}
 	program, line := cutProgram(text)
 	c := simple.New(simple.Words(program), simple.Batch, source)

@@ -76,7 +76,7 @@ func withoutCarets(text string) string {
 }
 
 // redirections takes the redirections and the escaping carets out of a command.
-func redirections(text string) (rest string, writes []simple.Write, inputs []string) {
+func redirections(text string) (rest string, writes []simple.Write, input string) {
 	var kept []byte
 	quoted := false
 	for text != "" {
@@ -90,9 +90,7 @@ func redirections(text string) (rest string, writes []simple.Write, inputs []str
 			next := escaped(text)
 			kept, text = append(kept, strings.Trim(next, "\r\n")...), text[len(next):]
 		case c == '<':
-			var file string
-			file, text = cutWord(text, " \t<>")
-			inputs = append(inputs, file)
+			input, text = cutWord(text, " \t<>")
 		default:
 			kept = withoutHandle(kept)
 			var write simple.Write
@@ -103,7 +101,7 @@ func redirections(text string) (rest string, writes []simple.Write, inputs []str
 			}
 		}
 	}
-	return strings.TrimSpace(string(kept)), writes, inputs
+	return strings.TrimSpace(string(kept)), writes, input
 }
 
 // withoutHandle drops the 2 of "2>".
