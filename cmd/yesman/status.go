@@ -45,6 +45,9 @@ func printStatus(out io.Writer, status control.Status) error {
 	for _, run := range status.DeadRuns {
 		fmt.Fprintf(out, "Run ended on an error: %s: %s\n", display.Line(run.Title, 0), display.Line(run.Error, 0))
 	}
+	if len(status.DeadRuns) > 0 {
+		fmt.Fprintln(out, "Carry on in Antigravity, or mark it as seen with 'yesman open'.")
+	}
 	if status.AllPaused {
 		fmt.Fprintln(out, "Workspaces that appear start paused, until 'yesman resume --all'.")
 	}

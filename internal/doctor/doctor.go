@@ -75,7 +75,7 @@ func (e *examination) antigravity(ctx context.Context, machine lsclient.Machine)
 	}
 	switch {
 	case err != nil:
-		e.fail("servers", err.Error())
+		e.fail("servers", err.Error()+". If YesMan runs in a sandbox, start it outside.")
 	case len(scan.Servers) > 0:
 		e.ok("servers", fmt.Sprintf("%d found", len(scan.Servers)))
 	case scan.AppRunning:
