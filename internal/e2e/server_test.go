@@ -105,13 +105,6 @@ func (s *server) awaitCalls(method lstest.Method, count int) {
 
 func (p prompt) acceptInIDE() { p.chat.server.AcceptInIDE(p.chat.ID, p.index) }
 
-// finish ends the conversation's run on a last step.
-func (c *chat) finish(last *lspb.Step) {
-	c.server.Append(c.ID, last)
-	c.Idle = true
-	c.server.Put(c.Conversation)
-}
-
 // openTwoProjects starts one server that runs both.
 func (w *world) openTwoProjects() (shop, website *chat) {
 	w.Helper()
