@@ -2,7 +2,6 @@ package lsclient
 
 import (
 	"context"
-	"hash/maphash"
 	"slices"
 	"sync"
 	"time"
@@ -22,7 +21,7 @@ const (
 type feed struct {
 	server       *Server
 	follower     *Follower
-	lister       lister
+	lister       *lister
 	probeFaults  *faultLog
 	pollFaults   *faultLog
 	streamFaults *faultLog
@@ -37,12 +36,8 @@ func newFeed(follower *Follower, process Process) *feed {
 	return &feed{
 		server:   server,
 		follower: follower,
-		lister: lister{
-			report: func(listing Listing) { follower.Observer.Listed(server, listing) },
-			faults: newFaultLog(server.log, "decoding a summary"),
-			seed:   maphash.MakeSeed(),
-			listed: map[string]listed{},
-		},
+		lister: newLister(func(listing Listing) { follower.Observer.Listed(server, listing) },
+			newFaultLog(server.log, "decoding a summary")),
 		probeFaults:  newFaultLog(server.log, "connecting"),
 		pollFaults:   newFaultLog(server.log, "polling"),
 		streamFaults: newFaultLog(server.log, "following the summaries"),

@@ -50,8 +50,8 @@ func Inspect(ctx context.Context, machine Machine, process Process) Inspection {
 	summaries, err := server.readSummaries(ctx)
 	result.Err, result.Conversations = err, len(summaries)
 	var sample Conversation
-	for id, encoded := range summaries {
-		if conversation, err := decodeSummary(id, encoded); err == nil && conversation.Running {
+	for _, encoded := range summaries {
+		if conversation, err := decodeSummary(encoded); err == nil && conversation.Running {
 			result.Running++
 			sample = conversation
 		}

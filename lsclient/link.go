@@ -11,6 +11,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/experimental"
+	"google.golang.org/grpc/mem"
 	"google.golang.org/grpc/stats"
 
 	"yesman/lsclient/lspb"
@@ -23,6 +25,11 @@ const (
 	// A fixed window spares each idle poll the pings that would size one.
 	flowControlWindow = 4 << 20
 )
+
+func init() {
+	// gRPC's own pool rounds a poll's reply up to a megabyte, and keeps that.
+	experimental.SetDefaultBufferPool(mem.NewTieredBufferPool(256, 4<<10, 16<<10, 64<<10))
+}
 
 // Transport is a way of speaking to a server.
 type Transport string

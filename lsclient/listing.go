@@ -20,19 +20,19 @@ type Listing struct {
 	Polled bool
 }
 
-func (s *Server) readSummaries(ctx context.Context) (map[string][]byte, error) {
+func (s *Server) readSummaries(ctx context.Context) (entries [][]byte, err error) {
 	var reply lspb.EncodedSummaries
-	err := s.call(ctx, func(ctx context.Context, l *link) error {
+	err = s.call(ctx, func(ctx context.Context, l *link) error {
 		return l.calls.Invoke(ctx, lspb.LanguageServerService_GetAllCascadeTrajectories_FullMethodName,
 			&lspb.GetAllCascadeTrajectoriesRequest{}, &reply)
 	})
-	return reply.GetTrajectorySummaries(), err
+	return reply.GetEntries(), err
 }
 
-func decodeSummary(id string, encoded []byte) (Conversation, error) {
-	var summary lspb.CascadeTrajectorySummary
-	err := proto.Unmarshal(encoded, &summary)
-	return newConversation(id, &summary), err
+func decodeSummary(encoded []byte) (Conversation, error) {
+	var entry lspb.SummaryEntry
+	err := proto.Unmarshal(encoded, &entry)
+	return newConversation(entry.GetKey(), entry.GetValue()), err
 }
 
 // lister merges a server's polls and its stream of summaries into listings, and
@@ -41,35 +41,59 @@ type lister struct {
 	report func(Listing)
 	faults *faultLog
 
-	mu     sync.Mutex
-	seed   maphash.Seed
-	listed map[string]listed
+	mu       sync.Mutex
+	seed     maphash.Seed
+	byID     map[string]*listed
+	byDigest map[uint64]*listed
+	polls    int
 }
 
 type listed struct {
-	digest   uint64    // of the summary as last polled
+	digest   uint64    // of its entry in the last poll, unless the stream has sent it since
+	lastPoll int       // the last one that had it
 	streamed time.Time // when the stream last sent it
 }
 
+func newLister(report func(Listing), faults *faultLog) *lister {
+	return &lister{report: report, faults: faults, seed: maphash.MakeSeed(), byID: map[string]*listed{}, byDigest: map[uint64]*listed{}}
+}
+
+// renew returns a conversation's record, without the digest that it had.
+func (l *lister) renew(id string) *listed {
+	if l.byID[id] == nil {
+		l.byID[id] = &listed{}
+	}
+	delete(l.byDigest, l.byID[id].digest)
+	return l.byID[id]
+}
+
 // polled takes the reply to a poll that began at start. What the stream has sent since is newer.
-func (l *lister) polled(start time.Time, summaries map[string][]byte) {
+func (l *lister) polled(start time.Time, entries [][]byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.polls++
 	listing := Listing{Polled: true}
-	for id, encoded := range summaries {
-		known, digest := l.listed[id], maphash.Bytes(l.seed, encoded)
-		if known.digest == digest || !known.streamed.Before(start) {
+	var damaged error
+	for _, encoded := range entries {
+		digest := maphash.Bytes(l.seed, encoded)
+		if unchanged := l.byDigest[digest]; unchanged != nil {
+			unchanged.lastPoll = l.polls
 			continue
 		}
-		l.listed[id] = listed{digest: digest}
-		conversation, err := decodeSummary(id, encoded)
-		if l.faults.note(id, err); err == nil {
+		conversation, err := decodeSummary(encoded)
+		known := l.renew(conversation.ID)
+		if known.lastPoll = l.polls; err != nil {
+			damaged = err
+		} else if known.streamed.Before(start) {
+			known.digest, l.byDigest[digest] = digest, known
 			listing.Updated = append(listing.Updated, conversation)
 		}
 	}
-	for id, known := range l.listed {
-		if _, present := summaries[id]; !present && known.streamed.Before(start) {
-			delete(l.listed, id)
+	l.faults.note("", damaged)
+	for id, known := range l.byID {
+		if known.lastPoll != l.polls && known.streamed.Before(start) {
+			delete(l.byDigest, known.digest)
+			delete(l.byID, id)
 			listing.Removed = append(listing.Removed, id)
 		}
 	}
@@ -83,7 +107,7 @@ func (l *lister) streamed(frame *lspb.JetboxSubscribeToSummariesResponse) {
 	var listing Listing
 	now := time.Now()
 	for id, summary := range frame.GetUpdates() {
-		l.listed[id] = listed{streamed: now}
+		l.renew(id).streamed = now
 		listing.Updated = append(listing.Updated, newConversation(id, summary))
 	}
 	l.report(listing)

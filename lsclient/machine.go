@@ -52,9 +52,15 @@ type localMachine struct {
 type sighting struct {
 	server   *Process
 	isApp    bool
+	inScope  bool
 	interval time.Duration
 	nextLook time.Time
 	lastScan int
+}
+
+func init() {
+	// Otherwise each look at a process's parent reads all of /proc/stat as well.
+	process.EnableBootTimeCache(true)
 }
 
 // LocalMachine returns this computer, limited by [ScopeVariable] if that is set.
@@ -86,7 +92,13 @@ func (m *localMachine) Scan(ctx context.Context) (Scan, error) {
 		}
 		seen.lastScan = m.scans
 		if !now.Before(seen.nextLook) {
-			seen.server, seen.isApp = m.look(ctx, pid, inScope)
+			// Scope comes first, because gopsutil reads the arguments to complete a long name.
+			if seen.interval == 0 || seen.interval == lastRelook {
+				seen.inScope = m.ancestor == 0 || m.descends(ctx, pid, inScope)
+			}
+			if seen.server, seen.isApp = nil, false; seen.inScope {
+				seen.server, seen.isApp = look(ctx, pid)
+			}
 			seen.schedule(now)
 		}
 		if seen.server != nil {
@@ -111,12 +123,8 @@ func (s *sighting) schedule(now time.Time) {
 	s.nextLook = now.Add(s.interval - scanInterval/2)
 }
 
-// look reads the name, then the owner, and only then anything private. Scope
-// comes first because gopsutil reads the arguments to complete a long name.
-func (m *localMachine) look(ctx context.Context, pid int32, inScope map[int32]bool) (server *Process, isApp bool) {
-	if m.ancestor != 0 && !m.descends(ctx, pid, inScope) {
-		return nil, false
-	}
+// look reads the name, then the owner, and only then anything private.
+func look(ctx context.Context, pid int32) (server *Process, isApp bool) {
 	// process.NewProcess would leave a descriptor open for each.
 	candidate := &process.Process{Pid: pid}
 	name, err := candidate.NameWithContext(ctx)

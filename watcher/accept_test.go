@@ -97,7 +97,7 @@ func TestWhatIsNotAWaitingCommandIsNeverAnswered(t *testing.T) {
 func TestIdleConversationsAreLeftAlone(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		s := w.start(lstest.Options{})
-		for _, id := range strings.Fields("1 2 3 4 5 6") {
+		for id := range strings.FieldsSeq("1 2 3 4 5 6") {
 			s.Put(lstest.Conversation{ID: id, Idle: true, Age: time.Hour, Folders: []string{projectA}})
 		}
 		w.wait(time.Minute)

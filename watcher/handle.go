@@ -2,6 +2,7 @@ package watcher
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"yesman/internal/guard"
@@ -105,10 +106,10 @@ func (e *Engine) placeOf(c *conversation, p *prompt) place.Query {
 func (e *Engine) judge(p *lsclient.Prompt, s situation, query place.Query) guard.Verdict {
 	settings := s.settings.For(s.workspace)
 	query.AlsoInside = settings.Guard.AlsoInside
-	paths := p.Paths
+	paths := slices.Clone(p.Paths)
 	for _, path := range p.Paths {
 		if resolved := place.Resolve(path); resolved != path {
-			paths = append(paths[:len(paths):len(paths)], resolved)
+			paths = append(paths, resolved)
 		}
 	}
 	recent := e.places.Recent(query)

@@ -401,7 +401,7 @@ func (x PermissionInteractionSpec_TriggerSource_Type) Number() protoreflect.Enum
 
 // Deprecated: Use PermissionInteractionSpec_TriggerSource_Type.Descriptor instead.
 func (PermissionInteractionSpec_TriggerSource_Type) EnumDescriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{39, 0, 0}
+	return file_antigravity_proto_rawDescGZIP(), []int{40, 0, 0}
 }
 
 type GetWorkspaceInfosRequest struct {
@@ -617,13 +617,13 @@ func (x *GetAllCascadeTrajectoriesResponse) GetTrajectorySummaries() map[string]
 }
 
 // EncodedSummaries is YesMan's own reading of GetAllCascadeTrajectoriesResponse:
-// the same bytes with each summary left encoded, so that a poll decodes only
-// those that changed.
+// the same bytes with each entry of the map left encoded, so that a poll decodes
+// only those that changed.
 type EncodedSummaries struct {
-	state               protoimpl.MessageState `protogen:"open.v1"`
-	TrajectorySummaries map[string][]byte      `protobuf:"bytes,1,rep,name=trajectory_summaries,json=trajectorySummaries,proto3" json:"trajectory_summaries,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Entries       [][]byte               `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *EncodedSummaries) Reset() {
@@ -656,9 +656,61 @@ func (*EncodedSummaries) Descriptor() ([]byte, []int) {
 	return file_antigravity_proto_rawDescGZIP(), []int{5}
 }
 
-func (x *EncodedSummaries) GetTrajectorySummaries() map[string][]byte {
+func (x *EncodedSummaries) GetEntries() [][]byte {
 	if x != nil {
-		return x.TrajectorySummaries
+		return x.Entries
+	}
+	return nil
+}
+
+type SummaryEntry struct {
+	state         protoimpl.MessageState    `protogen:"open.v1"`
+	Key           string                    `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Value         *CascadeTrajectorySummary `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SummaryEntry) Reset() {
+	*x = SummaryEntry{}
+	mi := &file_antigravity_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SummaryEntry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SummaryEntry) ProtoMessage() {}
+
+func (x *SummaryEntry) ProtoReflect() protoreflect.Message {
+	mi := &file_antigravity_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SummaryEntry.ProtoReflect.Descriptor instead.
+func (*SummaryEntry) Descriptor() ([]byte, []int) {
+	return file_antigravity_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *SummaryEntry) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *SummaryEntry) GetValue() *CascadeTrajectorySummary {
+	if x != nil {
+		return x.Value
 	}
 	return nil
 }
@@ -683,7 +735,7 @@ type CascadeTrajectorySummary struct {
 
 func (x *CascadeTrajectorySummary) Reset() {
 	*x = CascadeTrajectorySummary{}
-	mi := &file_antigravity_proto_msgTypes[6]
+	mi := &file_antigravity_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -695,7 +747,7 @@ func (x *CascadeTrajectorySummary) String() string {
 func (*CascadeTrajectorySummary) ProtoMessage() {}
 
 func (x *CascadeTrajectorySummary) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[6]
+	mi := &file_antigravity_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -708,7 +760,7 @@ func (x *CascadeTrajectorySummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CascadeTrajectorySummary.ProtoReflect.Descriptor instead.
 func (*CascadeTrajectorySummary) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{6}
+	return file_antigravity_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CascadeTrajectorySummary) GetSummary() string {
@@ -805,7 +857,7 @@ type CortexTrajectoryStepWithIndex struct {
 
 func (x *CortexTrajectoryStepWithIndex) Reset() {
 	*x = CortexTrajectoryStepWithIndex{}
-	mi := &file_antigravity_proto_msgTypes[7]
+	mi := &file_antigravity_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -817,7 +869,7 @@ func (x *CortexTrajectoryStepWithIndex) String() string {
 func (*CortexTrajectoryStepWithIndex) ProtoMessage() {}
 
 func (x *CortexTrajectoryStepWithIndex) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[7]
+	mi := &file_antigravity_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -830,7 +882,7 @@ func (x *CortexTrajectoryStepWithIndex) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexTrajectoryStepWithIndex.ProtoReflect.Descriptor instead.
 func (*CortexTrajectoryStepWithIndex) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{7}
+	return file_antigravity_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CortexTrajectoryStepWithIndex) GetStep() *Step {
@@ -856,7 +908,7 @@ type CortexWorkspaceMetadata struct {
 
 func (x *CortexWorkspaceMetadata) Reset() {
 	*x = CortexWorkspaceMetadata{}
-	mi := &file_antigravity_proto_msgTypes[8]
+	mi := &file_antigravity_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -868,7 +920,7 @@ func (x *CortexWorkspaceMetadata) String() string {
 func (*CortexWorkspaceMetadata) ProtoMessage() {}
 
 func (x *CortexWorkspaceMetadata) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[8]
+	mi := &file_antigravity_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -881,7 +933,7 @@ func (x *CortexWorkspaceMetadata) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexWorkspaceMetadata.ProtoReflect.Descriptor instead.
 func (*CortexWorkspaceMetadata) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{8}
+	return file_antigravity_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CortexWorkspaceMetadata) GetWorkspaceFolderAbsoluteUri() string {
@@ -900,7 +952,7 @@ type ConversationAnnotations struct {
 
 func (x *ConversationAnnotations) Reset() {
 	*x = ConversationAnnotations{}
-	mi := &file_antigravity_proto_msgTypes[9]
+	mi := &file_antigravity_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -912,7 +964,7 @@ func (x *ConversationAnnotations) String() string {
 func (*ConversationAnnotations) ProtoMessage() {}
 
 func (x *ConversationAnnotations) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[9]
+	mi := &file_antigravity_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -925,7 +977,7 @@ func (x *ConversationAnnotations) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConversationAnnotations.ProtoReflect.Descriptor instead.
 func (*ConversationAnnotations) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{9}
+	return file_antigravity_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ConversationAnnotations) GetTitle() string {
@@ -946,7 +998,7 @@ type CortexTrajectoryMetadata struct {
 
 func (x *CortexTrajectoryMetadata) Reset() {
 	*x = CortexTrajectoryMetadata{}
-	mi := &file_antigravity_proto_msgTypes[10]
+	mi := &file_antigravity_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -958,7 +1010,7 @@ func (x *CortexTrajectoryMetadata) String() string {
 func (*CortexTrajectoryMetadata) ProtoMessage() {}
 
 func (x *CortexTrajectoryMetadata) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[10]
+	mi := &file_antigravity_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -971,7 +1023,7 @@ func (x *CortexTrajectoryMetadata) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexTrajectoryMetadata.ProtoReflect.Descriptor instead.
 func (*CortexTrajectoryMetadata) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{10}
+	return file_antigravity_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CortexTrajectoryMetadata) GetWorkspaces() []*CortexWorkspaceMetadata {
@@ -1005,7 +1057,7 @@ type GetCascadeTrajectoryStepsRequest struct {
 
 func (x *GetCascadeTrajectoryStepsRequest) Reset() {
 	*x = GetCascadeTrajectoryStepsRequest{}
-	mi := &file_antigravity_proto_msgTypes[11]
+	mi := &file_antigravity_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1017,7 +1069,7 @@ func (x *GetCascadeTrajectoryStepsRequest) String() string {
 func (*GetCascadeTrajectoryStepsRequest) ProtoMessage() {}
 
 func (x *GetCascadeTrajectoryStepsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[11]
+	mi := &file_antigravity_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1030,7 +1082,7 @@ func (x *GetCascadeTrajectoryStepsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCascadeTrajectoryStepsRequest.ProtoReflect.Descriptor instead.
 func (*GetCascadeTrajectoryStepsRequest) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{11}
+	return file_antigravity_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetCascadeTrajectoryStepsRequest) GetCascadeId() string {
@@ -1056,7 +1108,7 @@ type GetCascadeTrajectoryStepsResponse struct {
 
 func (x *GetCascadeTrajectoryStepsResponse) Reset() {
 	*x = GetCascadeTrajectoryStepsResponse{}
-	mi := &file_antigravity_proto_msgTypes[12]
+	mi := &file_antigravity_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1068,7 +1120,7 @@ func (x *GetCascadeTrajectoryStepsResponse) String() string {
 func (*GetCascadeTrajectoryStepsResponse) ProtoMessage() {}
 
 func (x *GetCascadeTrajectoryStepsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[12]
+	mi := &file_antigravity_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1081,7 +1133,7 @@ func (x *GetCascadeTrajectoryStepsResponse) ProtoReflect() protoreflect.Message 
 
 // Deprecated: Use GetCascadeTrajectoryStepsResponse.ProtoReflect.Descriptor instead.
 func (*GetCascadeTrajectoryStepsResponse) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{12}
+	return file_antigravity_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetCascadeTrajectoryStepsResponse) GetSteps() []*Step {
@@ -1117,7 +1169,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_antigravity_proto_msgTypes[13]
+	mi := &file_antigravity_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +1181,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[13]
+	mi := &file_antigravity_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +1194,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{13}
+	return file_antigravity_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Step) GetType() CortexStepType {
@@ -1344,7 +1396,7 @@ type CortexStepMetadata struct {
 
 func (x *CortexStepMetadata) Reset() {
 	*x = CortexStepMetadata{}
-	mi := &file_antigravity_proto_msgTypes[14]
+	mi := &file_antigravity_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1356,7 +1408,7 @@ func (x *CortexStepMetadata) String() string {
 func (*CortexStepMetadata) ProtoMessage() {}
 
 func (x *CortexStepMetadata) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[14]
+	mi := &file_antigravity_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1369,7 +1421,7 @@ func (x *CortexStepMetadata) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexStepMetadata.ProtoReflect.Descriptor instead.
 func (*CortexStepMetadata) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{14}
+	return file_antigravity_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CortexStepMetadata) GetCreatedAt() *timestamppb.Timestamp {
@@ -1403,7 +1455,7 @@ type ChatToolCall struct {
 
 func (x *ChatToolCall) Reset() {
 	*x = ChatToolCall{}
-	mi := &file_antigravity_proto_msgTypes[15]
+	mi := &file_antigravity_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1415,7 +1467,7 @@ func (x *ChatToolCall) String() string {
 func (*ChatToolCall) ProtoMessage() {}
 
 func (x *ChatToolCall) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[15]
+	mi := &file_antigravity_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1428,7 +1480,7 @@ func (x *ChatToolCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChatToolCall.ProtoReflect.Descriptor instead.
 func (*ChatToolCall) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{15}
+	return file_antigravity_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ChatToolCall) GetName() string {
@@ -1455,7 +1507,7 @@ type CortexErrorDetails struct {
 
 func (x *CortexErrorDetails) Reset() {
 	*x = CortexErrorDetails{}
-	mi := &file_antigravity_proto_msgTypes[16]
+	mi := &file_antigravity_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1467,7 +1519,7 @@ func (x *CortexErrorDetails) String() string {
 func (*CortexErrorDetails) ProtoMessage() {}
 
 func (x *CortexErrorDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[16]
+	mi := &file_antigravity_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1480,7 +1532,7 @@ func (x *CortexErrorDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexErrorDetails.ProtoReflect.Descriptor instead.
 func (*CortexErrorDetails) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{16}
+	return file_antigravity_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *CortexErrorDetails) GetUserErrorMessage() string {
@@ -1506,7 +1558,7 @@ type CortexStepErrorMessage struct {
 
 func (x *CortexStepErrorMessage) Reset() {
 	*x = CortexStepErrorMessage{}
-	mi := &file_antigravity_proto_msgTypes[17]
+	mi := &file_antigravity_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1518,7 +1570,7 @@ func (x *CortexStepErrorMessage) String() string {
 func (*CortexStepErrorMessage) ProtoMessage() {}
 
 func (x *CortexStepErrorMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[17]
+	mi := &file_antigravity_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1531,7 +1583,7 @@ func (x *CortexStepErrorMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexStepErrorMessage.ProtoReflect.Descriptor instead.
 func (*CortexStepErrorMessage) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{17}
+	return file_antigravity_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CortexStepErrorMessage) GetError() *CortexErrorDetails {
@@ -1556,7 +1608,7 @@ type CortexStepRunCommand struct {
 
 func (x *CortexStepRunCommand) Reset() {
 	*x = CortexStepRunCommand{}
-	mi := &file_antigravity_proto_msgTypes[18]
+	mi := &file_antigravity_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1568,7 +1620,7 @@ func (x *CortexStepRunCommand) String() string {
 func (*CortexStepRunCommand) ProtoMessage() {}
 
 func (x *CortexStepRunCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[18]
+	mi := &file_antigravity_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1581,7 +1633,7 @@ func (x *CortexStepRunCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexStepRunCommand.ProtoReflect.Descriptor instead.
 func (*CortexStepRunCommand) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{18}
+	return file_antigravity_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *CortexStepRunCommand) GetCwd() string {
@@ -1642,7 +1694,7 @@ type RunCommandOutput struct {
 
 func (x *RunCommandOutput) Reset() {
 	*x = RunCommandOutput{}
-	mi := &file_antigravity_proto_msgTypes[19]
+	mi := &file_antigravity_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1654,7 +1706,7 @@ func (x *RunCommandOutput) String() string {
 func (*RunCommandOutput) ProtoMessage() {}
 
 func (x *RunCommandOutput) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[19]
+	mi := &file_antigravity_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1667,7 +1719,7 @@ func (x *RunCommandOutput) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunCommandOutput.ProtoReflect.Descriptor instead.
 func (*RunCommandOutput) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{19}
+	return file_antigravity_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RunCommandOutput) GetFull() string {
@@ -1686,7 +1738,7 @@ type CortexStepSendCommandInput struct {
 
 func (x *CortexStepSendCommandInput) Reset() {
 	*x = CortexStepSendCommandInput{}
-	mi := &file_antigravity_proto_msgTypes[20]
+	mi := &file_antigravity_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1698,7 +1750,7 @@ func (x *CortexStepSendCommandInput) String() string {
 func (*CortexStepSendCommandInput) ProtoMessage() {}
 
 func (x *CortexStepSendCommandInput) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[20]
+	mi := &file_antigravity_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1711,7 +1763,7 @@ func (x *CortexStepSendCommandInput) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexStepSendCommandInput.ProtoReflect.Descriptor instead.
 func (*CortexStepSendCommandInput) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{20}
+	return file_antigravity_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CortexStepSendCommandInput) GetInput() string {
@@ -1730,7 +1782,7 @@ type CortexStepReadUrlContent struct {
 
 func (x *CortexStepReadUrlContent) Reset() {
 	*x = CortexStepReadUrlContent{}
-	mi := &file_antigravity_proto_msgTypes[21]
+	mi := &file_antigravity_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1742,7 +1794,7 @@ func (x *CortexStepReadUrlContent) String() string {
 func (*CortexStepReadUrlContent) ProtoMessage() {}
 
 func (x *CortexStepReadUrlContent) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[21]
+	mi := &file_antigravity_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1755,7 +1807,7 @@ func (x *CortexStepReadUrlContent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexStepReadUrlContent.ProtoReflect.Descriptor instead.
 func (*CortexStepReadUrlContent) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{21}
+	return file_antigravity_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CortexStepReadUrlContent) GetUrl() string {
@@ -1774,7 +1826,7 @@ type CortexStepOpenBrowserUrl struct {
 
 func (x *CortexStepOpenBrowserUrl) Reset() {
 	*x = CortexStepOpenBrowserUrl{}
-	mi := &file_antigravity_proto_msgTypes[22]
+	mi := &file_antigravity_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1786,7 +1838,7 @@ func (x *CortexStepOpenBrowserUrl) String() string {
 func (*CortexStepOpenBrowserUrl) ProtoMessage() {}
 
 func (x *CortexStepOpenBrowserUrl) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[22]
+	mi := &file_antigravity_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1799,7 +1851,7 @@ func (x *CortexStepOpenBrowserUrl) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexStepOpenBrowserUrl.ProtoReflect.Descriptor instead.
 func (*CortexStepOpenBrowserUrl) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{22}
+	return file_antigravity_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CortexStepOpenBrowserUrl) GetUrl() string {
@@ -1819,7 +1871,7 @@ type CortexStepMcpTool struct {
 
 func (x *CortexStepMcpTool) Reset() {
 	*x = CortexStepMcpTool{}
-	mi := &file_antigravity_proto_msgTypes[23]
+	mi := &file_antigravity_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1831,7 +1883,7 @@ func (x *CortexStepMcpTool) String() string {
 func (*CortexStepMcpTool) ProtoMessage() {}
 
 func (x *CortexStepMcpTool) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[23]
+	mi := &file_antigravity_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1844,7 +1896,7 @@ func (x *CortexStepMcpTool) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexStepMcpTool.ProtoReflect.Descriptor instead.
 func (*CortexStepMcpTool) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{23}
+	return file_antigravity_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CortexStepMcpTool) GetServerName() string {
@@ -1870,7 +1922,7 @@ type CortexStepGeneric struct {
 
 func (x *CortexStepGeneric) Reset() {
 	*x = CortexStepGeneric{}
-	mi := &file_antigravity_proto_msgTypes[24]
+	mi := &file_antigravity_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1882,7 +1934,7 @@ func (x *CortexStepGeneric) String() string {
 func (*CortexStepGeneric) ProtoMessage() {}
 
 func (x *CortexStepGeneric) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[24]
+	mi := &file_antigravity_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1895,7 +1947,7 @@ func (x *CortexStepGeneric) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexStepGeneric.ProtoReflect.Descriptor instead.
 func (*CortexStepGeneric) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{24}
+	return file_antigravity_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CortexStepGeneric) GetArgs() map[string]string {
@@ -1916,7 +1968,7 @@ type CortexStepCodeAction struct {
 
 func (x *CortexStepCodeAction) Reset() {
 	*x = CortexStepCodeAction{}
-	mi := &file_antigravity_proto_msgTypes[25]
+	mi := &file_antigravity_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1928,7 +1980,7 @@ func (x *CortexStepCodeAction) String() string {
 func (*CortexStepCodeAction) ProtoMessage() {}
 
 func (x *CortexStepCodeAction) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[25]
+	mi := &file_antigravity_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1941,7 +1993,7 @@ func (x *CortexStepCodeAction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexStepCodeAction.ProtoReflect.Descriptor instead.
 func (*CortexStepCodeAction) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{25}
+	return file_antigravity_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CortexStepCodeAction) GetActionSpec() *ActionSpec {
@@ -1979,7 +2031,7 @@ type ActionSpec struct {
 
 func (x *ActionSpec) Reset() {
 	*x = ActionSpec{}
-	mi := &file_antigravity_proto_msgTypes[26]
+	mi := &file_antigravity_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1991,7 +2043,7 @@ func (x *ActionSpec) String() string {
 func (*ActionSpec) ProtoMessage() {}
 
 func (x *ActionSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[26]
+	mi := &file_antigravity_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2004,7 +2056,7 @@ func (x *ActionSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActionSpec.ProtoReflect.Descriptor instead.
 func (*ActionSpec) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{26}
+	return file_antigravity_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ActionSpec) GetSpec() isActionSpec_Spec {
@@ -2077,7 +2129,7 @@ type ActionSpecCommand struct {
 
 func (x *ActionSpecCommand) Reset() {
 	*x = ActionSpecCommand{}
-	mi := &file_antigravity_proto_msgTypes[27]
+	mi := &file_antigravity_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2089,7 +2141,7 @@ func (x *ActionSpecCommand) String() string {
 func (*ActionSpecCommand) ProtoMessage() {}
 
 func (x *ActionSpecCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[27]
+	mi := &file_antigravity_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2102,7 +2154,7 @@ func (x *ActionSpecCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActionSpecCommand.ProtoReflect.Descriptor instead.
 func (*ActionSpecCommand) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{27}
+	return file_antigravity_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ActionSpecCommand) GetTarget() isActionSpecCommand_Target {
@@ -2148,7 +2200,7 @@ type ActionSpecCreateFile struct {
 
 func (x *ActionSpecCreateFile) Reset() {
 	*x = ActionSpecCreateFile{}
-	mi := &file_antigravity_proto_msgTypes[28]
+	mi := &file_antigravity_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2160,7 +2212,7 @@ func (x *ActionSpecCreateFile) String() string {
 func (*ActionSpecCreateFile) ProtoMessage() {}
 
 func (x *ActionSpecCreateFile) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[28]
+	mi := &file_antigravity_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2173,7 +2225,7 @@ func (x *ActionSpecCreateFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActionSpecCreateFile.ProtoReflect.Descriptor instead.
 func (*ActionSpecCreateFile) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{28}
+	return file_antigravity_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ActionSpecCreateFile) GetInstruction() string {
@@ -2199,7 +2251,7 @@ type ActionSpecDeleteFile struct {
 
 func (x *ActionSpecDeleteFile) Reset() {
 	*x = ActionSpecDeleteFile{}
-	mi := &file_antigravity_proto_msgTypes[29]
+	mi := &file_antigravity_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2211,7 +2263,7 @@ func (x *ActionSpecDeleteFile) String() string {
 func (*ActionSpecDeleteFile) ProtoMessage() {}
 
 func (x *ActionSpecDeleteFile) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[29]
+	mi := &file_antigravity_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2224,7 +2276,7 @@ func (x *ActionSpecDeleteFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActionSpecDeleteFile.ProtoReflect.Descriptor instead.
 func (*ActionSpecDeleteFile) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{29}
+	return file_antigravity_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ActionSpecDeleteFile) GetPath() *PathScopeItem {
@@ -2243,7 +2295,7 @@ type PathScopeItem struct {
 
 func (x *PathScopeItem) Reset() {
 	*x = PathScopeItem{}
-	mi := &file_antigravity_proto_msgTypes[30]
+	mi := &file_antigravity_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2255,7 +2307,7 @@ func (x *PathScopeItem) String() string {
 func (*PathScopeItem) ProtoMessage() {}
 
 func (x *PathScopeItem) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[30]
+	mi := &file_antigravity_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2268,7 +2320,7 @@ func (x *PathScopeItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PathScopeItem.ProtoReflect.Descriptor instead.
 func (*PathScopeItem) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{30}
+	return file_antigravity_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *PathScopeItem) GetAbsoluteUri() string {
@@ -2288,7 +2340,7 @@ type ReplacementChunk struct {
 
 func (x *ReplacementChunk) Reset() {
 	*x = ReplacementChunk{}
-	mi := &file_antigravity_proto_msgTypes[31]
+	mi := &file_antigravity_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2300,7 +2352,7 @@ func (x *ReplacementChunk) String() string {
 func (*ReplacementChunk) ProtoMessage() {}
 
 func (x *ReplacementChunk) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[31]
+	mi := &file_antigravity_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2313,7 +2365,7 @@ func (x *ReplacementChunk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplacementChunk.ProtoReflect.Descriptor instead.
 func (*ReplacementChunk) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{31}
+	return file_antigravity_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ReplacementChunk) GetTargetContent() string {
@@ -2342,7 +2394,7 @@ type ActionResult struct {
 
 func (x *ActionResult) Reset() {
 	*x = ActionResult{}
-	mi := &file_antigravity_proto_msgTypes[32]
+	mi := &file_antigravity_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2354,7 +2406,7 @@ func (x *ActionResult) String() string {
 func (*ActionResult) ProtoMessage() {}
 
 func (x *ActionResult) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[32]
+	mi := &file_antigravity_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2367,7 +2419,7 @@ func (x *ActionResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActionResult.ProtoReflect.Descriptor instead.
 func (*ActionResult) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{32}
+	return file_antigravity_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ActionResult) GetResult() isActionResult_Result {
@@ -2406,7 +2458,7 @@ type ActionResultEdit struct {
 
 func (x *ActionResultEdit) Reset() {
 	*x = ActionResultEdit{}
-	mi := &file_antigravity_proto_msgTypes[33]
+	mi := &file_antigravity_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2418,7 +2470,7 @@ func (x *ActionResultEdit) String() string {
 func (*ActionResultEdit) ProtoMessage() {}
 
 func (x *ActionResultEdit) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[33]
+	mi := &file_antigravity_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2431,7 +2483,7 @@ func (x *ActionResultEdit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActionResultEdit.ProtoReflect.Descriptor instead.
 func (*ActionResultEdit) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{33}
+	return file_antigravity_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ActionResultEdit) GetDiff() *DiffBlock {
@@ -2458,7 +2510,7 @@ type CortexStepFileChange struct {
 
 func (x *CortexStepFileChange) Reset() {
 	*x = CortexStepFileChange{}
-	mi := &file_antigravity_proto_msgTypes[34]
+	mi := &file_antigravity_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2470,7 +2522,7 @@ func (x *CortexStepFileChange) String() string {
 func (*CortexStepFileChange) ProtoMessage() {}
 
 func (x *CortexStepFileChange) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[34]
+	mi := &file_antigravity_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2483,7 +2535,7 @@ func (x *CortexStepFileChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CortexStepFileChange.ProtoReflect.Descriptor instead.
 func (*CortexStepFileChange) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{34}
+	return file_antigravity_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *CortexStepFileChange) GetAbsolutePathUri() string {
@@ -2509,7 +2561,7 @@ type DiffBlock struct {
 
 func (x *DiffBlock) Reset() {
 	*x = DiffBlock{}
-	mi := &file_antigravity_proto_msgTypes[35]
+	mi := &file_antigravity_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2521,7 +2573,7 @@ func (x *DiffBlock) String() string {
 func (*DiffBlock) ProtoMessage() {}
 
 func (x *DiffBlock) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[35]
+	mi := &file_antigravity_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2534,7 +2586,7 @@ func (x *DiffBlock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiffBlock.ProtoReflect.Descriptor instead.
 func (*DiffBlock) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{35}
+	return file_antigravity_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *DiffBlock) GetUnifiedDiff() *UnifiedDiff {
@@ -2553,7 +2605,7 @@ type UnifiedDiff struct {
 
 func (x *UnifiedDiff) Reset() {
 	*x = UnifiedDiff{}
-	mi := &file_antigravity_proto_msgTypes[36]
+	mi := &file_antigravity_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2565,7 +2617,7 @@ func (x *UnifiedDiff) String() string {
 func (*UnifiedDiff) ProtoMessage() {}
 
 func (x *UnifiedDiff) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[36]
+	mi := &file_antigravity_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2578,7 +2630,7 @@ func (x *UnifiedDiff) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnifiedDiff.ProtoReflect.Descriptor instead.
 func (*UnifiedDiff) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{36}
+	return file_antigravity_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *UnifiedDiff) GetLines() []*UnifiedDiff_UnifiedDiffLine {
@@ -2615,7 +2667,7 @@ type RequestedInteraction struct {
 
 func (x *RequestedInteraction) Reset() {
 	*x = RequestedInteraction{}
-	mi := &file_antigravity_proto_msgTypes[37]
+	mi := &file_antigravity_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2627,7 +2679,7 @@ func (x *RequestedInteraction) String() string {
 func (*RequestedInteraction) ProtoMessage() {}
 
 func (x *RequestedInteraction) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[37]
+	mi := &file_antigravity_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2640,7 +2692,7 @@ func (x *RequestedInteraction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequestedInteraction.ProtoReflect.Descriptor instead.
 func (*RequestedInteraction) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{37}
+	return file_antigravity_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *RequestedInteraction) GetInteraction() isRequestedInteraction_Interaction {
@@ -2903,7 +2955,7 @@ type EmptySpec struct {
 
 func (x *EmptySpec) Reset() {
 	*x = EmptySpec{}
-	mi := &file_antigravity_proto_msgTypes[38]
+	mi := &file_antigravity_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2915,7 +2967,7 @@ func (x *EmptySpec) String() string {
 func (*EmptySpec) ProtoMessage() {}
 
 func (x *EmptySpec) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[38]
+	mi := &file_antigravity_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2928,7 +2980,7 @@ func (x *EmptySpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EmptySpec.ProtoReflect.Descriptor instead.
 func (*EmptySpec) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{38}
+	return file_antigravity_proto_rawDescGZIP(), []int{39}
 }
 
 type PermissionInteractionSpec struct {
@@ -2942,7 +2994,7 @@ type PermissionInteractionSpec struct {
 
 func (x *PermissionInteractionSpec) Reset() {
 	*x = PermissionInteractionSpec{}
-	mi := &file_antigravity_proto_msgTypes[39]
+	mi := &file_antigravity_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2954,7 +3006,7 @@ func (x *PermissionInteractionSpec) String() string {
 func (*PermissionInteractionSpec) ProtoMessage() {}
 
 func (x *PermissionInteractionSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[39]
+	mi := &file_antigravity_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2967,7 +3019,7 @@ func (x *PermissionInteractionSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermissionInteractionSpec.ProtoReflect.Descriptor instead.
 func (*PermissionInteractionSpec) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{39}
+	return file_antigravity_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *PermissionInteractionSpec) GetResource() *PermissionResource {
@@ -3001,7 +3053,7 @@ type PermissionResource struct {
 
 func (x *PermissionResource) Reset() {
 	*x = PermissionResource{}
-	mi := &file_antigravity_proto_msgTypes[40]
+	mi := &file_antigravity_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3013,7 +3065,7 @@ func (x *PermissionResource) String() string {
 func (*PermissionResource) ProtoMessage() {}
 
 func (x *PermissionResource) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[40]
+	mi := &file_antigravity_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3026,7 +3078,7 @@ func (x *PermissionResource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermissionResource.ProtoReflect.Descriptor instead.
 func (*PermissionResource) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{40}
+	return file_antigravity_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *PermissionResource) GetAction() string {
@@ -3052,7 +3104,7 @@ type FilePermissionInteractionSpec struct {
 
 func (x *FilePermissionInteractionSpec) Reset() {
 	*x = FilePermissionInteractionSpec{}
-	mi := &file_antigravity_proto_msgTypes[41]
+	mi := &file_antigravity_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3064,7 +3116,7 @@ func (x *FilePermissionInteractionSpec) String() string {
 func (*FilePermissionInteractionSpec) ProtoMessage() {}
 
 func (x *FilePermissionInteractionSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[41]
+	mi := &file_antigravity_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3077,7 +3129,7 @@ func (x *FilePermissionInteractionSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FilePermissionInteractionSpec.ProtoReflect.Descriptor instead.
 func (*FilePermissionInteractionSpec) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{41}
+	return file_antigravity_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *FilePermissionInteractionSpec) GetAbsolutePathUri() string {
@@ -3096,7 +3148,7 @@ type ElicitationInteractionSpec struct {
 
 func (x *ElicitationInteractionSpec) Reset() {
 	*x = ElicitationInteractionSpec{}
-	mi := &file_antigravity_proto_msgTypes[42]
+	mi := &file_antigravity_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3108,7 +3160,7 @@ func (x *ElicitationInteractionSpec) String() string {
 func (*ElicitationInteractionSpec) ProtoMessage() {}
 
 func (x *ElicitationInteractionSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[42]
+	mi := &file_antigravity_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3121,7 +3173,7 @@ func (x *ElicitationInteractionSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ElicitationInteractionSpec.ProtoReflect.Descriptor instead.
 func (*ElicitationInteractionSpec) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{42}
+	return file_antigravity_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ElicitationInteractionSpec) GetMessage() string {
@@ -3140,7 +3192,7 @@ type AskQuestionInteractionSpec struct {
 
 func (x *AskQuestionInteractionSpec) Reset() {
 	*x = AskQuestionInteractionSpec{}
-	mi := &file_antigravity_proto_msgTypes[43]
+	mi := &file_antigravity_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3152,7 +3204,7 @@ func (x *AskQuestionInteractionSpec) String() string {
 func (*AskQuestionInteractionSpec) ProtoMessage() {}
 
 func (x *AskQuestionInteractionSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[43]
+	mi := &file_antigravity_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3165,7 +3217,7 @@ func (x *AskQuestionInteractionSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AskQuestionInteractionSpec.ProtoReflect.Descriptor instead.
 func (*AskQuestionInteractionSpec) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{43}
+	return file_antigravity_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *AskQuestionInteractionSpec) GetQuestions() []*AskQuestionEntry {
@@ -3184,7 +3236,7 @@ type AskQuestionEntry struct {
 
 func (x *AskQuestionEntry) Reset() {
 	*x = AskQuestionEntry{}
-	mi := &file_antigravity_proto_msgTypes[44]
+	mi := &file_antigravity_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3196,7 +3248,7 @@ func (x *AskQuestionEntry) String() string {
 func (*AskQuestionEntry) ProtoMessage() {}
 
 func (x *AskQuestionEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[44]
+	mi := &file_antigravity_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3209,7 +3261,7 @@ func (x *AskQuestionEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AskQuestionEntry.ProtoReflect.Descriptor instead.
 func (*AskQuestionEntry) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{44}
+	return file_antigravity_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *AskQuestionEntry) GetQuestion() string {
@@ -3229,7 +3281,7 @@ type HandleCascadeUserInteractionRequest struct {
 
 func (x *HandleCascadeUserInteractionRequest) Reset() {
 	*x = HandleCascadeUserInteractionRequest{}
-	mi := &file_antigravity_proto_msgTypes[45]
+	mi := &file_antigravity_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3241,7 +3293,7 @@ func (x *HandleCascadeUserInteractionRequest) String() string {
 func (*HandleCascadeUserInteractionRequest) ProtoMessage() {}
 
 func (x *HandleCascadeUserInteractionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[45]
+	mi := &file_antigravity_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3254,7 +3306,7 @@ func (x *HandleCascadeUserInteractionRequest) ProtoReflect() protoreflect.Messag
 
 // Deprecated: Use HandleCascadeUserInteractionRequest.ProtoReflect.Descriptor instead.
 func (*HandleCascadeUserInteractionRequest) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{45}
+	return file_antigravity_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *HandleCascadeUserInteractionRequest) GetCascadeId() string {
@@ -3279,7 +3331,7 @@ type HandleCascadeUserInteractionResponse struct {
 
 func (x *HandleCascadeUserInteractionResponse) Reset() {
 	*x = HandleCascadeUserInteractionResponse{}
-	mi := &file_antigravity_proto_msgTypes[46]
+	mi := &file_antigravity_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3291,7 +3343,7 @@ func (x *HandleCascadeUserInteractionResponse) String() string {
 func (*HandleCascadeUserInteractionResponse) ProtoMessage() {}
 
 func (x *HandleCascadeUserInteractionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[46]
+	mi := &file_antigravity_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3304,7 +3356,7 @@ func (x *HandleCascadeUserInteractionResponse) ProtoReflect() protoreflect.Messa
 
 // Deprecated: Use HandleCascadeUserInteractionResponse.ProtoReflect.Descriptor instead.
 func (*HandleCascadeUserInteractionResponse) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{46}
+	return file_antigravity_proto_rawDescGZIP(), []int{47}
 }
 
 type CascadeUserInteraction struct {
@@ -3332,7 +3384,7 @@ type CascadeUserInteraction struct {
 
 func (x *CascadeUserInteraction) Reset() {
 	*x = CascadeUserInteraction{}
-	mi := &file_antigravity_proto_msgTypes[47]
+	mi := &file_antigravity_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3344,7 +3396,7 @@ func (x *CascadeUserInteraction) String() string {
 func (*CascadeUserInteraction) ProtoMessage() {}
 
 func (x *CascadeUserInteraction) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[47]
+	mi := &file_antigravity_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3357,7 +3409,7 @@ func (x *CascadeUserInteraction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CascadeUserInteraction.ProtoReflect.Descriptor instead.
 func (*CascadeUserInteraction) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{47}
+	return file_antigravity_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *CascadeUserInteraction) GetTrajectoryId() string {
@@ -3575,7 +3627,7 @@ type Confirm struct {
 
 func (x *Confirm) Reset() {
 	*x = Confirm{}
-	mi := &file_antigravity_proto_msgTypes[48]
+	mi := &file_antigravity_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3587,7 +3639,7 @@ func (x *Confirm) String() string {
 func (*Confirm) ProtoMessage() {}
 
 func (x *Confirm) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[48]
+	mi := &file_antigravity_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3600,7 +3652,7 @@ func (x *Confirm) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Confirm.ProtoReflect.Descriptor instead.
 func (*Confirm) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{48}
+	return file_antigravity_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *Confirm) GetConfirm() bool {
@@ -3621,7 +3673,7 @@ type CascadeRunCommandInteraction struct {
 
 func (x *CascadeRunCommandInteraction) Reset() {
 	*x = CascadeRunCommandInteraction{}
-	mi := &file_antigravity_proto_msgTypes[49]
+	mi := &file_antigravity_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3633,7 +3685,7 @@ func (x *CascadeRunCommandInteraction) String() string {
 func (*CascadeRunCommandInteraction) ProtoMessage() {}
 
 func (x *CascadeRunCommandInteraction) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[49]
+	mi := &file_antigravity_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3646,7 +3698,7 @@ func (x *CascadeRunCommandInteraction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CascadeRunCommandInteraction.ProtoReflect.Descriptor instead.
 func (*CascadeRunCommandInteraction) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{49}
+	return file_antigravity_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *CascadeRunCommandInteraction) GetConfirm() bool {
@@ -3681,7 +3733,7 @@ type PermissionInteraction struct {
 
 func (x *PermissionInteraction) Reset() {
 	*x = PermissionInteraction{}
-	mi := &file_antigravity_proto_msgTypes[50]
+	mi := &file_antigravity_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3693,7 +3745,7 @@ func (x *PermissionInteraction) String() string {
 func (*PermissionInteraction) ProtoMessage() {}
 
 func (x *PermissionInteraction) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[50]
+	mi := &file_antigravity_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3706,7 +3758,7 @@ func (x *PermissionInteraction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermissionInteraction.ProtoReflect.Descriptor instead.
 func (*PermissionInteraction) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{50}
+	return file_antigravity_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *PermissionInteraction) GetAllow() bool {
@@ -3741,7 +3793,7 @@ type FilePermissionInteraction struct {
 
 func (x *FilePermissionInteraction) Reset() {
 	*x = FilePermissionInteraction{}
-	mi := &file_antigravity_proto_msgTypes[51]
+	mi := &file_antigravity_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3753,7 +3805,7 @@ func (x *FilePermissionInteraction) String() string {
 func (*FilePermissionInteraction) ProtoMessage() {}
 
 func (x *FilePermissionInteraction) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[51]
+	mi := &file_antigravity_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3766,7 +3818,7 @@ func (x *FilePermissionInteraction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FilePermissionInteraction.ProtoReflect.Descriptor instead.
 func (*FilePermissionInteraction) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{51}
+	return file_antigravity_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *FilePermissionInteraction) GetAllow() bool {
@@ -3800,7 +3852,7 @@ type CompletedInteraction struct {
 
 func (x *CompletedInteraction) Reset() {
 	*x = CompletedInteraction{}
-	mi := &file_antigravity_proto_msgTypes[52]
+	mi := &file_antigravity_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3812,7 +3864,7 @@ func (x *CompletedInteraction) String() string {
 func (*CompletedInteraction) ProtoMessage() {}
 
 func (x *CompletedInteraction) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[52]
+	mi := &file_antigravity_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3825,7 +3877,7 @@ func (x *CompletedInteraction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompletedInteraction.ProtoReflect.Descriptor instead.
 func (*CompletedInteraction) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{52}
+	return file_antigravity_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *CompletedInteraction) GetRequest() *RequestedInteraction {
@@ -3850,7 +3902,7 @@ type JetboxSubscribeToSummariesRequest struct {
 
 func (x *JetboxSubscribeToSummariesRequest) Reset() {
 	*x = JetboxSubscribeToSummariesRequest{}
-	mi := &file_antigravity_proto_msgTypes[53]
+	mi := &file_antigravity_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3862,7 +3914,7 @@ func (x *JetboxSubscribeToSummariesRequest) String() string {
 func (*JetboxSubscribeToSummariesRequest) ProtoMessage() {}
 
 func (x *JetboxSubscribeToSummariesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[53]
+	mi := &file_antigravity_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3875,7 +3927,7 @@ func (x *JetboxSubscribeToSummariesRequest) ProtoReflect() protoreflect.Message 
 
 // Deprecated: Use JetboxSubscribeToSummariesRequest.ProtoReflect.Descriptor instead.
 func (*JetboxSubscribeToSummariesRequest) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{53}
+	return file_antigravity_proto_rawDescGZIP(), []int{54}
 }
 
 type JetboxSubscribeToSummariesResponse struct {
@@ -3887,7 +3939,7 @@ type JetboxSubscribeToSummariesResponse struct {
 
 func (x *JetboxSubscribeToSummariesResponse) Reset() {
 	*x = JetboxSubscribeToSummariesResponse{}
-	mi := &file_antigravity_proto_msgTypes[54]
+	mi := &file_antigravity_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3899,7 +3951,7 @@ func (x *JetboxSubscribeToSummariesResponse) String() string {
 func (*JetboxSubscribeToSummariesResponse) ProtoMessage() {}
 
 func (x *JetboxSubscribeToSummariesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[54]
+	mi := &file_antigravity_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3912,7 +3964,7 @@ func (x *JetboxSubscribeToSummariesResponse) ProtoReflect() protoreflect.Message
 
 // Deprecated: Use JetboxSubscribeToSummariesResponse.ProtoReflect.Descriptor instead.
 func (*JetboxSubscribeToSummariesResponse) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{54}
+	return file_antigravity_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *JetboxSubscribeToSummariesResponse) GetUpdates() map[string]*CascadeTrajectorySummary {
@@ -3933,7 +3985,7 @@ type StreamAgentStateUpdatesRequest struct {
 
 func (x *StreamAgentStateUpdatesRequest) Reset() {
 	*x = StreamAgentStateUpdatesRequest{}
-	mi := &file_antigravity_proto_msgTypes[55]
+	mi := &file_antigravity_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3945,7 +3997,7 @@ func (x *StreamAgentStateUpdatesRequest) String() string {
 func (*StreamAgentStateUpdatesRequest) ProtoMessage() {}
 
 func (x *StreamAgentStateUpdatesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[55]
+	mi := &file_antigravity_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3958,7 +4010,7 @@ func (x *StreamAgentStateUpdatesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamAgentStateUpdatesRequest.ProtoReflect.Descriptor instead.
 func (*StreamAgentStateUpdatesRequest) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{55}
+	return file_antigravity_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *StreamAgentStateUpdatesRequest) GetConversationId() string {
@@ -3991,7 +4043,7 @@ type Slice struct {
 
 func (x *Slice) Reset() {
 	*x = Slice{}
-	mi := &file_antigravity_proto_msgTypes[56]
+	mi := &file_antigravity_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4003,7 +4055,7 @@ func (x *Slice) String() string {
 func (*Slice) ProtoMessage() {}
 
 func (x *Slice) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[56]
+	mi := &file_antigravity_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4016,7 +4068,7 @@ func (x *Slice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Slice.ProtoReflect.Descriptor instead.
 func (*Slice) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{56}
+	return file_antigravity_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *Slice) GetStartIndex() int32 {
@@ -4035,7 +4087,7 @@ type StreamAgentStateUpdatesResponse struct {
 
 func (x *StreamAgentStateUpdatesResponse) Reset() {
 	*x = StreamAgentStateUpdatesResponse{}
-	mi := &file_antigravity_proto_msgTypes[57]
+	mi := &file_antigravity_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4047,7 +4099,7 @@ func (x *StreamAgentStateUpdatesResponse) String() string {
 func (*StreamAgentStateUpdatesResponse) ProtoMessage() {}
 
 func (x *StreamAgentStateUpdatesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[57]
+	mi := &file_antigravity_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4060,7 +4112,7 @@ func (x *StreamAgentStateUpdatesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StreamAgentStateUpdatesResponse.ProtoReflect.Descriptor instead.
 func (*StreamAgentStateUpdatesResponse) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{57}
+	return file_antigravity_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *StreamAgentStateUpdatesResponse) GetUpdate() *AgentStateUpdate {
@@ -4079,7 +4131,7 @@ type AgentStateUpdate struct {
 
 func (x *AgentStateUpdate) Reset() {
 	*x = AgentStateUpdate{}
-	mi := &file_antigravity_proto_msgTypes[58]
+	mi := &file_antigravity_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4091,7 +4143,7 @@ func (x *AgentStateUpdate) String() string {
 func (*AgentStateUpdate) ProtoMessage() {}
 
 func (x *AgentStateUpdate) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[58]
+	mi := &file_antigravity_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4104,7 +4156,7 @@ func (x *AgentStateUpdate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgentStateUpdate.ProtoReflect.Descriptor instead.
 func (*AgentStateUpdate) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{58}
+	return file_antigravity_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *AgentStateUpdate) GetMainTrajectoryUpdate() *TrajectoryUpdate {
@@ -4124,7 +4176,7 @@ type TrajectoryUpdate struct {
 
 func (x *TrajectoryUpdate) Reset() {
 	*x = TrajectoryUpdate{}
-	mi := &file_antigravity_proto_msgTypes[59]
+	mi := &file_antigravity_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4136,7 +4188,7 @@ func (x *TrajectoryUpdate) String() string {
 func (*TrajectoryUpdate) ProtoMessage() {}
 
 func (x *TrajectoryUpdate) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[59]
+	mi := &file_antigravity_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4149,7 +4201,7 @@ func (x *TrajectoryUpdate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrajectoryUpdate.ProtoReflect.Descriptor instead.
 func (*TrajectoryUpdate) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{59}
+	return file_antigravity_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *TrajectoryUpdate) GetStepsUpdate() *StepsUpdate {
@@ -4176,7 +4228,7 @@ type StepsUpdate struct {
 
 func (x *StepsUpdate) Reset() {
 	*x = StepsUpdate{}
-	mi := &file_antigravity_proto_msgTypes[60]
+	mi := &file_antigravity_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4188,7 +4240,7 @@ func (x *StepsUpdate) String() string {
 func (*StepsUpdate) ProtoMessage() {}
 
 func (x *StepsUpdate) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[60]
+	mi := &file_antigravity_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4201,7 +4253,7 @@ func (x *StepsUpdate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepsUpdate.ProtoReflect.Descriptor instead.
 func (*StepsUpdate) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{60}
+	return file_antigravity_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *StepsUpdate) GetIndices() []uint32 {
@@ -4227,7 +4279,7 @@ type RetrieveUserQuotaSummaryRequest struct {
 
 func (x *RetrieveUserQuotaSummaryRequest) Reset() {
 	*x = RetrieveUserQuotaSummaryRequest{}
-	mi := &file_antigravity_proto_msgTypes[61]
+	mi := &file_antigravity_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4239,7 +4291,7 @@ func (x *RetrieveUserQuotaSummaryRequest) String() string {
 func (*RetrieveUserQuotaSummaryRequest) ProtoMessage() {}
 
 func (x *RetrieveUserQuotaSummaryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[61]
+	mi := &file_antigravity_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4252,7 +4304,7 @@ func (x *RetrieveUserQuotaSummaryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetrieveUserQuotaSummaryRequest.ProtoReflect.Descriptor instead.
 func (*RetrieveUserQuotaSummaryRequest) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{61}
+	return file_antigravity_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *RetrieveUserQuotaSummaryRequest) GetForceRefresh() bool {
@@ -4271,7 +4323,7 @@ type RetrieveUserQuotaSummaryResponse struct {
 
 func (x *RetrieveUserQuotaSummaryResponse) Reset() {
 	*x = RetrieveUserQuotaSummaryResponse{}
-	mi := &file_antigravity_proto_msgTypes[62]
+	mi := &file_antigravity_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4283,7 +4335,7 @@ func (x *RetrieveUserQuotaSummaryResponse) String() string {
 func (*RetrieveUserQuotaSummaryResponse) ProtoMessage() {}
 
 func (x *RetrieveUserQuotaSummaryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[62]
+	mi := &file_antigravity_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4296,7 +4348,7 @@ func (x *RetrieveUserQuotaSummaryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetrieveUserQuotaSummaryResponse.ProtoReflect.Descriptor instead.
 func (*RetrieveUserQuotaSummaryResponse) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{62}
+	return file_antigravity_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *RetrieveUserQuotaSummaryResponse) GetResponse() *QuotaSummary {
@@ -4316,7 +4368,7 @@ type QuotaSummary struct {
 
 func (x *QuotaSummary) Reset() {
 	*x = QuotaSummary{}
-	mi := &file_antigravity_proto_msgTypes[63]
+	mi := &file_antigravity_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4328,7 +4380,7 @@ func (x *QuotaSummary) String() string {
 func (*QuotaSummary) ProtoMessage() {}
 
 func (x *QuotaSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[63]
+	mi := &file_antigravity_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4341,7 +4393,7 @@ func (x *QuotaSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuotaSummary.ProtoReflect.Descriptor instead.
 func (*QuotaSummary) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{63}
+	return file_antigravity_proto_rawDescGZIP(), []int{64}
 }
 
 func (x *QuotaSummary) GetBuckets() []*QuotaSummaryBucket {
@@ -4368,7 +4420,7 @@ type QuotaSummaryGroup struct {
 
 func (x *QuotaSummaryGroup) Reset() {
 	*x = QuotaSummaryGroup{}
-	mi := &file_antigravity_proto_msgTypes[64]
+	mi := &file_antigravity_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4380,7 +4432,7 @@ func (x *QuotaSummaryGroup) String() string {
 func (*QuotaSummaryGroup) ProtoMessage() {}
 
 func (x *QuotaSummaryGroup) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[64]
+	mi := &file_antigravity_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4393,7 +4445,7 @@ func (x *QuotaSummaryGroup) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuotaSummaryGroup.ProtoReflect.Descriptor instead.
 func (*QuotaSummaryGroup) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{64}
+	return file_antigravity_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *QuotaSummaryGroup) GetBuckets() []*QuotaSummaryBucket {
@@ -4428,7 +4480,7 @@ type QuotaSummaryBucket struct {
 
 func (x *QuotaSummaryBucket) Reset() {
 	*x = QuotaSummaryBucket{}
-	mi := &file_antigravity_proto_msgTypes[65]
+	mi := &file_antigravity_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4440,7 +4492,7 @@ func (x *QuotaSummaryBucket) String() string {
 func (*QuotaSummaryBucket) ProtoMessage() {}
 
 func (x *QuotaSummaryBucket) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[65]
+	mi := &file_antigravity_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4453,7 +4505,7 @@ func (x *QuotaSummaryBucket) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuotaSummaryBucket.ProtoReflect.Descriptor instead.
 func (*QuotaSummaryBucket) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{65}
+	return file_antigravity_proto_rawDescGZIP(), []int{66}
 }
 
 func (x *QuotaSummaryBucket) GetBucketId() string {
@@ -4541,7 +4593,7 @@ type GetUserStatusRequest struct {
 
 func (x *GetUserStatusRequest) Reset() {
 	*x = GetUserStatusRequest{}
-	mi := &file_antigravity_proto_msgTypes[66]
+	mi := &file_antigravity_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4553,7 +4605,7 @@ func (x *GetUserStatusRequest) String() string {
 func (*GetUserStatusRequest) ProtoMessage() {}
 
 func (x *GetUserStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[66]
+	mi := &file_antigravity_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4566,7 +4618,7 @@ func (x *GetUserStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetUserStatusRequest.ProtoReflect.Descriptor instead.
 func (*GetUserStatusRequest) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{66}
+	return file_antigravity_proto_rawDescGZIP(), []int{67}
 }
 
 func (x *GetUserStatusRequest) GetMetadata() *Metadata {
@@ -4587,7 +4639,7 @@ type Metadata struct {
 
 func (x *Metadata) Reset() {
 	*x = Metadata{}
-	mi := &file_antigravity_proto_msgTypes[67]
+	mi := &file_antigravity_proto_msgTypes[68]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4599,7 +4651,7 @@ func (x *Metadata) String() string {
 func (*Metadata) ProtoMessage() {}
 
 func (x *Metadata) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[67]
+	mi := &file_antigravity_proto_msgTypes[68]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4612,7 +4664,7 @@ func (x *Metadata) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Metadata.ProtoReflect.Descriptor instead.
 func (*Metadata) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{67}
+	return file_antigravity_proto_rawDescGZIP(), []int{68}
 }
 
 func (x *Metadata) GetIdeName() string {
@@ -4645,7 +4697,7 @@ type GetUserStatusResponse struct {
 
 func (x *GetUserStatusResponse) Reset() {
 	*x = GetUserStatusResponse{}
-	mi := &file_antigravity_proto_msgTypes[68]
+	mi := &file_antigravity_proto_msgTypes[69]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4657,7 +4709,7 @@ func (x *GetUserStatusResponse) String() string {
 func (*GetUserStatusResponse) ProtoMessage() {}
 
 func (x *GetUserStatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[68]
+	mi := &file_antigravity_proto_msgTypes[69]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4670,7 +4722,7 @@ func (x *GetUserStatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetUserStatusResponse.ProtoReflect.Descriptor instead.
 func (*GetUserStatusResponse) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{68}
+	return file_antigravity_proto_rawDescGZIP(), []int{69}
 }
 
 func (x *GetUserStatusResponse) GetUserStatus() *UserStatus {
@@ -4689,7 +4741,7 @@ type UserStatus struct {
 
 func (x *UserStatus) Reset() {
 	*x = UserStatus{}
-	mi := &file_antigravity_proto_msgTypes[69]
+	mi := &file_antigravity_proto_msgTypes[70]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4701,7 +4753,7 @@ func (x *UserStatus) String() string {
 func (*UserStatus) ProtoMessage() {}
 
 func (x *UserStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[69]
+	mi := &file_antigravity_proto_msgTypes[70]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4714,7 +4766,7 @@ func (x *UserStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UserStatus.ProtoReflect.Descriptor instead.
 func (*UserStatus) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{69}
+	return file_antigravity_proto_rawDescGZIP(), []int{70}
 }
 
 func (x *UserStatus) GetCascadeModelConfigData() *CascadeModelConfigData {
@@ -4733,7 +4785,7 @@ type CascadeModelConfigData struct {
 
 func (x *CascadeModelConfigData) Reset() {
 	*x = CascadeModelConfigData{}
-	mi := &file_antigravity_proto_msgTypes[70]
+	mi := &file_antigravity_proto_msgTypes[71]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4745,7 +4797,7 @@ func (x *CascadeModelConfigData) String() string {
 func (*CascadeModelConfigData) ProtoMessage() {}
 
 func (x *CascadeModelConfigData) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[70]
+	mi := &file_antigravity_proto_msgTypes[71]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4758,7 +4810,7 @@ func (x *CascadeModelConfigData) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CascadeModelConfigData.ProtoReflect.Descriptor instead.
 func (*CascadeModelConfigData) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{70}
+	return file_antigravity_proto_rawDescGZIP(), []int{71}
 }
 
 func (x *CascadeModelConfigData) GetClientModelConfigs() []*ClientModelConfig {
@@ -4779,7 +4831,7 @@ type ClientModelConfig struct {
 
 func (x *ClientModelConfig) Reset() {
 	*x = ClientModelConfig{}
-	mi := &file_antigravity_proto_msgTypes[71]
+	mi := &file_antigravity_proto_msgTypes[72]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4791,7 +4843,7 @@ func (x *ClientModelConfig) String() string {
 func (*ClientModelConfig) ProtoMessage() {}
 
 func (x *ClientModelConfig) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[71]
+	mi := &file_antigravity_proto_msgTypes[72]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4804,7 +4856,7 @@ func (x *ClientModelConfig) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClientModelConfig.ProtoReflect.Descriptor instead.
 func (*ClientModelConfig) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{71}
+	return file_antigravity_proto_rawDescGZIP(), []int{72}
 }
 
 func (x *ClientModelConfig) GetLabel() string {
@@ -4838,7 +4890,7 @@ type QuotaInfo struct {
 
 func (x *QuotaInfo) Reset() {
 	*x = QuotaInfo{}
-	mi := &file_antigravity_proto_msgTypes[72]
+	mi := &file_antigravity_proto_msgTypes[73]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4850,7 +4902,7 @@ func (x *QuotaInfo) String() string {
 func (*QuotaInfo) ProtoMessage() {}
 
 func (x *QuotaInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_antigravity_proto_msgTypes[72]
+	mi := &file_antigravity_proto_msgTypes[73]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4863,7 +4915,7 @@ func (x *QuotaInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuotaInfo.ProtoReflect.Descriptor instead.
 func (*QuotaInfo) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{72}
+	return file_antigravity_proto_rawDescGZIP(), []int{73}
 }
 
 func (x *QuotaInfo) GetRemainingFraction() float32 {
@@ -4915,7 +4967,7 @@ func (x *UnifiedDiff_UnifiedDiffLine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnifiedDiff_UnifiedDiffLine.ProtoReflect.Descriptor instead.
 func (*UnifiedDiff_UnifiedDiffLine) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{36, 0}
+	return file_antigravity_proto_rawDescGZIP(), []int{37, 0}
 }
 
 func (x *UnifiedDiff_UnifiedDiffLine) GetText() string {
@@ -4966,7 +5018,7 @@ func (x *PermissionInteractionSpec_TriggerSource) ProtoReflect() protoreflect.Me
 
 // Deprecated: Use PermissionInteractionSpec_TriggerSource.ProtoReflect.Descriptor instead.
 func (*PermissionInteractionSpec_TriggerSource) Descriptor() ([]byte, []int) {
-	return file_antigravity_proto_rawDescGZIP(), []int{39, 0}
+	return file_antigravity_proto_rawDescGZIP(), []int{40, 0}
 }
 
 func (x *PermissionInteractionSpec_TriggerSource) GetType() PermissionInteractionSpec_TriggerSource_Type {
@@ -4992,12 +5044,12 @@ const file_antigravity_proto_rawDesc = "" +
 	"\x14trajectory_summaries\x18\x01 \x03(\v2R.exa.language_server_pb.GetAllCascadeTrajectoriesResponse.TrajectorySummariesEntryR\x13trajectorySummaries\x1ax\n" +
 	"\x18TrajectorySummariesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12F\n" +
-	"\x05value\x18\x02 \x01(\v20.exa.language_server_pb.CascadeTrajectorySummaryR\x05value:\x028\x01\"\xd0\x01\n" +
-	"\x10EncodedSummaries\x12t\n" +
-	"\x14trajectory_summaries\x18\x01 \x03(\v2A.exa.language_server_pb.EncodedSummaries.TrajectorySummariesEntryR\x13trajectorySummaries\x1aF\n" +
-	"\x18TrajectorySummariesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\x8a\x06\n" +
+	"\x05value\x18\x02 \x01(\v20.exa.language_server_pb.CascadeTrajectorySummaryR\x05value:\x028\x01\",\n" +
+	"\x10EncodedSummaries\x12\x18\n" +
+	"\aentries\x18\x01 \x03(\fR\aentries\"h\n" +
+	"\fSummaryEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12F\n" +
+	"\x05value\x18\x02 \x01(\v20.exa.language_server_pb.CascadeTrajectorySummaryR\x05value\"\x8a\x06\n" +
 	"\x18CascadeTrajectorySummary\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x12\x1d\n" +
 	"\n" +
@@ -5383,75 +5435,75 @@ var file_antigravity_proto_goTypes = []any{
 	(*GetAllCascadeTrajectoriesRequest)(nil),          // 9: exa.language_server_pb.GetAllCascadeTrajectoriesRequest
 	(*GetAllCascadeTrajectoriesResponse)(nil),         // 10: exa.language_server_pb.GetAllCascadeTrajectoriesResponse
 	(*EncodedSummaries)(nil),                          // 11: exa.language_server_pb.EncodedSummaries
-	(*CascadeTrajectorySummary)(nil),                  // 12: exa.language_server_pb.CascadeTrajectorySummary
-	(*CortexTrajectoryStepWithIndex)(nil),             // 13: exa.language_server_pb.CortexTrajectoryStepWithIndex
-	(*CortexWorkspaceMetadata)(nil),                   // 14: exa.language_server_pb.CortexWorkspaceMetadata
-	(*ConversationAnnotations)(nil),                   // 15: exa.language_server_pb.ConversationAnnotations
-	(*CortexTrajectoryMetadata)(nil),                  // 16: exa.language_server_pb.CortexTrajectoryMetadata
-	(*GetCascadeTrajectoryStepsRequest)(nil),          // 17: exa.language_server_pb.GetCascadeTrajectoryStepsRequest
-	(*GetCascadeTrajectoryStepsResponse)(nil),         // 18: exa.language_server_pb.GetCascadeTrajectoryStepsResponse
-	(*Step)(nil),                                      // 19: exa.language_server_pb.Step
-	(*CortexStepMetadata)(nil),                        // 20: exa.language_server_pb.CortexStepMetadata
-	(*ChatToolCall)(nil),                              // 21: exa.language_server_pb.ChatToolCall
-	(*CortexErrorDetails)(nil),                        // 22: exa.language_server_pb.CortexErrorDetails
-	(*CortexStepErrorMessage)(nil),                    // 23: exa.language_server_pb.CortexStepErrorMessage
-	(*CortexStepRunCommand)(nil),                      // 24: exa.language_server_pb.CortexStepRunCommand
-	(*RunCommandOutput)(nil),                          // 25: exa.language_server_pb.RunCommandOutput
-	(*CortexStepSendCommandInput)(nil),                // 26: exa.language_server_pb.CortexStepSendCommandInput
-	(*CortexStepReadUrlContent)(nil),                  // 27: exa.language_server_pb.CortexStepReadUrlContent
-	(*CortexStepOpenBrowserUrl)(nil),                  // 28: exa.language_server_pb.CortexStepOpenBrowserUrl
-	(*CortexStepMcpTool)(nil),                         // 29: exa.language_server_pb.CortexStepMcpTool
-	(*CortexStepGeneric)(nil),                         // 30: exa.language_server_pb.CortexStepGeneric
-	(*CortexStepCodeAction)(nil),                      // 31: exa.language_server_pb.CortexStepCodeAction
-	(*ActionSpec)(nil),                                // 32: exa.language_server_pb.ActionSpec
-	(*ActionSpecCommand)(nil),                         // 33: exa.language_server_pb.ActionSpecCommand
-	(*ActionSpecCreateFile)(nil),                      // 34: exa.language_server_pb.ActionSpecCreateFile
-	(*ActionSpecDeleteFile)(nil),                      // 35: exa.language_server_pb.ActionSpecDeleteFile
-	(*PathScopeItem)(nil),                             // 36: exa.language_server_pb.PathScopeItem
-	(*ReplacementChunk)(nil),                          // 37: exa.language_server_pb.ReplacementChunk
-	(*ActionResult)(nil),                              // 38: exa.language_server_pb.ActionResult
-	(*ActionResultEdit)(nil),                          // 39: exa.language_server_pb.ActionResultEdit
-	(*CortexStepFileChange)(nil),                      // 40: exa.language_server_pb.CortexStepFileChange
-	(*DiffBlock)(nil),                                 // 41: exa.language_server_pb.DiffBlock
-	(*UnifiedDiff)(nil),                               // 42: exa.language_server_pb.UnifiedDiff
-	(*RequestedInteraction)(nil),                      // 43: exa.language_server_pb.RequestedInteraction
-	(*EmptySpec)(nil),                                 // 44: exa.language_server_pb.EmptySpec
-	(*PermissionInteractionSpec)(nil),                 // 45: exa.language_server_pb.PermissionInteractionSpec
-	(*PermissionResource)(nil),                        // 46: exa.language_server_pb.PermissionResource
-	(*FilePermissionInteractionSpec)(nil),             // 47: exa.language_server_pb.FilePermissionInteractionSpec
-	(*ElicitationInteractionSpec)(nil),                // 48: exa.language_server_pb.ElicitationInteractionSpec
-	(*AskQuestionInteractionSpec)(nil),                // 49: exa.language_server_pb.AskQuestionInteractionSpec
-	(*AskQuestionEntry)(nil),                          // 50: exa.language_server_pb.AskQuestionEntry
-	(*HandleCascadeUserInteractionRequest)(nil),       // 51: exa.language_server_pb.HandleCascadeUserInteractionRequest
-	(*HandleCascadeUserInteractionResponse)(nil),      // 52: exa.language_server_pb.HandleCascadeUserInteractionResponse
-	(*CascadeUserInteraction)(nil),                    // 53: exa.language_server_pb.CascadeUserInteraction
-	(*Confirm)(nil),                                   // 54: exa.language_server_pb.Confirm
-	(*CascadeRunCommandInteraction)(nil),              // 55: exa.language_server_pb.CascadeRunCommandInteraction
-	(*PermissionInteraction)(nil),                     // 56: exa.language_server_pb.PermissionInteraction
-	(*FilePermissionInteraction)(nil),                 // 57: exa.language_server_pb.FilePermissionInteraction
-	(*CompletedInteraction)(nil),                      // 58: exa.language_server_pb.CompletedInteraction
-	(*JetboxSubscribeToSummariesRequest)(nil),         // 59: exa.language_server_pb.JetboxSubscribeToSummariesRequest
-	(*JetboxSubscribeToSummariesResponse)(nil),        // 60: exa.language_server_pb.JetboxSubscribeToSummariesResponse
-	(*StreamAgentStateUpdatesRequest)(nil),            // 61: exa.language_server_pb.StreamAgentStateUpdatesRequest
-	(*Slice)(nil),                                     // 62: exa.language_server_pb.Slice
-	(*StreamAgentStateUpdatesResponse)(nil),           // 63: exa.language_server_pb.StreamAgentStateUpdatesResponse
-	(*AgentStateUpdate)(nil),                          // 64: exa.language_server_pb.AgentStateUpdate
-	(*TrajectoryUpdate)(nil),                          // 65: exa.language_server_pb.TrajectoryUpdate
-	(*StepsUpdate)(nil),                               // 66: exa.language_server_pb.StepsUpdate
-	(*RetrieveUserQuotaSummaryRequest)(nil),           // 67: exa.language_server_pb.RetrieveUserQuotaSummaryRequest
-	(*RetrieveUserQuotaSummaryResponse)(nil),          // 68: exa.language_server_pb.RetrieveUserQuotaSummaryResponse
-	(*QuotaSummary)(nil),                              // 69: exa.language_server_pb.QuotaSummary
-	(*QuotaSummaryGroup)(nil),                         // 70: exa.language_server_pb.QuotaSummaryGroup
-	(*QuotaSummaryBucket)(nil),                        // 71: exa.language_server_pb.QuotaSummaryBucket
-	(*GetUserStatusRequest)(nil),                      // 72: exa.language_server_pb.GetUserStatusRequest
-	(*Metadata)(nil),                                  // 73: exa.language_server_pb.Metadata
-	(*GetUserStatusResponse)(nil),                     // 74: exa.language_server_pb.GetUserStatusResponse
-	(*UserStatus)(nil),                                // 75: exa.language_server_pb.UserStatus
-	(*CascadeModelConfigData)(nil),                    // 76: exa.language_server_pb.CascadeModelConfigData
-	(*ClientModelConfig)(nil),                         // 77: exa.language_server_pb.ClientModelConfig
-	(*QuotaInfo)(nil),                                 // 78: exa.language_server_pb.QuotaInfo
-	nil,                                               // 79: exa.language_server_pb.GetAllCascadeTrajectoriesResponse.TrajectorySummariesEntry
-	nil,                                               // 80: exa.language_server_pb.EncodedSummaries.TrajectorySummariesEntry
+	(*SummaryEntry)(nil),                              // 12: exa.language_server_pb.SummaryEntry
+	(*CascadeTrajectorySummary)(nil),                  // 13: exa.language_server_pb.CascadeTrajectorySummary
+	(*CortexTrajectoryStepWithIndex)(nil),             // 14: exa.language_server_pb.CortexTrajectoryStepWithIndex
+	(*CortexWorkspaceMetadata)(nil),                   // 15: exa.language_server_pb.CortexWorkspaceMetadata
+	(*ConversationAnnotations)(nil),                   // 16: exa.language_server_pb.ConversationAnnotations
+	(*CortexTrajectoryMetadata)(nil),                  // 17: exa.language_server_pb.CortexTrajectoryMetadata
+	(*GetCascadeTrajectoryStepsRequest)(nil),          // 18: exa.language_server_pb.GetCascadeTrajectoryStepsRequest
+	(*GetCascadeTrajectoryStepsResponse)(nil),         // 19: exa.language_server_pb.GetCascadeTrajectoryStepsResponse
+	(*Step)(nil),                                      // 20: exa.language_server_pb.Step
+	(*CortexStepMetadata)(nil),                        // 21: exa.language_server_pb.CortexStepMetadata
+	(*ChatToolCall)(nil),                              // 22: exa.language_server_pb.ChatToolCall
+	(*CortexErrorDetails)(nil),                        // 23: exa.language_server_pb.CortexErrorDetails
+	(*CortexStepErrorMessage)(nil),                    // 24: exa.language_server_pb.CortexStepErrorMessage
+	(*CortexStepRunCommand)(nil),                      // 25: exa.language_server_pb.CortexStepRunCommand
+	(*RunCommandOutput)(nil),                          // 26: exa.language_server_pb.RunCommandOutput
+	(*CortexStepSendCommandInput)(nil),                // 27: exa.language_server_pb.CortexStepSendCommandInput
+	(*CortexStepReadUrlContent)(nil),                  // 28: exa.language_server_pb.CortexStepReadUrlContent
+	(*CortexStepOpenBrowserUrl)(nil),                  // 29: exa.language_server_pb.CortexStepOpenBrowserUrl
+	(*CortexStepMcpTool)(nil),                         // 30: exa.language_server_pb.CortexStepMcpTool
+	(*CortexStepGeneric)(nil),                         // 31: exa.language_server_pb.CortexStepGeneric
+	(*CortexStepCodeAction)(nil),                      // 32: exa.language_server_pb.CortexStepCodeAction
+	(*ActionSpec)(nil),                                // 33: exa.language_server_pb.ActionSpec
+	(*ActionSpecCommand)(nil),                         // 34: exa.language_server_pb.ActionSpecCommand
+	(*ActionSpecCreateFile)(nil),                      // 35: exa.language_server_pb.ActionSpecCreateFile
+	(*ActionSpecDeleteFile)(nil),                      // 36: exa.language_server_pb.ActionSpecDeleteFile
+	(*PathScopeItem)(nil),                             // 37: exa.language_server_pb.PathScopeItem
+	(*ReplacementChunk)(nil),                          // 38: exa.language_server_pb.ReplacementChunk
+	(*ActionResult)(nil),                              // 39: exa.language_server_pb.ActionResult
+	(*ActionResultEdit)(nil),                          // 40: exa.language_server_pb.ActionResultEdit
+	(*CortexStepFileChange)(nil),                      // 41: exa.language_server_pb.CortexStepFileChange
+	(*DiffBlock)(nil),                                 // 42: exa.language_server_pb.DiffBlock
+	(*UnifiedDiff)(nil),                               // 43: exa.language_server_pb.UnifiedDiff
+	(*RequestedInteraction)(nil),                      // 44: exa.language_server_pb.RequestedInteraction
+	(*EmptySpec)(nil),                                 // 45: exa.language_server_pb.EmptySpec
+	(*PermissionInteractionSpec)(nil),                 // 46: exa.language_server_pb.PermissionInteractionSpec
+	(*PermissionResource)(nil),                        // 47: exa.language_server_pb.PermissionResource
+	(*FilePermissionInteractionSpec)(nil),             // 48: exa.language_server_pb.FilePermissionInteractionSpec
+	(*ElicitationInteractionSpec)(nil),                // 49: exa.language_server_pb.ElicitationInteractionSpec
+	(*AskQuestionInteractionSpec)(nil),                // 50: exa.language_server_pb.AskQuestionInteractionSpec
+	(*AskQuestionEntry)(nil),                          // 51: exa.language_server_pb.AskQuestionEntry
+	(*HandleCascadeUserInteractionRequest)(nil),       // 52: exa.language_server_pb.HandleCascadeUserInteractionRequest
+	(*HandleCascadeUserInteractionResponse)(nil),      // 53: exa.language_server_pb.HandleCascadeUserInteractionResponse
+	(*CascadeUserInteraction)(nil),                    // 54: exa.language_server_pb.CascadeUserInteraction
+	(*Confirm)(nil),                                   // 55: exa.language_server_pb.Confirm
+	(*CascadeRunCommandInteraction)(nil),              // 56: exa.language_server_pb.CascadeRunCommandInteraction
+	(*PermissionInteraction)(nil),                     // 57: exa.language_server_pb.PermissionInteraction
+	(*FilePermissionInteraction)(nil),                 // 58: exa.language_server_pb.FilePermissionInteraction
+	(*CompletedInteraction)(nil),                      // 59: exa.language_server_pb.CompletedInteraction
+	(*JetboxSubscribeToSummariesRequest)(nil),         // 60: exa.language_server_pb.JetboxSubscribeToSummariesRequest
+	(*JetboxSubscribeToSummariesResponse)(nil),        // 61: exa.language_server_pb.JetboxSubscribeToSummariesResponse
+	(*StreamAgentStateUpdatesRequest)(nil),            // 62: exa.language_server_pb.StreamAgentStateUpdatesRequest
+	(*Slice)(nil),                                     // 63: exa.language_server_pb.Slice
+	(*StreamAgentStateUpdatesResponse)(nil),           // 64: exa.language_server_pb.StreamAgentStateUpdatesResponse
+	(*AgentStateUpdate)(nil),                          // 65: exa.language_server_pb.AgentStateUpdate
+	(*TrajectoryUpdate)(nil),                          // 66: exa.language_server_pb.TrajectoryUpdate
+	(*StepsUpdate)(nil),                               // 67: exa.language_server_pb.StepsUpdate
+	(*RetrieveUserQuotaSummaryRequest)(nil),           // 68: exa.language_server_pb.RetrieveUserQuotaSummaryRequest
+	(*RetrieveUserQuotaSummaryResponse)(nil),          // 69: exa.language_server_pb.RetrieveUserQuotaSummaryResponse
+	(*QuotaSummary)(nil),                              // 70: exa.language_server_pb.QuotaSummary
+	(*QuotaSummaryGroup)(nil),                         // 71: exa.language_server_pb.QuotaSummaryGroup
+	(*QuotaSummaryBucket)(nil),                        // 72: exa.language_server_pb.QuotaSummaryBucket
+	(*GetUserStatusRequest)(nil),                      // 73: exa.language_server_pb.GetUserStatusRequest
+	(*Metadata)(nil),                                  // 74: exa.language_server_pb.Metadata
+	(*GetUserStatusResponse)(nil),                     // 75: exa.language_server_pb.GetUserStatusResponse
+	(*UserStatus)(nil),                                // 76: exa.language_server_pb.UserStatus
+	(*CascadeModelConfigData)(nil),                    // 77: exa.language_server_pb.CascadeModelConfigData
+	(*ClientModelConfig)(nil),                         // 78: exa.language_server_pb.ClientModelConfig
+	(*QuotaInfo)(nil),                                 // 79: exa.language_server_pb.QuotaInfo
+	nil,                                               // 80: exa.language_server_pb.GetAllCascadeTrajectoriesResponse.TrajectorySummariesEntry
 	nil,                                               // 81: exa.language_server_pb.CortexStepGeneric.ArgsEntry
 	(*UnifiedDiff_UnifiedDiffLine)(nil),               // 82: exa.language_server_pb.UnifiedDiff.UnifiedDiffLine
 	(*PermissionInteractionSpec_TriggerSource)(nil),   // 83: exa.language_server_pb.PermissionInteractionSpec.TriggerSource
@@ -5460,127 +5512,127 @@ var file_antigravity_proto_goTypes = []any{
 }
 var file_antigravity_proto_depIdxs = []int32{
 	8,   // 0: exa.language_server_pb.GetWorkspaceInfosResponse.workspace_infos:type_name -> exa.language_server_pb.WorkspaceInfo
-	79,  // 1: exa.language_server_pb.GetAllCascadeTrajectoriesResponse.trajectory_summaries:type_name -> exa.language_server_pb.GetAllCascadeTrajectoriesResponse.TrajectorySummariesEntry
-	80,  // 2: exa.language_server_pb.EncodedSummaries.trajectory_summaries:type_name -> exa.language_server_pb.EncodedSummaries.TrajectorySummariesEntry
+	80,  // 1: exa.language_server_pb.GetAllCascadeTrajectoriesResponse.trajectory_summaries:type_name -> exa.language_server_pb.GetAllCascadeTrajectoriesResponse.TrajectorySummariesEntry
+	13,  // 2: exa.language_server_pb.SummaryEntry.value:type_name -> exa.language_server_pb.CascadeTrajectorySummary
 	85,  // 3: exa.language_server_pb.CascadeTrajectorySummary.last_modified_time:type_name -> google.protobuf.Timestamp
 	0,   // 4: exa.language_server_pb.CascadeTrajectorySummary.status:type_name -> exa.language_server_pb.CascadeRunStatus
-	13,  // 5: exa.language_server_pb.CascadeTrajectorySummary.waiting_steps:type_name -> exa.language_server_pb.CortexTrajectoryStepWithIndex
-	14,  // 6: exa.language_server_pb.CascadeTrajectorySummary.workspaces:type_name -> exa.language_server_pb.CortexWorkspaceMetadata
+	14,  // 5: exa.language_server_pb.CascadeTrajectorySummary.waiting_steps:type_name -> exa.language_server_pb.CortexTrajectoryStepWithIndex
+	15,  // 6: exa.language_server_pb.CascadeTrajectorySummary.workspaces:type_name -> exa.language_server_pb.CortexWorkspaceMetadata
 	85,  // 7: exa.language_server_pb.CascadeTrajectorySummary.last_user_input_time:type_name -> google.protobuf.Timestamp
-	15,  // 8: exa.language_server_pb.CascadeTrajectorySummary.annotations:type_name -> exa.language_server_pb.ConversationAnnotations
-	16,  // 9: exa.language_server_pb.CascadeTrajectorySummary.trajectory_metadata:type_name -> exa.language_server_pb.CortexTrajectoryMetadata
-	19,  // 10: exa.language_server_pb.CortexTrajectoryStepWithIndex.step:type_name -> exa.language_server_pb.Step
-	14,  // 11: exa.language_server_pb.CortexTrajectoryMetadata.workspaces:type_name -> exa.language_server_pb.CortexWorkspaceMetadata
-	19,  // 12: exa.language_server_pb.GetCascadeTrajectoryStepsResponse.steps:type_name -> exa.language_server_pb.Step
+	16,  // 8: exa.language_server_pb.CascadeTrajectorySummary.annotations:type_name -> exa.language_server_pb.ConversationAnnotations
+	17,  // 9: exa.language_server_pb.CascadeTrajectorySummary.trajectory_metadata:type_name -> exa.language_server_pb.CortexTrajectoryMetadata
+	20,  // 10: exa.language_server_pb.CortexTrajectoryStepWithIndex.step:type_name -> exa.language_server_pb.Step
+	15,  // 11: exa.language_server_pb.CortexTrajectoryMetadata.workspaces:type_name -> exa.language_server_pb.CortexWorkspaceMetadata
+	20,  // 12: exa.language_server_pb.GetCascadeTrajectoryStepsResponse.steps:type_name -> exa.language_server_pb.Step
 	2,   // 13: exa.language_server_pb.Step.type:type_name -> exa.language_server_pb.CortexStepType
 	1,   // 14: exa.language_server_pb.Step.status:type_name -> exa.language_server_pb.CortexStepStatus
-	20,  // 15: exa.language_server_pb.Step.metadata:type_name -> exa.language_server_pb.CortexStepMetadata
-	22,  // 16: exa.language_server_pb.Step.error:type_name -> exa.language_server_pb.CortexErrorDetails
-	43,  // 17: exa.language_server_pb.Step.requested_interaction:type_name -> exa.language_server_pb.RequestedInteraction
-	58,  // 18: exa.language_server_pb.Step.completed_interactions:type_name -> exa.language_server_pb.CompletedInteraction
-	31,  // 19: exa.language_server_pb.Step.code_action:type_name -> exa.language_server_pb.CortexStepCodeAction
-	23,  // 20: exa.language_server_pb.Step.error_message:type_name -> exa.language_server_pb.CortexStepErrorMessage
-	24,  // 21: exa.language_server_pb.Step.run_command:type_name -> exa.language_server_pb.CortexStepRunCommand
-	27,  // 22: exa.language_server_pb.Step.read_url_content:type_name -> exa.language_server_pb.CortexStepReadUrlContent
-	29,  // 23: exa.language_server_pb.Step.mcp_tool:type_name -> exa.language_server_pb.CortexStepMcpTool
-	28,  // 24: exa.language_server_pb.Step.open_browser_url:type_name -> exa.language_server_pb.CortexStepOpenBrowserUrl
-	40,  // 25: exa.language_server_pb.Step.file_change:type_name -> exa.language_server_pb.CortexStepFileChange
-	26,  // 26: exa.language_server_pb.Step.send_command_input:type_name -> exa.language_server_pb.CortexStepSendCommandInput
-	30,  // 27: exa.language_server_pb.Step.generic:type_name -> exa.language_server_pb.CortexStepGeneric
+	21,  // 15: exa.language_server_pb.Step.metadata:type_name -> exa.language_server_pb.CortexStepMetadata
+	23,  // 16: exa.language_server_pb.Step.error:type_name -> exa.language_server_pb.CortexErrorDetails
+	44,  // 17: exa.language_server_pb.Step.requested_interaction:type_name -> exa.language_server_pb.RequestedInteraction
+	59,  // 18: exa.language_server_pb.Step.completed_interactions:type_name -> exa.language_server_pb.CompletedInteraction
+	32,  // 19: exa.language_server_pb.Step.code_action:type_name -> exa.language_server_pb.CortexStepCodeAction
+	24,  // 20: exa.language_server_pb.Step.error_message:type_name -> exa.language_server_pb.CortexStepErrorMessage
+	25,  // 21: exa.language_server_pb.Step.run_command:type_name -> exa.language_server_pb.CortexStepRunCommand
+	28,  // 22: exa.language_server_pb.Step.read_url_content:type_name -> exa.language_server_pb.CortexStepReadUrlContent
+	30,  // 23: exa.language_server_pb.Step.mcp_tool:type_name -> exa.language_server_pb.CortexStepMcpTool
+	29,  // 24: exa.language_server_pb.Step.open_browser_url:type_name -> exa.language_server_pb.CortexStepOpenBrowserUrl
+	41,  // 25: exa.language_server_pb.Step.file_change:type_name -> exa.language_server_pb.CortexStepFileChange
+	27,  // 26: exa.language_server_pb.Step.send_command_input:type_name -> exa.language_server_pb.CortexStepSendCommandInput
+	31,  // 27: exa.language_server_pb.Step.generic:type_name -> exa.language_server_pb.CortexStepGeneric
 	85,  // 28: exa.language_server_pb.CortexStepMetadata.created_at:type_name -> google.protobuf.Timestamp
-	21,  // 29: exa.language_server_pb.CortexStepMetadata.tool_call:type_name -> exa.language_server_pb.ChatToolCall
-	22,  // 30: exa.language_server_pb.CortexStepErrorMessage.error:type_name -> exa.language_server_pb.CortexErrorDetails
-	25,  // 31: exa.language_server_pb.CortexStepRunCommand.combined_output:type_name -> exa.language_server_pb.RunCommandOutput
-	21,  // 32: exa.language_server_pb.CortexStepMcpTool.tool_call:type_name -> exa.language_server_pb.ChatToolCall
+	22,  // 29: exa.language_server_pb.CortexStepMetadata.tool_call:type_name -> exa.language_server_pb.ChatToolCall
+	23,  // 30: exa.language_server_pb.CortexStepErrorMessage.error:type_name -> exa.language_server_pb.CortexErrorDetails
+	26,  // 31: exa.language_server_pb.CortexStepRunCommand.combined_output:type_name -> exa.language_server_pb.RunCommandOutput
+	22,  // 32: exa.language_server_pb.CortexStepMcpTool.tool_call:type_name -> exa.language_server_pb.ChatToolCall
 	81,  // 33: exa.language_server_pb.CortexStepGeneric.args:type_name -> exa.language_server_pb.CortexStepGeneric.ArgsEntry
-	32,  // 34: exa.language_server_pb.CortexStepCodeAction.action_spec:type_name -> exa.language_server_pb.ActionSpec
-	38,  // 35: exa.language_server_pb.CortexStepCodeAction.action_result:type_name -> exa.language_server_pb.ActionResult
-	33,  // 36: exa.language_server_pb.ActionSpec.command:type_name -> exa.language_server_pb.ActionSpecCommand
-	34,  // 37: exa.language_server_pb.ActionSpec.create_file:type_name -> exa.language_server_pb.ActionSpecCreateFile
-	35,  // 38: exa.language_server_pb.ActionSpec.delete_file:type_name -> exa.language_server_pb.ActionSpecDeleteFile
-	36,  // 39: exa.language_server_pb.ActionSpecCommand.file:type_name -> exa.language_server_pb.PathScopeItem
-	37,  // 40: exa.language_server_pb.ActionSpecCommand.replacement_chunks:type_name -> exa.language_server_pb.ReplacementChunk
-	36,  // 41: exa.language_server_pb.ActionSpecCreateFile.path:type_name -> exa.language_server_pb.PathScopeItem
-	36,  // 42: exa.language_server_pb.ActionSpecDeleteFile.path:type_name -> exa.language_server_pb.PathScopeItem
-	39,  // 43: exa.language_server_pb.ActionResult.edit:type_name -> exa.language_server_pb.ActionResultEdit
-	41,  // 44: exa.language_server_pb.ActionResultEdit.diff:type_name -> exa.language_server_pb.DiffBlock
-	41,  // 45: exa.language_server_pb.CortexStepFileChange.diff:type_name -> exa.language_server_pb.DiffBlock
-	42,  // 46: exa.language_server_pb.DiffBlock.unified_diff:type_name -> exa.language_server_pb.UnifiedDiff
+	33,  // 34: exa.language_server_pb.CortexStepCodeAction.action_spec:type_name -> exa.language_server_pb.ActionSpec
+	39,  // 35: exa.language_server_pb.CortexStepCodeAction.action_result:type_name -> exa.language_server_pb.ActionResult
+	34,  // 36: exa.language_server_pb.ActionSpec.command:type_name -> exa.language_server_pb.ActionSpecCommand
+	35,  // 37: exa.language_server_pb.ActionSpec.create_file:type_name -> exa.language_server_pb.ActionSpecCreateFile
+	36,  // 38: exa.language_server_pb.ActionSpec.delete_file:type_name -> exa.language_server_pb.ActionSpecDeleteFile
+	37,  // 39: exa.language_server_pb.ActionSpecCommand.file:type_name -> exa.language_server_pb.PathScopeItem
+	38,  // 40: exa.language_server_pb.ActionSpecCommand.replacement_chunks:type_name -> exa.language_server_pb.ReplacementChunk
+	37,  // 41: exa.language_server_pb.ActionSpecCreateFile.path:type_name -> exa.language_server_pb.PathScopeItem
+	37,  // 42: exa.language_server_pb.ActionSpecDeleteFile.path:type_name -> exa.language_server_pb.PathScopeItem
+	40,  // 43: exa.language_server_pb.ActionResult.edit:type_name -> exa.language_server_pb.ActionResultEdit
+	42,  // 44: exa.language_server_pb.ActionResultEdit.diff:type_name -> exa.language_server_pb.DiffBlock
+	42,  // 45: exa.language_server_pb.CortexStepFileChange.diff:type_name -> exa.language_server_pb.DiffBlock
+	43,  // 46: exa.language_server_pb.DiffBlock.unified_diff:type_name -> exa.language_server_pb.UnifiedDiff
 	82,  // 47: exa.language_server_pb.UnifiedDiff.lines:type_name -> exa.language_server_pb.UnifiedDiff.UnifiedDiffLine
-	44,  // 48: exa.language_server_pb.RequestedInteraction.deploy:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 49: exa.language_server_pb.RequestedInteraction.run_command:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 50: exa.language_server_pb.RequestedInteraction.open_browser_url:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 51: exa.language_server_pb.RequestedInteraction.execute_browser_javascript:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 52: exa.language_server_pb.RequestedInteraction.capture_browser_screenshot:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 53: exa.language_server_pb.RequestedInteraction.click_browser_pixel:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 54: exa.language_server_pb.RequestedInteraction.browser_action:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 55: exa.language_server_pb.RequestedInteraction.open_browser_setup:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 56: exa.language_server_pb.RequestedInteraction.confirm_browser_setup:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 57: exa.language_server_pb.RequestedInteraction.send_command_input:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 58: exa.language_server_pb.RequestedInteraction.read_url_content:type_name -> exa.language_server_pb.EmptySpec
-	44,  // 59: exa.language_server_pb.RequestedInteraction.mcp:type_name -> exa.language_server_pb.EmptySpec
-	47,  // 60: exa.language_server_pb.RequestedInteraction.file_permission:type_name -> exa.language_server_pb.FilePermissionInteractionSpec
-	48,  // 61: exa.language_server_pb.RequestedInteraction.elicitation:type_name -> exa.language_server_pb.ElicitationInteractionSpec
-	45,  // 62: exa.language_server_pb.RequestedInteraction.permission:type_name -> exa.language_server_pb.PermissionInteractionSpec
-	49,  // 63: exa.language_server_pb.RequestedInteraction.ask_question:type_name -> exa.language_server_pb.AskQuestionInteractionSpec
-	46,  // 64: exa.language_server_pb.PermissionInteractionSpec.resource:type_name -> exa.language_server_pb.PermissionResource
+	45,  // 48: exa.language_server_pb.RequestedInteraction.deploy:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 49: exa.language_server_pb.RequestedInteraction.run_command:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 50: exa.language_server_pb.RequestedInteraction.open_browser_url:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 51: exa.language_server_pb.RequestedInteraction.execute_browser_javascript:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 52: exa.language_server_pb.RequestedInteraction.capture_browser_screenshot:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 53: exa.language_server_pb.RequestedInteraction.click_browser_pixel:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 54: exa.language_server_pb.RequestedInteraction.browser_action:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 55: exa.language_server_pb.RequestedInteraction.open_browser_setup:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 56: exa.language_server_pb.RequestedInteraction.confirm_browser_setup:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 57: exa.language_server_pb.RequestedInteraction.send_command_input:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 58: exa.language_server_pb.RequestedInteraction.read_url_content:type_name -> exa.language_server_pb.EmptySpec
+	45,  // 59: exa.language_server_pb.RequestedInteraction.mcp:type_name -> exa.language_server_pb.EmptySpec
+	48,  // 60: exa.language_server_pb.RequestedInteraction.file_permission:type_name -> exa.language_server_pb.FilePermissionInteractionSpec
+	49,  // 61: exa.language_server_pb.RequestedInteraction.elicitation:type_name -> exa.language_server_pb.ElicitationInteractionSpec
+	46,  // 62: exa.language_server_pb.RequestedInteraction.permission:type_name -> exa.language_server_pb.PermissionInteractionSpec
+	50,  // 63: exa.language_server_pb.RequestedInteraction.ask_question:type_name -> exa.language_server_pb.AskQuestionInteractionSpec
+	47,  // 64: exa.language_server_pb.PermissionInteractionSpec.resource:type_name -> exa.language_server_pb.PermissionResource
 	83,  // 65: exa.language_server_pb.PermissionInteractionSpec.trigger_source:type_name -> exa.language_server_pb.PermissionInteractionSpec.TriggerSource
-	50,  // 66: exa.language_server_pb.AskQuestionInteractionSpec.questions:type_name -> exa.language_server_pb.AskQuestionEntry
-	53,  // 67: exa.language_server_pb.HandleCascadeUserInteractionRequest.interaction:type_name -> exa.language_server_pb.CascadeUserInteraction
-	55,  // 68: exa.language_server_pb.CascadeUserInteraction.run_command:type_name -> exa.language_server_pb.CascadeRunCommandInteraction
-	54,  // 69: exa.language_server_pb.CascadeUserInteraction.open_browser_url:type_name -> exa.language_server_pb.Confirm
-	54,  // 70: exa.language_server_pb.CascadeUserInteraction.execute_browser_javascript:type_name -> exa.language_server_pb.Confirm
-	54,  // 71: exa.language_server_pb.CascadeUserInteraction.capture_browser_screenshot:type_name -> exa.language_server_pb.Confirm
-	54,  // 72: exa.language_server_pb.CascadeUserInteraction.click_browser_pixel:type_name -> exa.language_server_pb.Confirm
-	54,  // 73: exa.language_server_pb.CascadeUserInteraction.browser_action:type_name -> exa.language_server_pb.Confirm
-	54,  // 74: exa.language_server_pb.CascadeUserInteraction.open_browser_setup:type_name -> exa.language_server_pb.Confirm
-	54,  // 75: exa.language_server_pb.CascadeUserInteraction.confirm_browser_setup:type_name -> exa.language_server_pb.Confirm
-	54,  // 76: exa.language_server_pb.CascadeUserInteraction.read_url_content:type_name -> exa.language_server_pb.Confirm
-	54,  // 77: exa.language_server_pb.CascadeUserInteraction.mcp:type_name -> exa.language_server_pb.Confirm
-	57,  // 78: exa.language_server_pb.CascadeUserInteraction.file_permission:type_name -> exa.language_server_pb.FilePermissionInteraction
-	56,  // 79: exa.language_server_pb.CascadeUserInteraction.permission:type_name -> exa.language_server_pb.PermissionInteraction
+	51,  // 66: exa.language_server_pb.AskQuestionInteractionSpec.questions:type_name -> exa.language_server_pb.AskQuestionEntry
+	54,  // 67: exa.language_server_pb.HandleCascadeUserInteractionRequest.interaction:type_name -> exa.language_server_pb.CascadeUserInteraction
+	56,  // 68: exa.language_server_pb.CascadeUserInteraction.run_command:type_name -> exa.language_server_pb.CascadeRunCommandInteraction
+	55,  // 69: exa.language_server_pb.CascadeUserInteraction.open_browser_url:type_name -> exa.language_server_pb.Confirm
+	55,  // 70: exa.language_server_pb.CascadeUserInteraction.execute_browser_javascript:type_name -> exa.language_server_pb.Confirm
+	55,  // 71: exa.language_server_pb.CascadeUserInteraction.capture_browser_screenshot:type_name -> exa.language_server_pb.Confirm
+	55,  // 72: exa.language_server_pb.CascadeUserInteraction.click_browser_pixel:type_name -> exa.language_server_pb.Confirm
+	55,  // 73: exa.language_server_pb.CascadeUserInteraction.browser_action:type_name -> exa.language_server_pb.Confirm
+	55,  // 74: exa.language_server_pb.CascadeUserInteraction.open_browser_setup:type_name -> exa.language_server_pb.Confirm
+	55,  // 75: exa.language_server_pb.CascadeUserInteraction.confirm_browser_setup:type_name -> exa.language_server_pb.Confirm
+	55,  // 76: exa.language_server_pb.CascadeUserInteraction.read_url_content:type_name -> exa.language_server_pb.Confirm
+	55,  // 77: exa.language_server_pb.CascadeUserInteraction.mcp:type_name -> exa.language_server_pb.Confirm
+	58,  // 78: exa.language_server_pb.CascadeUserInteraction.file_permission:type_name -> exa.language_server_pb.FilePermissionInteraction
+	57,  // 79: exa.language_server_pb.CascadeUserInteraction.permission:type_name -> exa.language_server_pb.PermissionInteraction
 	4,   // 80: exa.language_server_pb.PermissionInteraction.scope:type_name -> exa.language_server_pb.PermissionScope
 	4,   // 81: exa.language_server_pb.FilePermissionInteraction.scope:type_name -> exa.language_server_pb.PermissionScope
-	43,  // 82: exa.language_server_pb.CompletedInteraction.request:type_name -> exa.language_server_pb.RequestedInteraction
-	53,  // 83: exa.language_server_pb.CompletedInteraction.response:type_name -> exa.language_server_pb.CascadeUserInteraction
+	44,  // 82: exa.language_server_pb.CompletedInteraction.request:type_name -> exa.language_server_pb.RequestedInteraction
+	54,  // 83: exa.language_server_pb.CompletedInteraction.response:type_name -> exa.language_server_pb.CascadeUserInteraction
 	84,  // 84: exa.language_server_pb.JetboxSubscribeToSummariesResponse.updates:type_name -> exa.language_server_pb.JetboxSubscribeToSummariesResponse.UpdatesEntry
-	62,  // 85: exa.language_server_pb.StreamAgentStateUpdatesRequest.initial_steps_page_bounds:type_name -> exa.language_server_pb.Slice
-	64,  // 86: exa.language_server_pb.StreamAgentStateUpdatesResponse.update:type_name -> exa.language_server_pb.AgentStateUpdate
-	65,  // 87: exa.language_server_pb.AgentStateUpdate.main_trajectory_update:type_name -> exa.language_server_pb.TrajectoryUpdate
-	66,  // 88: exa.language_server_pb.TrajectoryUpdate.steps_update:type_name -> exa.language_server_pb.StepsUpdate
-	13,  // 89: exa.language_server_pb.TrajectoryUpdate.waiting_steps:type_name -> exa.language_server_pb.CortexTrajectoryStepWithIndex
-	19,  // 90: exa.language_server_pb.StepsUpdate.steps:type_name -> exa.language_server_pb.Step
-	69,  // 91: exa.language_server_pb.RetrieveUserQuotaSummaryResponse.response:type_name -> exa.language_server_pb.QuotaSummary
-	71,  // 92: exa.language_server_pb.QuotaSummary.buckets:type_name -> exa.language_server_pb.QuotaSummaryBucket
-	70,  // 93: exa.language_server_pb.QuotaSummary.groups:type_name -> exa.language_server_pb.QuotaSummaryGroup
-	71,  // 94: exa.language_server_pb.QuotaSummaryGroup.buckets:type_name -> exa.language_server_pb.QuotaSummaryBucket
+	63,  // 85: exa.language_server_pb.StreamAgentStateUpdatesRequest.initial_steps_page_bounds:type_name -> exa.language_server_pb.Slice
+	65,  // 86: exa.language_server_pb.StreamAgentStateUpdatesResponse.update:type_name -> exa.language_server_pb.AgentStateUpdate
+	66,  // 87: exa.language_server_pb.AgentStateUpdate.main_trajectory_update:type_name -> exa.language_server_pb.TrajectoryUpdate
+	67,  // 88: exa.language_server_pb.TrajectoryUpdate.steps_update:type_name -> exa.language_server_pb.StepsUpdate
+	14,  // 89: exa.language_server_pb.TrajectoryUpdate.waiting_steps:type_name -> exa.language_server_pb.CortexTrajectoryStepWithIndex
+	20,  // 90: exa.language_server_pb.StepsUpdate.steps:type_name -> exa.language_server_pb.Step
+	70,  // 91: exa.language_server_pb.RetrieveUserQuotaSummaryResponse.response:type_name -> exa.language_server_pb.QuotaSummary
+	72,  // 92: exa.language_server_pb.QuotaSummary.buckets:type_name -> exa.language_server_pb.QuotaSummaryBucket
+	71,  // 93: exa.language_server_pb.QuotaSummary.groups:type_name -> exa.language_server_pb.QuotaSummaryGroup
+	72,  // 94: exa.language_server_pb.QuotaSummaryGroup.buckets:type_name -> exa.language_server_pb.QuotaSummaryBucket
 	85,  // 95: exa.language_server_pb.QuotaSummaryBucket.reset_time:type_name -> google.protobuf.Timestamp
-	73,  // 96: exa.language_server_pb.GetUserStatusRequest.metadata:type_name -> exa.language_server_pb.Metadata
-	75,  // 97: exa.language_server_pb.GetUserStatusResponse.user_status:type_name -> exa.language_server_pb.UserStatus
-	76,  // 98: exa.language_server_pb.UserStatus.cascade_model_config_data:type_name -> exa.language_server_pb.CascadeModelConfigData
-	77,  // 99: exa.language_server_pb.CascadeModelConfigData.client_model_configs:type_name -> exa.language_server_pb.ClientModelConfig
-	78,  // 100: exa.language_server_pb.ClientModelConfig.quota_info:type_name -> exa.language_server_pb.QuotaInfo
+	74,  // 96: exa.language_server_pb.GetUserStatusRequest.metadata:type_name -> exa.language_server_pb.Metadata
+	76,  // 97: exa.language_server_pb.GetUserStatusResponse.user_status:type_name -> exa.language_server_pb.UserStatus
+	77,  // 98: exa.language_server_pb.UserStatus.cascade_model_config_data:type_name -> exa.language_server_pb.CascadeModelConfigData
+	78,  // 99: exa.language_server_pb.CascadeModelConfigData.client_model_configs:type_name -> exa.language_server_pb.ClientModelConfig
+	79,  // 100: exa.language_server_pb.ClientModelConfig.quota_info:type_name -> exa.language_server_pb.QuotaInfo
 	85,  // 101: exa.language_server_pb.QuotaInfo.reset_time:type_name -> google.protobuf.Timestamp
-	12,  // 102: exa.language_server_pb.GetAllCascadeTrajectoriesResponse.TrajectorySummariesEntry.value:type_name -> exa.language_server_pb.CascadeTrajectorySummary
+	13,  // 102: exa.language_server_pb.GetAllCascadeTrajectoriesResponse.TrajectorySummariesEntry.value:type_name -> exa.language_server_pb.CascadeTrajectorySummary
 	3,   // 103: exa.language_server_pb.UnifiedDiff.UnifiedDiffLine.type:type_name -> exa.language_server_pb.UnifiedDiffLineType
 	5,   // 104: exa.language_server_pb.PermissionInteractionSpec.TriggerSource.type:type_name -> exa.language_server_pb.PermissionInteractionSpec.TriggerSource.Type
-	12,  // 105: exa.language_server_pb.JetboxSubscribeToSummariesResponse.UpdatesEntry.value:type_name -> exa.language_server_pb.CascadeTrajectorySummary
+	13,  // 105: exa.language_server_pb.JetboxSubscribeToSummariesResponse.UpdatesEntry.value:type_name -> exa.language_server_pb.CascadeTrajectorySummary
 	6,   // 106: exa.language_server_pb.LanguageServerService.GetWorkspaceInfos:input_type -> exa.language_server_pb.GetWorkspaceInfosRequest
 	9,   // 107: exa.language_server_pb.LanguageServerService.GetAllCascadeTrajectories:input_type -> exa.language_server_pb.GetAllCascadeTrajectoriesRequest
-	17,  // 108: exa.language_server_pb.LanguageServerService.GetCascadeTrajectorySteps:input_type -> exa.language_server_pb.GetCascadeTrajectoryStepsRequest
-	51,  // 109: exa.language_server_pb.LanguageServerService.HandleCascadeUserInteraction:input_type -> exa.language_server_pb.HandleCascadeUserInteractionRequest
-	59,  // 110: exa.language_server_pb.LanguageServerService.JetboxSubscribeToSummaries:input_type -> exa.language_server_pb.JetboxSubscribeToSummariesRequest
-	61,  // 111: exa.language_server_pb.LanguageServerService.StreamAgentStateUpdates:input_type -> exa.language_server_pb.StreamAgentStateUpdatesRequest
-	67,  // 112: exa.language_server_pb.LanguageServerService.RetrieveUserQuotaSummary:input_type -> exa.language_server_pb.RetrieveUserQuotaSummaryRequest
-	72,  // 113: exa.language_server_pb.LanguageServerService.GetUserStatus:input_type -> exa.language_server_pb.GetUserStatusRequest
+	18,  // 108: exa.language_server_pb.LanguageServerService.GetCascadeTrajectorySteps:input_type -> exa.language_server_pb.GetCascadeTrajectoryStepsRequest
+	52,  // 109: exa.language_server_pb.LanguageServerService.HandleCascadeUserInteraction:input_type -> exa.language_server_pb.HandleCascadeUserInteractionRequest
+	60,  // 110: exa.language_server_pb.LanguageServerService.JetboxSubscribeToSummaries:input_type -> exa.language_server_pb.JetboxSubscribeToSummariesRequest
+	62,  // 111: exa.language_server_pb.LanguageServerService.StreamAgentStateUpdates:input_type -> exa.language_server_pb.StreamAgentStateUpdatesRequest
+	68,  // 112: exa.language_server_pb.LanguageServerService.RetrieveUserQuotaSummary:input_type -> exa.language_server_pb.RetrieveUserQuotaSummaryRequest
+	73,  // 113: exa.language_server_pb.LanguageServerService.GetUserStatus:input_type -> exa.language_server_pb.GetUserStatusRequest
 	7,   // 114: exa.language_server_pb.LanguageServerService.GetWorkspaceInfos:output_type -> exa.language_server_pb.GetWorkspaceInfosResponse
 	10,  // 115: exa.language_server_pb.LanguageServerService.GetAllCascadeTrajectories:output_type -> exa.language_server_pb.GetAllCascadeTrajectoriesResponse
-	18,  // 116: exa.language_server_pb.LanguageServerService.GetCascadeTrajectorySteps:output_type -> exa.language_server_pb.GetCascadeTrajectoryStepsResponse
-	52,  // 117: exa.language_server_pb.LanguageServerService.HandleCascadeUserInteraction:output_type -> exa.language_server_pb.HandleCascadeUserInteractionResponse
-	60,  // 118: exa.language_server_pb.LanguageServerService.JetboxSubscribeToSummaries:output_type -> exa.language_server_pb.JetboxSubscribeToSummariesResponse
-	63,  // 119: exa.language_server_pb.LanguageServerService.StreamAgentStateUpdates:output_type -> exa.language_server_pb.StreamAgentStateUpdatesResponse
-	68,  // 120: exa.language_server_pb.LanguageServerService.RetrieveUserQuotaSummary:output_type -> exa.language_server_pb.RetrieveUserQuotaSummaryResponse
-	74,  // 121: exa.language_server_pb.LanguageServerService.GetUserStatus:output_type -> exa.language_server_pb.GetUserStatusResponse
+	19,  // 116: exa.language_server_pb.LanguageServerService.GetCascadeTrajectorySteps:output_type -> exa.language_server_pb.GetCascadeTrajectoryStepsResponse
+	53,  // 117: exa.language_server_pb.LanguageServerService.HandleCascadeUserInteraction:output_type -> exa.language_server_pb.HandleCascadeUserInteractionResponse
+	61,  // 118: exa.language_server_pb.LanguageServerService.JetboxSubscribeToSummaries:output_type -> exa.language_server_pb.JetboxSubscribeToSummariesResponse
+	64,  // 119: exa.language_server_pb.LanguageServerService.StreamAgentStateUpdates:output_type -> exa.language_server_pb.StreamAgentStateUpdatesResponse
+	69,  // 120: exa.language_server_pb.LanguageServerService.RetrieveUserQuotaSummary:output_type -> exa.language_server_pb.RetrieveUserQuotaSummaryResponse
+	75,  // 121: exa.language_server_pb.LanguageServerService.GetUserStatus:output_type -> exa.language_server_pb.GetUserStatusResponse
 	114, // [114:122] is the sub-list for method output_type
 	106, // [106:114] is the sub-list for method input_type
 	106, // [106:106] is the sub-list for extension type_name
@@ -5593,8 +5645,8 @@ func file_antigravity_proto_init() {
 	if File_antigravity_proto != nil {
 		return
 	}
-	file_antigravity_proto_msgTypes[9].OneofWrappers = []any{}
-	file_antigravity_proto_msgTypes[13].OneofWrappers = []any{
+	file_antigravity_proto_msgTypes[10].OneofWrappers = []any{}
+	file_antigravity_proto_msgTypes[14].OneofWrappers = []any{
 		(*Step_CodeAction)(nil),
 		(*Step_ErrorMessage)(nil),
 		(*Step_RunCommand)(nil),
@@ -5605,19 +5657,19 @@ func file_antigravity_proto_init() {
 		(*Step_SendCommandInput)(nil),
 		(*Step_Generic)(nil),
 	}
-	file_antigravity_proto_msgTypes[18].OneofWrappers = []any{}
-	file_antigravity_proto_msgTypes[26].OneofWrappers = []any{
+	file_antigravity_proto_msgTypes[19].OneofWrappers = []any{}
+	file_antigravity_proto_msgTypes[27].OneofWrappers = []any{
 		(*ActionSpec_Command)(nil),
 		(*ActionSpec_CreateFile)(nil),
 		(*ActionSpec_DeleteFile)(nil),
 	}
-	file_antigravity_proto_msgTypes[27].OneofWrappers = []any{
+	file_antigravity_proto_msgTypes[28].OneofWrappers = []any{
 		(*ActionSpecCommand_File)(nil),
 	}
-	file_antigravity_proto_msgTypes[32].OneofWrappers = []any{
+	file_antigravity_proto_msgTypes[33].OneofWrappers = []any{
 		(*ActionResult_Edit)(nil),
 	}
-	file_antigravity_proto_msgTypes[37].OneofWrappers = []any{
+	file_antigravity_proto_msgTypes[38].OneofWrappers = []any{
 		(*RequestedInteraction_Deploy)(nil),
 		(*RequestedInteraction_RunCommand)(nil),
 		(*RequestedInteraction_OpenBrowserUrl)(nil),
@@ -5635,8 +5687,8 @@ func file_antigravity_proto_init() {
 		(*RequestedInteraction_Permission)(nil),
 		(*RequestedInteraction_AskQuestion)(nil),
 	}
-	file_antigravity_proto_msgTypes[39].OneofWrappers = []any{}
-	file_antigravity_proto_msgTypes[47].OneofWrappers = []any{
+	file_antigravity_proto_msgTypes[40].OneofWrappers = []any{}
+	file_antigravity_proto_msgTypes[48].OneofWrappers = []any{
 		(*CascadeUserInteraction_RunCommand)(nil),
 		(*CascadeUserInteraction_OpenBrowserUrl)(nil),
 		(*CascadeUserInteraction_ExecuteBrowserJavascript)(nil),
@@ -5650,7 +5702,7 @@ func file_antigravity_proto_init() {
 		(*CascadeUserInteraction_FilePermission)(nil),
 		(*CascadeUserInteraction_Permission)(nil),
 	}
-	file_antigravity_proto_msgTypes[65].OneofWrappers = []any{
+	file_antigravity_proto_msgTypes[66].OneofWrappers = []any{
 		(*QuotaSummaryBucket_RemainingFraction)(nil),
 		(*QuotaSummaryBucket_RemainingAmount)(nil),
 	}
