@@ -1,8 +1,9 @@
 package main
 
 import (
-	"fmt"
+	"errors"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -22,9 +23,8 @@ and holds the few that destroy things. With no command it runs the app.
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 the app is not running.`
 	root.Example = "  yesman\n  yesman pause shop-api\n  yesman history --since 8h"
 	root.Args = nil // Cobra then suggests the nearest command for a wrong one.
-	root.Version = currentVersion()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.Flags().Bool("version", false, "print the version")
+	addVersionFlag(root)
 
 	addGroup(root, "Run the app:", newRunCommand(), newDemoCommand(), newQuitCommand(), newAutostartCommand(),
 		newInstallCommand(), newUninstallCommand())
@@ -53,16 +53,21 @@ func currentVersion() string {
 	return "dev"
 }
 
+func printVersion(cmd *cobra.Command, _ []string) error { return say(cmd, "yesman "+currentVersion()) }
+
 func newVersionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "version",
-		Short:   "Print the version",
-		Example: "  yesman version",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "yesman", currentVersion())
-			return err
-		},
+	return &cobra.Command{Use: "version", Short: "Print the version", Example: "  yesman version", Args: cobra.NoArgs, RunE: printVersion}
+}
+
+// addVersionFlag avoids cobra's own, whose wording can be changed only through
+// text/template, which would add megabytes to the program.
+func addVersionFlag(root *cobra.Command) {
+	wanted, run := root.Flags().Bool("version", false, "print the version"), root.RunE
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if *wanted {
+			return printVersion(cmd, args)
+		}
+		return run(cmd, args)
 	}
 }
 
@@ -72,9 +77,8 @@ func newCompletionCommand() *cobra.Command {
 		Short:     "Print a shell's completion script",
 		Example:   "  source <(yesman completion bash)\n  yesman completion powershell | Out-String | Invoke-Expression",
 		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
-		Args:      cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch root, out := cmd.Root(), cmd.OutOrStdout(); args[0] {
+			switch root, out := cmd.Root(), cmd.OutOrStdout(); strings.Join(args, " ") {
 			case "bash":
 				return root.GenBashCompletionV2(out, true)
 			case "zsh":
@@ -84,7 +88,7 @@ func newCompletionCommand() *cobra.Command {
 			case "powershell":
 				return root.GenPowerShellCompletionWithDesc(out)
 			}
-			return usageError(fmt.Errorf("unknown shell %q; use bash, zsh, fish or powershell", args[0]))
+			return usageError(errors.New("name one shell: bash, zsh, fish or powershell"))
 		},
 	}
 }

@@ -64,7 +64,11 @@ func appCommand(cmd *cobra.Command, run func(context.Context, app.Options) error
 			return err
 		}
 		options.Console = cmd.OutOrStdout()
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+		if !signal.Ignored(syscall.SIGHUP) { // Under nohup it is.
+			endings = append(endings, syscall.SIGHUP)
+		}
+		ctx, stop := signal.NotifyContext(cmd.Context(), endings...)
 		defer stop()
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // A closed pipe must not end a night's run.
 		return run(ctx, options)
