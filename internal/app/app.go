@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -29,6 +30,9 @@ import (
 // shutdownGrace bounds the wait for the last records, so that a hung disk
 // cannot keep the program from ending.
 const shutdownGrace = 700 * time.Millisecond
+
+// gcPercent trades a little time for memory: the heap is small, and the program runs all day.
+const gcPercent = 50
 
 // Options say how to run.
 type Options struct {
@@ -75,6 +79,9 @@ func Run(ctx context.Context, server *control.Server, options Options) error {
 	machine, err := options.machine()
 	if err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
