@@ -57,18 +57,19 @@ func play(ctx context.Context, server *lstest.Process) {
 		a.finish()
 	})
 	start("diff", "Apply coupons in the cart", website, func(a *agent) {
+		a.rest(2 * time.Second)
 		a.ask(lstest.Edit(website+"/src/cart.ts", cartBefore, cartAfter))
 		a.run(time.Second, "npm test -- cart")
 		a.finish()
 	})
 	start("loop", "Get the end-to-end tests to pass", website, func(a *agent) {
 		for a.ask(lstest.FailingCommand("npx playwright test checkout", website)) {
-			a.rest(200 * time.Millisecond)
+			a.rest(400 * time.Millisecond)
 		}
 		a.finish()
 	})
 	start("finished", "Update the dependencies", website, func(a *agent) {
-		a.run(300*time.Millisecond, "npm outdated", "npm update")
+		a.run(1200*time.Millisecond, "npm outdated", "npm update")
 		server.Append(a.ID, lstest.Done(lstest.Edit(website+"/package.json", `"vite": "7"`, `"vite": "8"`)))
 		a.finish()
 	})
