@@ -59,3 +59,10 @@ func (dialog) Write(message []byte) (int, error) {
 	}
 	return len(message), err
 }
+
+// endProcess skips the clean-up of DLLs. In that, COM may release what a
+// notification has registered, and so call back into Go as it exits, and hang.
+func endProcess(status int) {
+	_ = windows.TerminateProcess(windows.CurrentProcess(), uint32(status))
+	os.Exit(status)
+}

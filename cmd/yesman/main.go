@@ -47,7 +47,7 @@ func main() {
 	if leaveConsole() {
 		return
 	}
-	os.Exit(execute(newRootCommand(), orDialog(os.Stderr)))
+	endProcess(execute(newRootCommand(), orDialog(os.Stderr)))
 }
 
 // execute runs the command line, and is the one place that turns errors into exit statuses.

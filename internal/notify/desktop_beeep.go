@@ -36,7 +36,10 @@ func NewDesktop() *Desktop {
 }
 
 func (d *Desktop) serve() {
-	runtime.LockOSThread() // never unlocked, so that the thread ends with its COM state
+	runtime.LockOSThread()
+	// The thread must live on. Were it to end, COM would call back into Go from it,
+	// holding a lock that the tray needs in order to quit.
+	defer runtime.UnlockOSThread()
 	for {
 		select {
 		case r := <-d.requests:
