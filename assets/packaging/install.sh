@@ -132,8 +132,10 @@ install_all() {
 }
 
 uninstall_all() {
-	[ -e "$dest$program" ] || fail "there is no $dest$program; give the PREFIX that it was installed with"
-	if [ -z "$dest" ]; then
+	outcome="Removed $dest$program. Your settings and history stay."
+	if [ ! -e "$dest$program" ]; then
+		outcome="There is no $dest$program. If YesMan was installed with another PREFIX, give that one."
+	elif [ -z "$dest" ]; then
 		"$program" quit 2>/dev/null || [ $? -eq 3 ] || echo "YesMan could not be ended; quit it from its menu." >&2
 		"$program" autostart off || echo "The login entry could not be removed." >&2
 		if has_service; then
@@ -146,7 +148,7 @@ uninstall_all() {
 	if [ "$system" = Darwin ]; then
 		rm -rf "$dest$app"
 	fi
-	echo "Removed $dest$program. Your settings and history stay."
+	echo "$outcome"
 }
 
 case $system in
