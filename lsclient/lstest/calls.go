@@ -1,11 +1,13 @@
 package lstest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"connectrpc.com/connect"
 	"google.golang.org/protobuf/proto"
@@ -62,12 +64,24 @@ func (s *Server) allSummaries() map[string]*lspb.CascadeTrajectorySummary {
 	return summaries
 }
 
-func (s *Server) steps(_ context.Context, request *lspb.GetCascadeTrajectoryStepsRequest) (*lspb.GetCascadeTrajectoryStepsResponse, error) {
+func (s *Server) steps(ctx context.Context, request *lspb.GetCascadeTrajectoryStepsRequest) (*lspb.GetCascadeTrajectoryStepsResponse, error) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	page, err := s.page(request)
+	delay := time.Duration(len(page)) * s.faults.StepDelay
+	s.mu.Unlock()
+	if delay > 0 {
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+		}
+	}
+	return &lspb.GetCascadeTrajectoryStepsResponse{Steps: page}, err
+}
+
+func (s *Server) page(request *lspb.GetCascadeTrajectoryStepsRequest) ([]*lspb.Step, error) {
 	c := s.conversations[request.GetCascadeId()]
 	if c == nil || c.ID == s.faults.Unloadable {
-		return nil, errors.New("trajectory not found")
+		return nil, errors.New(cmp.Or(s.faults.UnloadableError, "trajectory not found"))
 	}
 	offset := min(int(request.GetStepOffset()), len(c.steps))
 	steps := c.steps[offset:]
@@ -79,7 +93,7 @@ func (s *Server) steps(_ context.Context, request *lspb.GetCascadeTrajectoryStep
 			return nil, fmt.Errorf("step at offset %d larger than %d byte limit", offset+i, limit)
 		}
 	}
-	return &lspb.GetCascadeTrajectoryStepsResponse{Steps: slices.Clone(steps)}, nil
+	return slices.Clone(steps), nil
 }
 
 func (s *Server) quotaSummary(context.Context, *lspb.RetrieveUserQuotaSummaryRequest) (*lspb.RetrieveUserQuotaSummaryResponse, error) {

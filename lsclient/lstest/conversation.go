@@ -98,7 +98,9 @@ func (s *Server) touch(c *conversation) {
 func (s *Server) store(c *conversation, index int, step *lspb.Step) {
 	step = proto.CloneOf(step)
 	step.Metadata = cmp.Or(step.GetMetadata(), &lspb.CortexStepMetadata{})
-	step.Metadata.CreatedAt = cmp.Or(step.GetMetadata().GetCreatedAt(), timestamppb.New(s.now()))
+	if step.Metadata.CreatedAt == nil && !s.faults.NoTimes {
+		step.Metadata.CreatedAt = timestamppb.New(s.now())
+	}
 	c.steps[index] = step
 	delete(c.waitingSince, index)
 	if step.GetStatus() == lspb.CortexStepStatus_CORTEX_STEP_STATUS_WAITING {
@@ -110,8 +112,7 @@ func (s *Server) store(c *conversation, index int, step *lspb.Step) {
 func (s *Server) summarize(c *conversation) *lspb.CascadeTrajectorySummary {
 	summary := &lspb.CascadeTrajectorySummary{
 		Summary:            c.Title,
-		StepCount:          uint32(len(c.steps)),
-		LastModifiedTime:   timestamppb.New(c.modified),
+		StepCount:          uint32(max(len(c.steps)-s.faults.CountLag, 0)),
 		TrajectoryId:       c.Trajectory,
 		Status:             lspb.CascadeRunStatus_CASCADE_RUN_STATUS_RUNNING,
 		TrajectoryMetadata: &lspb.CortexTrajectoryMetadata{ParentConversationId: c.Parent},
@@ -119,6 +120,9 @@ func (s *Server) summarize(c *conversation) *lspb.CascadeTrajectorySummary {
 	}
 	if c.Idle {
 		summary.Status = lspb.CascadeRunStatus_CASCADE_RUN_STATUS_IDLE
+	}
+	if !s.faults.NoTimes {
+		summary.LastModifiedTime = timestamppb.New(c.modified)
 	}
 	if !c.lastInput.IsZero() {
 		summary.LastUserInputTime = timestamppb.New(c.lastInput)

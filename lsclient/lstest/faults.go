@@ -52,8 +52,13 @@ type Faults struct {
 	PageSize         int    // replies are cut short after this many steps
 	StepByteLimit    int    // a larger step fails the read
 	Unloadable       string // this conversation's steps cannot be read
+	UnloadableError  string // the text of that failure
 	NeedSubscription bool   // answers need an open stream on their conversation
 	ClockSkew        time.Duration
+	StepDelay        time.Duration // a read takes this long for each step in it
+	NoTimes          bool          // neither summaries nor new steps bear a time
+	CountLag         int           // summaries leave this many steps out of their count
+	SparseFrames     bool          // streamed summaries have only their time and waiting steps
 }
 
 // NoStreams returns the faults of a server that can only be polled.

@@ -83,12 +83,17 @@ func stream[Frame any](ctx context.Context, s *Server, id string, out *connect.S
 
 func (s *Server) streamSummaries(ctx context.Context, _ *lspb.JetboxSubscribeToSummariesRequest, out *connect.ServerStream[lspb.JetboxSubscribeToSummariesResponse]) error {
 	return stream(ctx, s, "", out, func(sub *subscriber, first bool) *lspb.JetboxSubscribeToSummariesResponse {
-		if first {
-			return &lspb.JetboxSubscribeToSummariesResponse{Updates: s.allSummaries()}
-		}
 		updates := map[string]*lspb.CascadeTrajectorySummary{}
+		if first {
+			updates = s.allSummaries()
+		}
 		for id := range sub.summaries {
 			updates[id] = s.summarize(s.conversations[id])
+		}
+		if s.faults.SparseFrames {
+			for id, whole := range updates {
+				updates[id] = &lspb.CascadeTrajectorySummary{LastModifiedTime: whole.GetLastModifiedTime(), WaitingSteps: whole.GetWaitingSteps()}
+			}
 		}
 		return &lspb.JetboxSubscribeToSummariesResponse{Updates: updates}
 	})
