@@ -1,12 +1,14 @@
 package lsclient
 
 import (
+	"cmp"
 	"context"
 	"hash/maphash"
 	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"yesman/lsclient/lspb"
 )
@@ -49,9 +51,10 @@ type lister struct {
 }
 
 type listed struct {
-	digest   uint64    // of its entry in the last poll, unless the stream has sent it since
-	lastPoll int       // the last one that had it
-	streamed time.Time // when the stream last sent it
+	digest   uint64        // of its entry in the last poll, unless the stream has sent it since
+	lastPoll int           // the last one that had it
+	streamed time.Time     // when the stream last sent it
+	last     *Conversation // as last reported
 }
 
 func newLister(report func(Listing), faults *faultLog) *lister {
@@ -85,7 +88,7 @@ func (l *lister) polled(start time.Time, entries [][]byte) {
 		if known.lastPoll = l.polls; err != nil {
 			damaged = err
 		} else if known.streamed.Before(start) {
-			known.digest, l.byDigest[digest] = digest, known
+			known.digest, known.last, l.byDigest[digest] = digest, &conversation, known
 			listing.Updated = append(listing.Updated, conversation)
 		}
 	}
@@ -107,8 +110,30 @@ func (l *lister) streamed(frame *lspb.JetboxSubscribeToSummariesResponse) {
 	var listing Listing
 	now := time.Now()
 	for id, summary := range frame.GetUpdates() {
-		l.renew(id).streamed = now
-		listing.Updated = append(listing.Updated, newConversation(id, summary))
+		known := l.byID[id]
+		isNew := known == nil || known.last == nil
+		if !isNew {
+			fillIn(summary, known.last)
+		}
+		conversation := newConversation(id, summary)
+		if isNew && conversation.ParentID == "" && len(conversation.Folders) == 0 {
+			continue // The poll may know where it belongs, and that it is paused.
+		}
+		known = l.renew(id)
+		known.streamed, known.last = now, &conversation
+		listing.Updated = append(listing.Updated, conversation)
 	}
 	l.report(listing)
+}
+
+// fillIn gives a streamed summary the fields that it leaves unset, as last known.
+func fillIn(summary *lspb.CascadeTrajectorySummary, last *Conversation) {
+	summary.TrajectoryId = cmp.Or(summary.GetTrajectoryId(), last.trajectoryID)
+	summary.StepCount = cmp.Or(summary.GetStepCount(), uint32(last.StepCount))
+	if summary.GetLastModifiedTime() == nil {
+		summary.LastModifiedTime = timestamppb.New(last.Modified)
+	}
+	if !last.Running {
+		summary.Status = cmp.Or(summary.GetStatus(), lspb.CascadeRunStatus_CASCADE_RUN_STATUS_IDLE)
+	}
 }

@@ -24,11 +24,12 @@ const (
 
 // Step is what YesMan needs of one step of a conversation.
 type Step struct {
-	Index    int
-	Created  time.Time
-	Progress Progress
-	Answers  int     // how many of its prompts have been answered
-	Prompt   *Prompt // set only while it is Waiting
+	Index     int
+	Created   time.Time
+	Progress  Progress
+	Abandoned bool    // it is Finished, and was neither done nor failed
+	Answers   int     // how many of its prompts have been answered
+	Prompt    *Prompt // set only while it is Waiting
 
 	Ran        Command // the command that it ran to its end, if any
 	Failed     bool    // whether that command failed
@@ -60,6 +61,8 @@ func newStep(c Conversation, index int, raw *lspb.Step) Step {
 		if paths := editedPaths(raw); len(paths) > 0 && !raw.GetCodeAction().GetIsArtifactFile() {
 			step.Edited = paths[0]
 		}
+	default:
+		step.Abandoned = step.Progress == Finished
 	}
 	return step
 }

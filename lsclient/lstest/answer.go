@@ -51,7 +51,9 @@ func (s *Server) take(answer *Answer, interaction *lspb.CascadeUserInteraction) 
 	answer.Waited = time.Since(since)
 	answer.Text = cmp.Or(step.GetRequestedInteraction().GetPermission().GetResource().GetTarget(), step.GetRunCommand().GetCommandLine())
 	err := checkAnswer(step, interaction)
-	s.complete(c, answer.Index, interaction, answer.Accept && err == nil)
+	if !s.faults.KeepWaiting {
+		s.complete(c, answer.Index, interaction, answer.Accept && err == nil)
+	}
 	return err
 }
 

@@ -56,6 +56,7 @@ type Faults struct {
 	NeedSubscription bool   // answers need an open stream on their conversation
 	ClockSkew        time.Duration
 	StepDelay        time.Duration // a read takes this long for each step in it
+	KeepWaiting      bool          // a step shows as waiting even after its answer is taken
 	NoTimes          bool          // neither summaries nor new steps bear a time
 	CountLag         int           // summaries leave this many steps out of their count
 	SparseFrames     bool          // streamed summaries have only their time and waiting steps
