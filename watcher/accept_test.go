@@ -57,7 +57,7 @@ func TestOnePollAnswersEveryConversationOnce(t *testing.T) {
 		s.Append("sub", command("fourth"))
 		w.wait(500 * time.Millisecond)
 		w.expectAnswers(s, "first", "second", "third", "fourth")
-		w.wait(time.Minute)
+		w.wait(long)
 		w.expectAnswers(s, "first", "second", "third", "fourth")
 		workspaces := w.Snapshot().Workspaces
 		w.check(workspaces[0].Accepted == 3 && workspaces[1].LastAccepted == "third", "the counts are %+v", workspaces)
@@ -87,7 +87,7 @@ func TestWhatIsNotAWaitingCommandIsNeverAnswered(t *testing.T) {
 		s := w.serve(lstest.Faults{})
 		s.Append("a", lstest.Done(command("done")), command(" \n"), lstest.Question("Which?"), newKind, deploy,
 			lstest.Permission("read_url", "https://example.com"), lstest.Permission("teleport", "ls"))
-		w.wait(time.Minute)
+		w.wait(long)
 		w.expectAnswers(s)
 		w.expectPending(watcher.RuleEmptyCommand, watcher.RuleIDEOnly, watcher.RuleIDEOnly, watcher.RuleIDEOnly, watcher.RuleIDEOnly, watcher.RuleNotACommand)
 		w.check(len(w.interruptions()) == 6, "want one signal each, got %+v", w.interruptions())
@@ -155,7 +155,7 @@ func TestRecordedSteps(t *testing.T) {
 		s := w.start(lstest.Options{})
 		s.Put(lstest.Conversation{ID: "recorded", Trajectory: want.GetTrajectoryId()})
 		s.Append("recorded", steps...)
-		w.wait(time.Minute)
+		w.wait(long)
 		w.expectAnswers(s, "pwd")
 		var got lspb.CascadeUserInteraction
 		err := proto.Unmarshal(s.Answers(0, 0)[0].Interaction, &got)
@@ -218,7 +218,7 @@ func TestNothingIsAnsweredUntilTheSettingsAreGood(t *testing.T) {
 	inWorld(t, "start = maybe", func(w *world) {
 		s := w.serve(lstest.Faults{})
 		s.Append("a", command("ls"))
-		w.wait(time.Minute)
+		w.wait(long)
 		w.expectAnswers(s)
 		w.expectState(watcher.Error)
 
@@ -230,5 +230,17 @@ func TestNothingIsAnsweredUntilTheSettingsAreGood(t *testing.T) {
 		w.expectPending(guard.UserHold)
 		problems := w.Snapshot().Problems
 		w.check(len(problems) == 1 && !problems[0].Blocking, "the problems are %+v", problems)
+	})
+}
+
+func TestAStepThatStillShowsWaitingIsNotAnsweredAgain(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{KeepWaiting: true})
+		s.Append("a", command("ls"))
+		w.wait(soon)
+		w.expectOutcomes(history.Accepted)
+		w.wait(long)
+		w.expectPending(watcher.RuleRefused)
+		w.expectAnswers(s, "ls")
 	})
 }

@@ -25,6 +25,7 @@ type conversation struct {
 	scope         []*watcher // a pause of any of these pauses it
 	owner         *watcher
 	windowFolders []string // of the window that runs it
+	placedRunning bool     // windowFolders comes from a copy that was running
 	commandFolder string   // the known workspace in which its last command would run
 
 	prompts map[string]*prompt // by key
@@ -38,14 +39,21 @@ type conversation struct {
 	run         *run
 }
 
+// sighting is what a server's summaries have shown of a conversation.
+type sighting struct {
+	server   *server
+	summary  lsclient.Conversation
+	hasRun   bool // it has been seen running
+	reverted bool // it has been seen to lose steps, so a longer copy is not further on
+}
+
 // replica is one server's copy of a conversation. Only one server runs it.
 type replica struct {
-	server  *server
-	summary lsclient.Conversation
-	// stale is set once another copy is known to be the live one, until this one changes.
-	stale    bool
-	reverted bool // it has been seen to lose steps, so a longer copy is not further on
-	removed  bool
+	sighting
+	// stale and behind last until the copy changes.
+	stale   bool // an answer or a step has shown that it is not the live one
+	behind  bool // the summaries suggest so
+	removed bool
 
 	cursor       cursor
 	schedule     schedule
@@ -55,7 +63,7 @@ type replica struct {
 	stopStream   context.CancelFunc
 }
 
-func (r *replica) usable() bool  { return !r.stale && !r.removed }
+func (r *replica) usable() bool  { return !r.stale && !r.behind && !r.removed }
 func (r *replica) running() bool { return r.usable() && r.summary.Running }
 
 func (c *conversation) replicaOn(s *server) *replica {
@@ -92,6 +100,9 @@ func (c *conversation) busy() bool {
 			!c.paused() && (r.visiting || r.schedule.wanted() || c.needsReads(r)))
 	})
 }
+
+// awaitsRead reports whether a read is owed, if only once a pause has ended.
+func (r *replica) awaitsRead() bool { return r.usable() && r.schedule.wanted() }
 
 // held yields the prompts that the person can see and settle.
 func (c *conversation) held() iter.Seq[*prompt] {

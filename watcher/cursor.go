@@ -19,6 +19,9 @@ const (
 	firstSweepGap    = time.Second
 	lastSweepGap     = time.Minute
 	maxDoublings     = 10
+
+	// uncountedLength is how far past the last read a read goes when the summary has no count.
+	uncountedLength = 1000
 )
 
 // cursor says where the next read of a replica starts.
@@ -45,10 +48,15 @@ func (c *cursor) include(index int) {
 type span struct {
 	from, until int
 	sweep       bool
+	included    []int
 }
 
 func (c *cursor) next(stepCount int) span {
-	s := span{from: min(c.end, stepCount-tailLength), until: max(c.end, stepCount)}
+	s := span{until: max(c.end, stepCount), included: c.included}
+	if stepCount == 0 {
+		stepCount, s.until = c.end, c.end+uncountedLength
+	}
+	s.from = min(c.end, stepCount-tailLength)
 	s.sweep = !c.sweepAt.IsZero() && !time.Now().Before(c.sweepAt) && len(c.included) == 0
 	if s.sweep {
 		s.from = min(s.from, stepCount-firstSweepLength<<min(c.sweeps, maxDoublings))
@@ -79,8 +87,24 @@ func (c *cursor) advance(s span, reading lsclient.Reading) {
 	case reading.End != c.end || c.sweepAt.IsZero():
 		c.sweeps, c.sweepAt = 0, time.Now().Add(firstSweepGap)
 	case s.sweep:
-		c.sweeps++
-		c.sweepAt = time.Now().Add(min(firstSweepGap<<min(c.sweeps, maxDoublings), lastSweepGap))
+		c.putOffSweep()
 	}
 	c.end = reading.End
+}
+
+// fail keeps what a failed read was to cover, but not a sweep, which may be too
+// long for the server while the end can still be read.
+func (c *cursor) fail(s span) {
+	for _, index := range s.included {
+		c.include(index)
+	}
+	if s.sweep {
+		c.swept = true
+		c.putOffSweep()
+	}
+}
+
+func (c *cursor) putOffSweep() {
+	c.sweeps++
+	c.sweepAt = time.Now().Add(min(firstSweepGap<<min(c.sweeps, maxDoublings), lastSweepGap))
 }

@@ -1,6 +1,7 @@
 package watcher_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -57,7 +58,7 @@ func TestASickServerIsReportedAndStopsNoOther(t *testing.T) {
 				w.wait(0)
 				w.expectAnswers(well, "on time")
 				w.expectState(watcher.On)
-				w.wait(time.Minute)
+				w.wait(25 * time.Second)
 				w.expectOneProblem("Cannot serve antigravity 2.35.2")
 
 				sick.SetFaults(lstest.Faults{})
@@ -127,7 +128,7 @@ func TestEitherStreamAnswersAtOnceAndThePollWithoutBoth(t *testing.T) {
 			t.Run(name+" "+string(fault), func(t *testing.T) {
 				inWorld(t, "", func(w *world) {
 					s := w.serve(lstest.Faults{Calls: c.calls})
-					w.wait(time.Minute + 100*time.Millisecond)
+					w.wait(20*time.Second + 100*time.Millisecond)
 					s.Append("a", command("ls"))
 					w.wait(c.delay)
 					w.expectAnswers(s, "ls")
@@ -153,15 +154,17 @@ func TestACutStreamIsReopened(t *testing.T) {
 
 func TestALostReplyIsNeitherResentNorCalledAccepted(t *testing.T) {
 	for _, noGRPC := range []bool{false, true} {
-		inWorld(t, "", func(w *world) {
-			faults := failing(lstest.Interaction, lstest.LoseReply)
-			faults.NoGRPC = noGRPC
-			s := w.serve(faults)
-			s.Append("a", command("ls"))
-			w.wait(time.Minute)
-			w.expectAnswers(s, "ls")
-			w.expectOutcomes(history.Unconfirmed)
-			w.check(w.Snapshot().Workspaces[0].Accepted == 0, "it is counted as accepted")
+		t.Run(fmt.Sprint("no gRPC ", noGRPC), func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				faults := failing(lstest.Interaction, lstest.LoseReply)
+				faults.NoGRPC = noGRPC
+				s := w.serve(faults)
+				s.Append("a", command("ls"))
+				w.wait(long)
+				w.expectAnswers(s, "ls")
+				w.expectOutcomes(history.Unconfirmed)
+				w.check(w.Snapshot().Workspaces[0].Accepted == 0, "it is counted as accepted")
+			})
 		})
 	}
 }
@@ -185,7 +188,7 @@ func TestThePersonAnswersFirst(t *testing.T) {
 		w.wait(time.Second)
 		s.AcceptInIDE("a", index)
 		s.SetFaults(lstest.Faults{})
-		w.wait(time.Minute)
+		w.wait(long)
 		w.expectAnswers(s, "refused")
 		w.expectOutcomes()
 		w.expectState(watcher.On)
@@ -223,7 +226,7 @@ func TestAServerThatRefusesEveryAnswer(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		s := w.serve(failing(lstest.Interaction, lstest.Refuse))
 		a, b := s.Append("a", command("a")), s.Append("b", command("b"))
-		w.wait(5 * time.Minute)
+		w.wait(time.Minute)
 		w.check(s.Calls()[lstest.Interaction] == 10, "want five tries each, got %v", s.Calls())
 		w.expectOutcomes(history.Failed, history.Failed)
 		w.expectPending(watcher.RuleRefused, watcher.RuleRefused)

@@ -86,7 +86,7 @@ func (e *Engine) noteTaken(f *flight) {
 	e.release(p)
 	e.emit(event)
 	for _, other := range c.replicas {
-		other.stale = other != f.replica // Only the server that runs it takes an answer.
+		other.stale, other.behind = other != f.replica, false // Only the server that runs it takes an answer.
 	}
 	f.replica.schedule.soon()
 	c.activate()

@@ -37,7 +37,7 @@ func (e *Engine) handle(c *conversation, r *replica, step lsclient.Step) {
 	if !judged {
 		verdict = e.judge(p.Prompt, now, query)
 	}
-	outrun := verdict.Hold && e.isOutrun(c, r, step)
+	outrun := verdict.Hold && e.isOutrun(c, r, p, step)
 
 	var answer *flight
 	e.locked(func() {
@@ -74,7 +74,7 @@ func (e *Engine) isDue(c *conversation, r *replica, p *prompt) bool {
 }
 
 func (e *Engine) situationOf(c *conversation, p *prompt) situation {
-	s := situation{settings: e.settings, workspace: c.owner.path, failures: c.failuresOf(p.Prompt)}
+	s := situation{settings: e.settings, workspace: e.workspaceOf(c, p).path, failures: c.failuresOf(p.Prompt)}
 	if limit := e.settings.For(s.workspace).Guard.TurnLimit; limit > 0 && (p.tries == 0 || p.isHeld()) {
 		s.turnsSpent = c.top.turns >= limit
 	}
@@ -93,7 +93,7 @@ func (e *Engine) situationOf(c *conversation, p *prompt) situation {
 
 func (e *Engine) placeOf(c *conversation, p *prompt) place.Query {
 	query := place.Query{Cwd: p.Cwd, Home: cmp.Or(p.source.server.window.Home, e.options.Home)}
-	for _, w := range c.scope {
+	for _, w := range append([]*watcher{e.workspaceOf(c, p)}, c.scope[1:]...) {
 		if w.path != "" {
 			query.Folders = append(query.Folders, w.path)
 		}

@@ -24,7 +24,7 @@ func TestAHoldIsSignalledOnceAndClearsWhenThePersonAnswers(t *testing.T) {
 		index := s.Append("a", command("git add .\n"+destructive))
 		w.wait(soon)
 		s.Append("b", command("goes on"))
-		w.wait(time.Minute)
+		w.wait(long)
 		held := w.expectPending(guard.DeleteOutside)[0]
 		w.check(held.Part == destructive && held.Workspace == projectA && held.Allowable, "the hold is %+v", held)
 		w.expectState(watcher.NeedsYou)
@@ -72,9 +72,10 @@ func TestThePersonSettlesByID(t *testing.T) {
 		pending, ctx := w.expectPending(guard.DeleteOutside, guard.GitDiscard, watcher.RuleIDEOnly), context.Background()
 
 		w.check(w.Accept(ctx, pending[0].ID) == nil && w.Reject(ctx, pending[1].ID, "keep them") == nil, "settling failed")
-		w.expectError(w.Accept(ctx, pending[0].ID), "answered or has changed")
+		w.expectError(w.Accept(ctx, pending[0].ID), "no such prompt waits")
+		w.expectError(w.Accept(ctx, "never-was"), "no such prompt waits")
 		w.expectError(w.Accept(ctx, pending[2].ID), "only in the IDE")
-		w.wait(time.Minute)
+		w.wait(long)
 		w.expectAnswers(s, destructive, "rejected git stash clear")
 		w.check(s.Answers(1, 0)[0].Reason == "keep them", "the reason was lost")
 		w.expectOutcomes(history.Held, history.Held, history.Held, history.Accepted, history.Rejected)
@@ -136,11 +137,32 @@ func TestRejectAfter(t *testing.T) {
 		w.check(strings.Contains(s.Answers(0, 0)[0].Reason, "Skip this step"), "the agent is not told why")
 
 		s.Append("a", command(destructive), command(destructive))
-		w.wait(5 * time.Minute)
+		w.wait(2*time.Minute + soon)
 		w.expectAnswers(s, rejected, rejected)
 		s.Append("a", lstest.Message())
 		w.wait(soon)
 		w.expectAnswers(s, rejected, rejected, rejected)
 		w.expectPending(guard.DeleteOutside, watcher.RuleIDEOnly)
+	})
+}
+
+func TestSettlingGivesUpWhenTheStepCannotBeRead(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		w.play(s, "a", command(destructive))
+		id := w.expectPending(guard.DeleteOutside)[0].ID
+		s.SetFaults(lstest.Faults{Unloadable: "a", UnloadableError: "run state not found"})
+		w.expectError(w.Accept(context.Background(), id), "cannot be read again")
+		w.expectAnswers(s)
+	})
+}
+
+func TestAHoldWithNoFolderIsJudgedWhereItWouldRun(t *testing.T) {
+	inWorld(t, "[[workspace]]\npath = '"+projectB+"'\nguard.enabled = false", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Put(in("nowhere"))
+		w.play(s, "nowhere", lstest.Command(destructive, projectA), lstest.Command("ls", projectB))
+		w.expectAnswers(s, "ls")
+		w.expectPending(guard.DeleteOutside)
 	})
 }

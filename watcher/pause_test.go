@@ -1,9 +1,11 @@
 package watcher_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
+	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/lsclient/lstest"
 	"yesman/watcher"
@@ -18,7 +20,7 @@ func TestAPauseCoversOneWorkspaceAndItsSubagents(t *testing.T) {
 			s.Append(id, command(id))
 		}
 		s.Append("b", command(destructive))
-		w.wait(time.Minute)
+		w.wait(long)
 		w.expectAnswers(s, "a")
 		w.expectOutcomes(history.Accepted)
 		w.expectState(watcher.Paused)
@@ -50,26 +52,28 @@ func TestAPauseStopsAPromptAlreadyBeingRead(t *testing.T) {
 		w.wait(time.Second)
 		w.SetPaused(projectA, true)
 		s.SetFaults(lstest.Faults{})
-		w.wait(time.Minute)
+		w.wait(long)
 		w.expectAnswers(s)
 	})
 }
 
 func TestAnAnswerAlreadySentDelaysNoPauseAndIsRecorded(t *testing.T) {
 	for _, noGRPC := range []bool{false, true} {
-		inWorld(t, "", func(w *world) {
-			faults := failing(lstest.Interaction, lstest.Hang)
-			faults.NoGRPC = noGRPC
-			s := w.serve(faults)
-			s.Append("a", command("ls"))
-			w.wait(time.Second)
-			start := time.Now()
-			w.SetPaused(projectA, true)
-			w.check(time.Since(start) == 0, "the pause waited %v", time.Since(start))
-			s.SetFaults(lstest.Faults{})
-			w.wait(time.Second)
-			accepted := w.eventsOf(history.Accepted)
-			w.check(len(accepted) == 1 && accepted[0].Quiet, "want one quiet accept, got %+v", accepted)
+		t.Run(fmt.Sprint("no gRPC ", noGRPC), func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				faults := failing(lstest.Interaction, lstest.Hang)
+				faults.NoGRPC = noGRPC
+				s := w.serve(faults)
+				s.Append("a", command("ls"))
+				w.wait(time.Second)
+				start := time.Now()
+				w.SetPaused(projectA, true)
+				w.check(time.Since(start) == 0, "the pause waited %v", time.Since(start))
+				s.SetFaults(lstest.Faults{})
+				w.wait(time.Second)
+				accepted := w.eventsOf(history.Accepted)
+				w.check(len(accepted) == 1 && accepted[0].Quiet, "want one quiet accept, got %+v", accepted)
+			})
 		})
 	}
 }
@@ -149,5 +153,42 @@ func TestTheSettingsCanStartAWorkspacePaused(t *testing.T) {
 		w.SetPaused(projectB, false)
 		w.wait(soon)
 		w.expectAnswers(s, "ls")
+	})
+}
+
+func TestResumingFindsWhatWaitsInAnIdleConversation(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{HideWaiting: true})
+		s.Put(idle(in("a", projectA)), idle(in("b", projectB)))
+		s.Append("b", command(destructive))
+		w.wait(soon)
+		w.SetAllPaused(true)
+		s.Append("a", command("ls"))
+		w.wait(soon)
+		w.SetAllPaused(false)
+		w.wait(soon)
+		w.expectAnswers(s, "ls")
+		w.expectPending(guard.DeleteOutside)
+	})
+}
+
+func TestAReadThatFailedBeforeAPauseIsNoErrorAfterIt(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{Unloadable: "a"})
+		w.SetPaused(projectA, true)
+		s.SetFaults(lstest.Faults{})
+		w.wait(40 * time.Second)
+		w.SetPaused(projectA, false)
+		w.wait(soon)
+		w.expectOutcomes()
+	})
+}
+
+func TestAFolderResumedBeforeItOpensSharesALaterPause(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.SetPaused(projectA, false)
+		w.SetPaused(home, true)
+		w.serve(lstest.Faults{})
+		w.expectWorkspaces("a!", "b!", "dev!")
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"yesman/lsclient"
 )
 
-var errSettled = errors.New("it was answered or has changed meanwhile, so nothing was sent")
+var errSettled = errors.New("no such prompt waits (it may have been answered or changed), so nothing was sent")
 
 // Accept answers the pending prompt with this id for the person.
 func (e *Engine) Accept(ctx context.Context, id string) error {
@@ -55,7 +55,8 @@ func (e *Engine) settleOnce(ctx context.Context, id string, answer lsclient.Answ
 
 	reading, err := source.server.ReadSteps(ctx, summary, p.Index)
 	if err != nil {
-		return fmt.Errorf("nothing was sent, as its step cannot be read again: %w", err)
+		// Not wrapped: only an answer's refusal makes settle turn to another copy.
+		return errors.New("nothing was sent, as its step cannot be read again: " + err.Error())
 	}
 	var f *flight
 	e.locked(func() {

@@ -15,10 +15,11 @@ type prompt struct {
 	*lsclient.Prompt
 	source *replica // the copy that is judged and answered
 
-	situation situation     // in which verdict was reached
-	verdict   guard.Verdict // of a prompt that was left for the person
-	heldAt    time.Time     // zero unless it waits for the person
-	heldIn    *run
+	situation  situation     // in which verdict was reached
+	verdict    guard.Verdict // of a prompt that was left for the person
+	heldAt     time.Time     // zero unless it waits for the person
+	heldIn     *run
+	comparedAt time.Time // with the other copies; zero once one has changed
 
 	sending     bool
 	takenAt     time.Time // when the server took an answer

@@ -65,7 +65,7 @@ func TestTheIDEsQuotaTellsUsedUpFromUnknown(t *testing.T) {
 }
 
 func TestAQuotaThatRunsOutDuringARunIsToldOnce(t *testing.T) {
-	inWorld(t, "", func(w *world) {
+	inWorld(t, `poll_interval = "10s"`, func(w *world) {
 		s := w.serve(lstest.Faults{})
 		s.SetQuota(remaining(0.1))
 		w.wait(2 * time.Minute)

@@ -1,10 +1,12 @@
 package watcher_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 	"time"
 
+	"yesman/internal/history"
 	"yesman/lsclient/lspb"
 	"yesman/lsclient/lstest"
 	"yesman/watcher"
@@ -84,5 +86,73 @@ func TestARunStalledOnAnUnreadableStepIsNotSilent(t *testing.T) {
 		s.Append("a", lstest.Thoughts(1)...)
 		w.wait(soon)
 		w.expectState(watcher.On)
+	})
+}
+
+func TestSummariesWithoutAStepCount(t *testing.T) {
+	for name, edit := range map[string]func(*lstest.Faults){
+		"replies are cut short":   func(f *lstest.Faults) { f.PageSize = 5 },
+		"only the end reads fast": func(f *lstest.Faults) { f.StepDelay = 10 * time.Millisecond },
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				faults := unaided(edit)
+				faults.CountLag = math.MaxInt32
+				s := w.serve(faults)
+				s.Append("a", lstest.Thoughts(300)...)
+				w.wait(2 * soon)
+				for _, line := range []string{"first", "second"} {
+					s.Append("a", command(line))
+					w.wait(1500 * time.Millisecond)
+					w.check(slices.Contains(s.answered(), line), "%q is not answered", line)
+				}
+				s.Revert("a", 250)
+				s.Append("a", command("after a revert"))
+				w.wait(2 * soon)
+				w.expectAnswers(s, "first", "second", "after a revert")
+			})
+		})
+	}
+}
+
+func TestASweepThatTimesOutBlocksNoLaterRead(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.start(lstest.Options{})
+		s.SetFaults(lstest.Faults{StepDelay: 30 * time.Millisecond})
+		s.Put(in("a", projectA))
+		s.Append("a", lstest.Thoughts(300)...)
+		w.wait(45 * time.Second)
+		s.Append("a", command("ls"))
+		w.wait(2 * soon)
+		w.expectAnswers(s, "ls")
+		w.expectOutcomes(history.Accepted)
+	})
+}
+
+func TestSparseFramesEraseNothing(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{SparseFrames: true})
+		w.SetPaused(projectB, true)
+		w.wait(100 * time.Millisecond)
+		s.Put(lstest.Conversation{ID: "sub", Parent: "b"})
+		s.Append("sub", lstest.EarlyIDE.Command(destructive, ""), command("paused"))
+		s.Append("a", command(destructive), command("ls"))
+		w.wait(0)
+		w.expectAnswers(s, "ls")
+		w.play(s, "a", lstest.Thoughts(3)...)
+		w.expectAnswers(s, "ls")
+		w.expectOutcomes(history.Held, history.Accepted)
+	})
+}
+
+func TestAnIdleSummaryThatNamesAWaitingStepIsRead(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.serve(lstest.Faults{})
+		s.Put(idle(in("a", projectA)))
+		index := s.Append("a", lstest.Thoughts(1)...)
+		w.wait(soon)
+		s.Replace("a", index, command("ls"))
+		w.wait(time.Second)
+		w.expectAnswers(s, "ls")
 	})
 }

@@ -1,6 +1,7 @@
 package watcher
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -100,7 +101,9 @@ func (e *Engine) locate(c *conversation) (moved bool) {
 			}
 		}
 	}
-	if (len(folders) > 0 || running) && !slices.Equal(folders, c.windowFolders) {
+	// Any window may list an idle conversation, so that never outweighs where it ran.
+	c.placedRunning = c.placedRunning || running
+	if (running || len(folders) > 0 && !c.placedRunning) && !slices.Equal(folders, c.windowFolders) {
 		c.windowFolders, moved = folders, true
 	}
 	return moved
@@ -113,19 +116,22 @@ func (e *Engine) foldersOfWindow(s *server) []string {
 	if len(s.window.Folders) > 0 {
 		return s.window.Folders
 	}
+	// An id is lossy and may fit several, so a pause of any of them counts.
+	var fitting []string
 	for _, w := range e.watchers {
 		if w.path != "" && s.ServesFolder(w.path) {
-			return []string{w.path}
+			fitting = append(fitting, w.path)
 		}
 	}
-	return nil
+	slices.Sort(fitting)
+	return fitting
 }
 
 // locateByCommand is the last resort for a family with no folder. It reports
 // whether the family moves. A subagent may place it, but not move it.
 func (e *Engine) locateByCommand(c *conversation, cwd string) bool {
 	top := c.top
-	if cwd == "" || len(top.folders) > 0 || len(top.windowFolders) > 0 || c != top && top.commandFolder != "" {
+	if cwd == "" || top.hasFolder() || c != top && top.commandFolder != "" {
 		return false
 	}
 	before := top.commandFolder
@@ -135,6 +141,17 @@ func (e *Engine) locateByCommand(c *conversation, cwd string) bool {
 	}
 	return top.commandFolder != before
 }
+
+// workspaceOf returns the workspace by which a prompt is judged. A family with no
+// folder follows its latest command, and must not take a held one along.
+func (e *Engine) workspaceOf(c *conversation, p *prompt) *watcher {
+	if p.Cwd == "" || c.top.hasFolder() {
+		return c.owner
+	}
+	return cmp.Or(e.holderOf(p.Cwd), e.watcherFor(""))
+}
+
+func (c *conversation) hasFolder() bool { return len(c.folders) > 0 || len(c.windowFolders) > 0 }
 
 // holderOf returns the innermost known workspace that holds a path, or nil.
 func (e *Engine) holderOf(path string) *watcher {

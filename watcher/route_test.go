@@ -91,7 +91,35 @@ func TestParentsInACycleAreServed(t *testing.T) {
 		s.Put(lstest.Conversation{ID: "x", Parent: "y"}, lstest.Conversation{ID: "y", Parent: "x"}, lstest.Conversation{ID: "z", Parent: "z"})
 		s.Append("x", command("x"))
 		s.Append("z", command("z"))
-		w.wait(time.Minute)
+		w.wait(long)
 		w.expectAnswers(s, "x", "z")
+	})
+}
+
+func TestAnIdleParentStaysWithTheWindowThatRanIt(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		own := w.start(lstest.Options{Generation: lstest.LaterIDE, Folders: []string{projectA}})
+		other := w.start(lstest.Options{Generation: lstest.LaterIDE, Folders: []string{projectB}})
+		own.Put(in("parent"), lstest.Conversation{ID: "sub", Parent: "parent"})
+		other.Put(idle(stale(in("parent"))))
+		w.wait(soon)
+		w.SetPaused(projectB, true)
+		own.Put(idle(in("parent")))
+		w.wait(soon)
+		w.play(own, "sub", command("ls"))
+		w.expectAcceptedIn("ls", projectA)
+	})
+}
+
+func TestAWindowIDThatFitsTwoFoldersIsPausedByEither(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		s := w.machine.start(lstest.Options{Generation: lstest.LaterIDE}, func(launch *lsclient.Launch) {
+			launch.Args = append(launch.Args, "--workspace_id=file_x_a_b")
+		})
+		s.Put(idle(in("1", "/x/a-b")), idle(in("2", "/x/a_b")), in("new"))
+		w.wait(soon)
+		w.SetPaused("/x/a_b", true)
+		w.play(s, "new", times(10, command("ls"))...)
+		w.expectAnswers(s)
 	})
 }

@@ -107,6 +107,9 @@ func (e *Engine) conversationFor(summary lsclient.Conversation) *conversation {
 			id: summary.ID, changedAt: summary.Modified, lastMessage: summary.LastMessage,
 			trail: trail{next: summary.StepCount, partial: summary.Running},
 		}
+		if summary.Running && c.changedAt.IsZero() {
+			c.changedAt = time.Now()
+		}
 		c.top = c
 		e.conversations[c.id] = c
 	}
@@ -132,18 +135,23 @@ func (c *conversation) update(s *server, summary lsclient.Conversation, idleRead
 	r := c.replicaOn(s)
 	known := r != nil
 	if !known {
-		r = &replica{server: s, cursor: newCursor(summary)}
+		r = &replica{sighting: sighting{server: s}, cursor: newCursor(summary)}
 		c.replicas, c.unlistedAt = append(c.replicas, r), time.Time{}
 	}
 	before := r.summary
-	r.summary = summary
+	r.summary, r.hasRun = summary, r.hasRun || summary.Running
 	hints := lsclient.NewPrompts(before.Waiting, summary.Waiting)
 	progressed := !summary.SameProgress(before)
 	if known && (progressed || len(hints) > 0) {
-		c.changedAt, r.stale = time.Now(), false
+		c.changedAt, r.stale, r.behind = time.Now(), false, false
 		r.reverted = r.reverted || summary.StepCount < before.StepCount
 	}
-	c.markStaleCopies()
+	for _, p := range c.prompts {
+		if progressed && p.source != r {
+			p.comparedAt = time.Time{}
+		}
+	}
+	c.markCopiesBehind()
 	if !r.usable() {
 		return false
 	}
@@ -162,7 +170,7 @@ func (c *conversation) update(s *server, summary lsclient.Conversation, idleRead
 		*idleReads--
 		r.schedule.soon()
 	}
-	if summary.Running || r.schedule.wanted() {
+	if summary.Running || r.schedule.wanted() || known && !c.running() {
 		c.hint(r, hints)
 	}
 	return r.schedule.wanted() || newMessage || summary.HasBackgroundWork != before.HasBackgroundWork

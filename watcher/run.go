@@ -111,7 +111,6 @@ func (e *Engine) tendRun(top *conversation) time.Time {
 		return over
 	}
 	e.endRun(top)
-	top.activate()
 	return time.Time{}
 }
 
@@ -119,6 +118,7 @@ func (e *Engine) endRun(top *conversation) {
 	r := top.run
 	top.run = nil
 	for member := range r.members {
+		member.revisit() // What is forgotten during a pause is to be found again after it.
 		for key, p := range member.prompts {
 			e.release(p)
 			delete(member.prompts, key)

@@ -2,6 +2,7 @@ package watcher_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -74,12 +75,14 @@ func TestWhatIsNoLoop(t *testing.T) {
 
 func TestALoopFromBeforeTheStartIsCountedOnce(t *testing.T) {
 	for failures, want := range map[int][]guard.Rule{4: nil, 5: {watcher.RuleRepeat}} {
-		inWorld(t, "", func(w *world) {
-			s := w.start(lstest.Options{})
-			s.Put(in("a", projectA))
-			s.Append("a", append(times(failures, append(lstest.Thoughts(3), lstest.Done(failingTest))...), failingTest)...)
-			w.wait(soon)
-			w.expectPending(want...)
+		t.Run(fmt.Sprint(failures, " failures"), func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				s := w.start(lstest.Options{})
+				s.Put(in("a", projectA))
+				s.Append("a", append(times(failures, append(lstest.Thoughts(3), lstest.Done(failingTest))...), failingTest)...)
+				w.wait(soon)
+				w.expectPending(want...)
+			})
 		})
 	}
 }
@@ -175,5 +178,12 @@ func TestWorkingMeansOnAndNotWaiting(t *testing.T) {
 			working = append(working, w.Snapshot().Working)
 		}
 		expect(w, "working", working, true, true, false, true, false)
+	})
+}
+
+func TestAConversationWithNoTimeCountsAsWorking(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.serve(lstest.Faults{NoTimes: true})
+		w.check(w.Snapshot().Working, "it does not")
 	})
 }

@@ -3,6 +3,7 @@ package watcher_test
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -45,7 +46,7 @@ func TestAStaleCopyRaisesNothing(t *testing.T) {
 				inWorld(t, "", func(w *world) {
 					step := createdNow(command(line))
 					old, live := w.copies([]*lspb.Step{step}, further(step))
-					w.wait(time.Minute)
+					w.wait(long)
 					live.kill()
 					w.wait(time.Minute)
 					w.expectOutcomes()
@@ -59,35 +60,39 @@ func TestAStaleCopyRaisesNothing(t *testing.T) {
 
 func TestOfTwoEqualCopiesTheLiveOneIsAnsweredOnce(t *testing.T) {
 	for range 10 { // Which is read first is up to the scheduler.
-		inWorld(t, "", func(w *world) {
-			steps := []*lspb.Step{createdNow(command("ls")), createdNow(command(destructive))}
-			_, live := w.copies(steps, steps)
-			w.wait(soon)
-			w.check(w.Accept(context.Background(), w.expectPending(guard.DeleteOutside)[0].ID) == nil, "the accept failed")
-			w.wait(time.Minute)
-			w.expectAnswers(live, "ls", destructive)
-			w.expectOutcomes(history.Accepted, history.Held, history.Accepted)
-			w.expectState(watcher.On)
+		t.Run("either order", func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				steps := []*lspb.Step{createdNow(command("ls")), createdNow(command(destructive))}
+				_, live := w.copies(steps, steps)
+				w.wait(soon)
+				w.check(w.Accept(context.Background(), w.expectPending(guard.DeleteOutside)[0].ID) == nil, "the accept failed")
+				w.wait(long)
+				w.expectAnswers(live, "ls", destructive)
+				w.expectOutcomes(history.Accepted, history.Held, history.Accepted)
+				w.expectState(watcher.On)
+			})
 		})
 	}
 }
 
 func TestAHoldOnTwoEqualCopiesClearsWithTheLiveOne(t *testing.T) {
 	for _, byID := range slices.Repeat([]bool{false, true}, 5) {
-		inWorld(t, "", func(w *world) {
-			steps := []*lspb.Step{createdNow(command(destructive))}
-			_, live := w.copies(steps, steps)
-			w.wait(soon)
-			id, outcome := w.expectPending(guard.DeleteOutside)[0].ID, history.AnsweredElsewhere
-			if byID {
-				outcome = history.Rejected
-				w.check(w.Reject(context.Background(), id, "") == nil, "the rejection failed")
-			} else {
-				live.AcceptInIDE("a", 0)
-			}
-			w.wait(soon)
-			w.expectPending()
-			w.expectOutcomes(history.Held, outcome)
+		t.Run(fmt.Sprint("by id ", byID), func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				steps := []*lspb.Step{createdNow(command(destructive))}
+				_, live := w.copies(steps, steps)
+				w.wait(soon)
+				id, outcome := w.expectPending(guard.DeleteOutside)[0].ID, history.AnsweredElsewhere
+				if byID {
+					outcome = history.Rejected
+					w.check(w.Reject(context.Background(), id, "") == nil, "the rejection failed")
+				} else {
+					live.AcceptInIDE("a", 0)
+				}
+				w.wait(soon)
+				w.expectPending()
+				w.expectOutcomes(history.Held, outcome)
+			})
 		})
 	}
 }
@@ -99,7 +104,7 @@ func TestALongerCopyFromBeforeARevertIsTheStaleOne(t *testing.T) {
 		time.Sleep(time.Millisecond)
 		live.Revert("a", 2)
 		live.Append("a", command("ls"))
-		w.wait(time.Minute)
+		w.wait(long)
 		w.expectAnswers(live, "ls")
 		w.expectOutcomes(history.Accepted)
 	})
@@ -131,5 +136,117 @@ func TestAConversationThatNoServerRunsIsDeadNotWaiting(t *testing.T) {
 		w.expectAnswers(s, "refused")
 		w.expectOutcomes()
 		w.check(!w.Snapshot().Working, "it counts as working")
+	})
+}
+
+func TestAShorterCopyWithALaterTimeHidesNoHold(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		old, _ := w.copies(lstest.Thoughts(2), append(lstest.Thoughts(5), command(destructive)))
+		old.SetFaults(lstest.Faults{ClockSkew: time.Hour})
+		old.Put(stale(in("a", projectA)))
+		w.wait(soon)
+		w.expectPending(guard.DeleteOutside)
+	})
+}
+
+func TestACopyThatCancelsWhatItLoadsHidesNoHold(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		live, disk := w.serve(lstest.Faults{}), w.start(lstest.Options{})
+		step := createdNow(command(destructive))
+		live.Append("a", step)
+		w.wait(soon)
+		step.Status = lspb.CortexStepStatus_CORTEX_STEP_STATUS_CANCELED
+		disk.Put(idle(stale(in("a", projectA))))
+		disk.Append("a", step)
+		w.wait(soon)
+		w.expectPending(guard.DeleteOutside)
+	})
+}
+
+func TestACopyFromBeforeARevertHidesNothing(t *testing.T) {
+	for name, faults := range map[string]lstest.Faults{"with times": {}, "without": {NoTimes: true}} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				live, old := w.serve(faults), w.serve(faults)
+				old.Put(idle(stale(in("a", projectA))))
+				for _, s := range []*server{live, old} {
+					s.Append("a", append([]*lspb.Step{lstest.Done(command(destructive))}, lstest.Thoughts(5)...)...)
+				}
+				w.wait(soon)
+				live.Revert("a", 0)
+				w.play(live, "a", command(destructive)) // The agent proposes the same again.
+				w.wait(soon)
+				w.expectPending(guard.DeleteOutside)
+			})
+		})
+	}
+}
+
+func TestWithoutTimesALongerCopyDoesNotRuleOutTheLiveOne(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		old, live := w.start(lstest.Options{}), w.start(lstest.Options{})
+		old.SetFaults(lstest.Faults{NoTimes: true})
+		live.SetFaults(lstest.Faults{NoTimes: true})
+		old.Put(idle(stale(in("a", projectA))))
+		old.Append("a", lstest.Thoughts(9)...)
+		live.Put(in("a", projectA))
+		w.wait(soon)
+		w.play(live, "a", command("ls"))
+		w.expectAnswers(live, "ls")
+	})
+}
+
+func TestALiveCopyWhoseSummaryLagsIsTriedWhenTheLongerOneRefuses(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		w.SetAllPaused(true)
+		steps := append(lstest.Thoughts(3), createdNow(command("ls")))
+		_, live := w.copies(steps, steps)
+		live.SetFaults(lstest.Faults{CountLag: 1})
+		w.wait(soon)
+		w.SetAllPaused(false)
+		w.wait(soon)
+		w.expectAnswers(live, "ls")
+	})
+}
+
+func TestAnotherCopyIsSeldomReadForAHoldAndItsHangDelaysNothing(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		live, disk := w.serve(lstest.Faults{}), w.start(lstest.Options{})
+		steps := []*lspb.Step{createdNow(command(destructive)), lstest.Thoughts(1)[0]}
+		live.Append("a", steps...)
+		disk.SetFaults(failing(lstest.Steps, lstest.Hang))
+		disk.Put(idle(stale(in("a", projectA))))
+		disk.Append("a", steps...)
+		w.wait(15 * time.Second)
+		live.Append("a", command("ls"))
+		w.wait(0)
+		w.expectAnswers(live, "ls")
+		w.check(disk.Calls()[lstest.Steps] <= 3, "the idle copy got %v", disk.Calls())
+	})
+}
+
+func TestACopyThatDisownsAReadIsNoError(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		old, _ := w.copies(nil, nil)
+		old.SetFaults(lstest.Faults{Unloadable: "a", UnloadableError: "run state not found"})
+		w.wait(40 * time.Second)
+		w.expectState(watcher.On)
+	})
+}
+
+func TestAHoldClearsWhenOnlyTheLiveCopysStepChanges(t *testing.T) {
+	inWorld(t, "", func(w *world) {
+		step := createdNow(command(destructive))
+		old := w.start(lstest.Options{})
+		old.Put(stale(in("a", projectA)))
+		old.Append("a", step)
+		w.wait(soon)
+		live := w.serve(lstest.Faults{})
+		live.Append("a", step)
+		w.wait(time.Second)
+		w.expectPending(guard.DeleteOutside)
+		live.Replace("a", 0, lstest.Done(step))
+		w.wait(time.Second)
+		w.expectPending()
 	})
 }

@@ -59,7 +59,7 @@ func (e *Engine) SetPaused(path string, paused bool) {
 			switch {
 			case !paused && (w == target || w.pausedWith == target):
 				e.resume(w, w == target)
-			case paused && (w == target || w.known && !w.paused() && folder.KeyHolds(target.key, w.key)):
+			case paused && (w == target || w.position == on && folder.KeyHolds(target.key, w.key)):
 				w.position, w.pausedWith = pausedByPerson, target
 			}
 		}

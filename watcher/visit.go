@@ -1,6 +1,7 @@
 package watcher
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -29,10 +30,14 @@ func (e *Engine) visit(c *conversation, r *replica) {
 
 	var waiting []lsclient.Step
 	e.locked(func() {
-		if err != nil {
+		switch {
+		case errors.Is(err, lsclient.ErrNotRunningHere):
+			c.interrupt(r)
+			e.retire(c, r)
+		case err != nil:
 			r.noteFailure(lsclient.FailureOf(err))
-			r.cursor.include(plan.from)
-		} else if r.usable() {
+			r.cursor.fail(plan)
+		case r.usable():
 			waiting = e.absorb(c, r, plan, reading)
 		}
 	})
@@ -71,10 +76,14 @@ func (e *Engine) absorb(c *conversation, r *replica, plan span, reading lsclient
 		}
 	}
 	for key, p := range c.prompts {
-		covered := p.source == r || !p.source.usable() && plan.from <= p.Index && p.Index < reading.End
-		hidden := blind && p.Index <= reading.Unreadable
-		if covered && !hidden && !p.sending && !slices.ContainsFunc(waiting, func(step lsclient.Step) bool { return step.Prompt.Key == key }) {
+		gone := !slices.ContainsFunc(waiting, func(step lsclient.Step) bool { return step.Prompt.Key == key })
+		covered := p.source == r || plan.from <= p.Index && p.Index < reading.End
+		switch hidden := blind && p.Index <= reading.Unreadable; {
+		case !gone || !covered || hidden || p.sending:
+		case p.source == r || !p.source.usable():
 			e.dismiss(c, p)
+		default:
+			p.comparedAt = time.Time{} // The copies disagree.
 		}
 	}
 	c.follow(plan.from, reading, shrank, r.cursor.swept)

@@ -2,6 +2,7 @@ package watcher
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"yesman/internal/folder"
@@ -84,9 +85,10 @@ func (e *Engine) tend(c *conversation) (next time.Time) {
 			e.openStream(c, r)
 		} else {
 			r.closeStream()
+			r.failingSince = time.Time{} // Time without reads is no time of failure.
 		}
 		switch {
-		case !served || !r.usable() || r.visiting || !r.schedule.wanted():
+		case !served || r.visiting || !r.awaitsRead():
 		case r.schedule.take():
 			r.visiting = true
 			e.spawn(func() { e.visit(c, r) })
@@ -97,7 +99,7 @@ func (e *Engine) tend(c *conversation) (next time.Time) {
 	if c.run != nil {
 		return earlier(next, e.tendRun(c))
 	}
-	if !c.busy() {
+	if !c.busy() && !slices.ContainsFunc(c.replicas, (*replica).awaitsRead) {
 		delete(c.owner.active, c)
 	}
 	return next

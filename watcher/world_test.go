@@ -28,6 +28,8 @@ const (
 	destructive = "rm -rf ~/Documents"
 	// soon is long enough for a new server to be found, and for it to raise a hold.
 	soon = 3 * time.Second
+	// long outlasts every retry of an answer, and the wait for a step to move on after one.
+	long = 12 * time.Second
 )
 
 // world is a running engine on a machine in memory.
@@ -41,9 +43,11 @@ type world struct {
 	log    strings.Builder
 }
 
-// inWorld runs a test on a fake clock. It also fails if a goroutine is left behind.
+// inWorld runs a test on a fake clock, in parallel with others. It also fails if
+// a goroutine is left behind.
 func inWorld(t *testing.T, settings string, test func(*world)) {
 	t.Helper()
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) { runWorld(t, settings, test) })
 }
 
