@@ -60,6 +60,7 @@ func Uninstall(ctx context.Context) (report string, err error) {
 	if !at.isInstalled() {
 		report = "YesMan is not installed, and now neither runs nor starts at login."
 	}
+	_ = os.Chdir(filepath.Dir(at.folder.path)) // A program's current folder cannot be deleted.
 	if _, err = stop(ctx, dirs); err == nil {
 		err = errors.Join(autostart.Disable(), at.remove())
 	}
@@ -76,12 +77,12 @@ func restart(ctx context.Context, program string) (outcome string, err error) {
 		return "", err
 	}
 	hadPauses, err := stop(ctx, dirs)
-	switch {
+	switch hasDesktop := desktop.Check() == nil; {
 	case err != nil:
 		return "", err
 	case hadPauses:
 		return "YesMan was ended and not started again, as that would undo its pauses. Start it from the Start menu.", nil
-	case desktop.Check() != nil:
+	case !hasDesktop:
 		return "This session has no desktop; start YesMan from the Start menu.", nil
 	}
 	return "YesMan is starting; its icon may be behind the ^ beside the clock.", desktop.StartDetached(program)

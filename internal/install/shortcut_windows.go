@@ -2,6 +2,7 @@ package install
 
 import (
 	"fmt"
+	"os"
 	"syscall"
 	"unsafe"
 
@@ -24,17 +25,19 @@ func oleGUID(number uint32) *windows.GUID {
 
 // The places of methods in their interface's table.
 const (
-	queryInterface  = 0  // IUnknown
-	release         = 2  // IUnknown
-	setDescription  = 7  // IShellLinkW
-	setIconLocation = 17 // IShellLinkW
-	setPath         = 20 // IShellLinkW
-	save            = 6  // IPersistFile
+	queryInterface      = 0  // IUnknown
+	release             = 2  // IUnknown
+	setDescription      = 7  // IShellLinkW
+	setWorkingDirectory = 9  // IShellLinkW
+	setIconLocation     = 17 // IShellLinkW
+	setPath             = 20 // IShellLinkW
+	save                = 6  // IPersistFile
 )
 
 // writeShortcut calls IShellLinkW itself: the simpler WScript.Shell garbles
 // paths outside the system's code page.
 func writeShortcut(path, target, icon string) error {
+	home, _ := os.UserHomeDir() // With none, Windows chooses.
 	return desktop.WithCOM(func() error {
 		var link, file *comObject
 		result, _, _ := coCreateInstance.Call(uintptr(unsafe.Pointer(shellLinkClass)), 0, windows.CLSCTX_INPROC_SERVER,
@@ -45,6 +48,7 @@ func writeShortcut(path, target, icon string) error {
 		defer link.release()
 		for method, text := range map[int]string{
 			setPath: target, setIconLocation: icon, setDescription: "Accept the commands that Antigravity's agent proposes",
+			setWorkingDirectory: home, // rather than the program's own, which could then not be deleted
 		} {
 			if err := link.callWithText(method, text); err != nil {
 				return err
