@@ -17,6 +17,7 @@ section() { # TITLE DIR
 }
 
 echo "YesMan is built with the software below, each part under its own licence."
+echo "'go mod download MODULE@VERSION' fetches the source of each module."
 section "Go $(go env GOVERSION)" "$(go env GOROOT)"
 linked=$(go version -m "$@")
 for module in $(echo "$linked" | awk '$1 == "dep" { print $2 "@" $3 }' | LC_ALL=C sort -u); do
