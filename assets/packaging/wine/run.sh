@@ -37,7 +37,7 @@ make_prefix() {
 	wine reg add 'HKCU\Software\Wine\Explorer\Desktops' /v shell /d 1024x768 /f >/dev/null
 	wineserver -w
 	# Wine's services would otherwise hold the output of whichever program starts them.
-	wineserver --persistent
+	wineserver --persistent >/dev/null 2>&1
 	wine cmd /c exit >/dev/null 2>&1
 }
 
