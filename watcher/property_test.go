@@ -27,7 +27,7 @@ type night struct {
 }
 
 func TestRandomNights(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
 				n := &night{

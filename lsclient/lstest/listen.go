@@ -27,9 +27,12 @@ func (s *Server) Serve(ctx context.Context, listeners Listeners) error {
 		return err
 	}
 	server := &http.Server{
-		Handler:   s.handler(),
-		TLSConfig: &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}},
-		ErrorLog:  log.New(io.Discard, "", 0), // Each probe of the wrong port would log a line.
+		Handler: s.handler(),
+		TLSConfig: &tls.Config{
+			Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"},
+			CurvePreferences: []tls.CurveID{tls.X25519}, // The post-quantum default only slows the tests.
+		},
+		ErrorLog: log.New(io.Discard, "", 0), // Each probe of the wrong port would log a line.
 	}
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(tls.NewListener(listeners.TLS, server.TLSConfig)) })
