@@ -104,10 +104,12 @@ func (f *feed) serve(ctx context.Context) (worked bool) {
 	for failures := 0; failures < pollsBeforeReprobe; {
 		start := time.Now()
 		summaries, err := f.server.readSummaries(ctx)
+		if err == nil {
+			err = f.lister.polled(start, summaries)
+		}
 		f.note(ctx, f.pollFaults, start, err)
 		if err == nil {
 			worked, failures = true, 0
-			f.lister.polled(start, summaries)
 		} else {
 			failures++
 			f.lister.report(Listing{Polled: true})

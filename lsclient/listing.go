@@ -70,13 +70,15 @@ func (l *lister) renew(id string) *listed {
 	return l.byID[id]
 }
 
-// polled takes the reply to a poll that began at start. What the stream has sent since is newer.
-func (l *lister) polled(start time.Time, entries [][]byte) {
+// polled takes the reply to a poll that began at start. What the stream has
+// sent since is newer. It fails, and reports nothing, if no entry can be decoded.
+func (l *lister) polled(start time.Time, entries [][]byte) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.polls++
 	listing := Listing{Polled: true}
-	var damaged error
+	var damage error
+	damaged := 0
 	for _, encoded := range entries {
 		digest := maphash.Bytes(l.seed, encoded)
 		if unchanged := l.byDigest[digest]; unchanged != nil {
@@ -86,13 +88,16 @@ func (l *lister) polled(start time.Time, entries [][]byte) {
 		conversation, err := decodeSummary(encoded)
 		known := l.renew(conversation.ID)
 		if known.lastPoll = l.polls; err != nil {
-			damaged = err
+			damage, damaged = err, damaged+1
 		} else if known.streamed.Before(start) {
 			known.digest, known.last, l.byDigest[digest] = digest, &conversation, known
 			listing.Updated = append(listing.Updated, conversation)
 		}
 	}
-	l.faults.note("", damaged)
+	if damaged > 0 && damaged == len(entries) {
+		return callError{ErrUnreadable, damage.Error()}
+	}
+	l.faults.note("", damage)
 	for id, known := range l.byID {
 		if known.lastPoll != l.polls && known.streamed.Before(start) {
 			delete(l.byDigest, known.digest)
@@ -101,6 +106,7 @@ func (l *lister) polled(start time.Time, entries [][]byte) {
 		}
 	}
 	l.report(listing)
+	return nil
 }
 
 // streamed takes a frame of the stream. Deletions are left to the next poll.
