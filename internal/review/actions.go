@@ -76,7 +76,7 @@ func (p *Page) acceptAndAllow(ctx context.Context, request promptRequest) error 
 	pending := p.options.Engine.Snapshot().Pending
 	i := slices.IndexFunc(pending, func(prompt watcher.Pending) bool { return prompt.ID == request.ID })
 	if i < 0 {
-		return errors.New("the prompt was answered or has changed meanwhile, so nothing was sent or saved")
+		return errors.New("no such prompt waits (it may have been answered or changed), so nothing was sent or saved")
 	}
 	prompt := pending[i]
 	if !prompt.Allowable {

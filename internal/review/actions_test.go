@@ -38,7 +38,7 @@ func TestAllowSavesNothingUnlessAccepted(t *testing.T) {
 	onceOnly := heldCommand("once", "yesman resume")
 	onceOnly.Allowable = false
 	f := newFixture(t, heldCommand("a", "git clean -fdx"), onceOnly)
-	f.post("allow", `{"id":"gone"}`).want(t, http.StatusConflict, "changed meanwhile")
+	f.post("allow", `{"id":"gone"}`).want(t, http.StatusConflict, "no such prompt waits")
 	f.post("allow", `{"id":"once"}`).want(t, http.StatusConflict, "accept it once")
 	f.wantCalls()
 	f.engine.refuse(errors.New("the server refused PASSWORD=hunter2hunter2"))
