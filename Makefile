@@ -5,6 +5,8 @@ TOOLS := $(CURDIR)/.tools
 EXE := $(shell go env GOEXE)
 SYSTEM := $(shell go env GOOS)
 PACKAGING := assets/packaging
+# Only the macOS tray needs cgo. Without it the program is static, and uses less memory.
+CGO := $(if $(filter darwin,$(SYSTEM)),1,0)
 
 # Tools are pinned here, to keep them out of the product's go.mod.
 golangci-lint := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
@@ -28,7 +30,7 @@ demo: build ## Run the app against a simulated Antigravity
 	bin/yesman$(EXE) demo
 
 build: ## Build bin/yesman
-	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/yesman
+	CGO_ENABLED=$(CGO) go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/yesman
 
 test: ## Run the tests
 	go test $(TESTFLAGS) ./...
