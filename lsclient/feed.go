@@ -114,7 +114,7 @@ func (f *feed) serve(ctx context.Context) (worked bool) {
 			failures++
 			f.lister.report(Listing{Polled: true})
 		}
-		if !sleep(ctx, f.follower.PollInterval()-time.Since(start)) {
+		if !sleepToBeat(ctx, f.follower.PollInterval()) {
 			break
 		}
 	}
@@ -123,7 +123,7 @@ func (f *feed) serve(ctx context.Context) (worked bool) {
 
 // followWindow keeps the open folders current. A failure here shows in the poll too.
 func (f *feed) followWindow(ctx context.Context) {
-	for sleep(ctx, windowInterval) {
+	for sleepToBeat(ctx, windowInterval) {
 		_ = f.server.call(ctx, func(ctx context.Context, l *link) error {
 			window, err := readWindow(ctx, l)
 			if err == nil {

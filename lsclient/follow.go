@@ -75,7 +75,7 @@ func (f *Follower) Run(ctx context.Context) {
 			}
 		}
 		f.Observer.Troubled(troubles)
-		if !sleep(ctx, scanInterval) {
+		if !sleepToBeat(ctx, scanInterval) {
 			return
 		}
 	}

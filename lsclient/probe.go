@@ -80,15 +80,3 @@ func tryLink(ctx context.Context, machine Machine, process Process, transport Tr
 	}
 	return probeResult{link: candidate, window: window}
 }
-
-// sleep waits for d, and reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
-}
