@@ -3,10 +3,11 @@
 package place
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,6 +25,32 @@ type Query struct {
 	Folders    []string // the workspace; none for Global
 	AlsoInside []string
 	Cwd, Home  string
+}
+
+var gitBashDrive = regexp.MustCompile(`^/([A-Za-z]):?(/|$)`)
+
+// absoluteCwd writes the working directory in full and in the workspace's style.
+// A model wrote it, and the guard picks its shell by that style.
+func (q Query) absoluteCwd() string {
+	base := q.Home
+	if len(q.Folders) > 0 {
+		base = q.Folders[0]
+	}
+	switch cwd := q.Cwd; {
+	case folder.IsWindows(cwd), base == "":
+		return cwd
+	case cwd == "~", strings.HasPrefix(cwd, "~/"), strings.HasPrefix(cwd, `~\`):
+		return folder.Clean(q.Home + cwd[1:])
+	case !strings.HasPrefix(cwd, "/") && len(q.Folders) == 0:
+		return q.Home // Nothing says what it is relative to, so nothing counts as inside.
+	case !strings.HasPrefix(cwd, "/"):
+		return folder.Clean(base + "/" + cwd)
+	case !folder.IsWindows(base):
+		return cwd
+	case gitBashDrive.MatchString(cwd):
+		return folder.Clean(gitBashDrive.ReplaceAllString(cwd, "$1:/"))
+	}
+	return folder.Clean(base[:2] + q.Cwd)
 }
 
 // Finder remembers what it found, so that an accept seldom waits for a disk.
@@ -47,13 +74,12 @@ func (f *Finder) Recent(query Query) guard.Place { return f.place(query, f.recen
 func (f *Finder) Current(query Query) guard.Place { return f.place(query, f.currentRoots) }
 
 func (f *Finder) place(query Query, rootsOf func(path, home string) []string) guard.Place {
-	folders := query.Folders
-	if len(folders) == 0 && query.Cwd != "" && !folder.Holds(query.Cwd, query.Home) {
-		folders = []string{query.Cwd}
+	folders, cwd := query.Folders, query.absoluteCwd()
+	if isDrive := strings.HasSuffix(folder.Key(cwd), "/"); len(folders) == 0 && !isDrive && !folder.Holds(cwd, query.Home) && cwd != "" {
+		folders = []string{cwd}
 	}
-	place := guard.Place{Cwd: query.Cwd, Roots: slices.Clone(folders), Home: query.Home, Own: f.Own}
+	place := guard.Place{Cwd: cwd, Roots: slices.Clone(folders), Home: query.Home, Own: f.Own}
 	for _, path := range folders {
-		place.Cwd = cmp.Or(place.Cwd, path)
 		place.Roots = append(place.Roots, rootsOf(path, query.Home)...)
 	}
 	place.Roots = append(place.Roots, query.AlsoInside...)

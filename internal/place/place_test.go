@@ -55,3 +55,27 @@ func TestCurrentSeesANewWorktree(t *testing.T) {
 		t.Errorf("roots are %q", roots)
 	}
 }
+
+func TestTheWorkingDirectoryIsMadeAbsoluteInTheWorkspacesStyle(t *testing.T) {
+	for _, c := range []struct{ workspace, home, cwd, want string }{
+		{"/home/dev/app", "/home/dev", "", "/home/dev/app"},
+		{"/home/dev/app", "/home/dev", "../lib", "/home/dev/lib"},
+		{"/home/dev/app", "/home/dev", "~/x", "/home/dev/x"},
+		{"/home/dev/app", "/home/dev", "/d/work", "/d/work"},
+		{`D:\work\app`, `C:\Users\dev`, `.\web`, `D:\work\app\web`},
+		{`D:\work\app`, `C:\Users\dev`, "/e/data", `E:\data`},
+		{`D:\work\app`, `C:\Users\dev`, "/data", `D:\data`},
+	} {
+		if got := new(Finder).Current(Query{Folders: []string{c.workspace}, Cwd: c.cwd, Home: c.home}).Cwd; got != c.want {
+			t.Errorf("%q in %s is %q, want %q", c.cwd, c.workspace, got, c.want)
+		}
+	}
+}
+
+func TestNeitherADriveNorARelativeDirectoryStandsInForAWorkspace(t *testing.T) {
+	for _, cwd := range []string{`D:\`, ".", "web", ""} {
+		if roots := new(Finder).Current(Query{Cwd: cwd, Home: `C:\Users\dev`}).Roots; len(roots) > 0 {
+			t.Errorf("%q has the roots %q", cwd, roots)
+		}
+	}
+}
