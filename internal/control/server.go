@@ -16,6 +16,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"yesman/internal/private"
+
 	"yesman/internal/display"
 )
 
@@ -41,7 +43,7 @@ type Server struct {
 // Listen claims dir. The system drops the lock when its holder dies, so a crash
 // leaves nothing that blocks the next start.
 func Listen(dir string) (*Server, error) {
-	if err := cmp.Or(os.MkdirAll(dir, 0o700), os.Chmod(dir, 0o700)); err != nil {
+	if err := cmp.Or(os.MkdirAll(dir, 0o700), private.Restrict(dir)); err != nil {
 		return nil, fmt.Errorf("cannot make a private folder for the socket: %w", err)
 	}
 	s := &Server{dir: dir, lock: flock.New(filepath.Join(dir, lockName))}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"yesman/internal/private"
 )
 
 // Retention is for how many months after its end a month is kept.
@@ -86,21 +88,24 @@ func appendLines(path string, lines []byte) error {
 	if err != nil {
 		return err
 	}
-	if endsMidLine(file) {
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+	case info.Size() == 0 && info.Mode().IsRegular():
+		err = private.Restrict(path)
+	case info.Size() > 0 && endsMidLine(file, info.Size()):
 		lines = append([]byte{'\n'}, lines...)
 	}
-	_, err = file.Write(lines)
+	if err == nil {
+		_, err = file.Write(lines)
+	}
 	return errors.Join(err, file.Close())
 }
 
 // endsMidLine says yes when in doubt: a blank line costs nothing.
-func endsMidLine(file *os.File) bool {
-	info, err := file.Stat()
-	if err != nil || info.Size() == 0 {
-		return err != nil
-	}
+func endsMidLine(file *os.File, size int64) bool {
 	var last [1]byte
-	_, err = file.ReadAt(last[:], info.Size()-1)
+	_, err := file.ReadAt(last[:], size-1)
 	return err != nil || last[0] != '\n'
 }
 
