@@ -179,7 +179,7 @@ func problemItems(problems []watcher.Problem) []item {
 	for i := range items {
 		items[i] = item{hidden: true}
 		if i < len(problems) {
-			items[i] = item{label: "✖ " + shown(problems[i].Text, maxLineLength), action: Action{Verb: Diagnose}}
+			items[i] = item{label: "✖ " + display.MaskedLine(problems[i].Text, maxLineLength), action: Action{Verb: Diagnose}}
 		}
 	}
 	return items
@@ -209,7 +209,7 @@ func workspaceItem(w *watcher.Workspace, view View) item {
 	}
 	activity := fmt.Sprintf("%d accepted", w.Accepted)
 	if w.Accepted > 0 {
-		activity += " · last: " + shown(w.LastAccepted, maxCommandLength) + ", " + ago(view.Now.Sub(w.LastAcceptedAt))
+		activity += " · last: " + display.MaskedLine(w.LastAccepted, maxCommandLength) + ", " + ago(view.Now.Sub(w.LastAcceptedAt))
 	}
 	return item{label: label, children: []item{
 		{label: toggle, action: Action{Verb: SetPaused, On: !w.Paused, Workspace: w.Path}},
@@ -255,6 +255,3 @@ func settingsItems(view View) []item {
 		{label: "Quit", action: Action{Verb: Quit}},
 	}
 }
-
-// shown makes text from outside fit for a label.
-func shown(text string, maxLength int) string { return display.Line(display.Mask(text), maxLength) }

@@ -21,13 +21,13 @@ const maxEventLine = 300
 // dispatch hands an event to each consumer's queue.
 func (a *app) dispatch(event watcher.Event) {
 	a.records.Push(event.Record)
-	text := display.Line(display.Mask(event.Text), maxEventLine)
+	text := display.MaskedLine(event.Text, maxEventLine)
 	a.log.Info(string(event.Outcome), "workspace", event.WorkspaceName, "kind", event.Kind, "text", text, "rule", event.Rule)
 	if a.Headless || a.Simulated {
 		where := display.Line(cmp.Or(event.WorkspaceName, "YesMan"), 0)
 		line := fmt.Sprintf("%s  %-9s %s  %s", event.Time.Format(time.TimeOnly), event.Outcome, where, text)
 		if event.Reason != "" {
-			line += "  (" + display.Line(display.Mask(event.Reason), maxEventLine) + ")"
+			line += "  (" + display.MaskedLine(event.Reason, maxEventLine) + ")"
 		}
 		a.say(line)
 	}
@@ -67,14 +67,14 @@ func notifyOf(event watcher.Event, setting config.Notifications, to notifier) {
 // that the reason after it is never pushed out of sight.
 func describe(event watcher.Event) (title string, lines []string) {
 	const maxSubject = 160
-	subject := display.Line(display.Mask(cmp.Or(event.Part, event.Text)), maxSubject)
+	subject := display.MaskedLine(cmp.Or(event.Part, event.Text), maxSubject)
 	switch {
 	case event.Kind == watcher.KindProblem:
 		return "YesMan has a problem", []string{event.Text}
 	case event.Kind == watcher.KindQuota:
 		return "Quota used up", []string{subject, event.Reason}
 	case event.Kind == watcher.KindRun && event.Error != "":
-		return "Run ended on an error in " + event.WorkspaceName, []string{subject, display.Line(display.Mask(event.Error), maxSubject), event.Run.String()}
+		return "Run ended on an error in " + event.WorkspaceName, []string{subject, display.MaskedLine(event.Error, maxSubject), event.Run.String()}
 	case event.Kind == watcher.KindRun:
 		return "Run finished in " + event.WorkspaceName, []string{subject, event.Run.String()}
 	case event.Outcome == history.Rejected:

@@ -89,5 +89,5 @@ func (h *head) Write(p []byte) (int, error) {
 }
 
 func (h *head) String() string {
-	return display.Line(display.Mask(strings.TrimSpace(string(h.kept))), 200)
+	return display.MaskedLine(strings.TrimSpace(string(h.kept)), 200)
 }

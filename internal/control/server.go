@@ -105,7 +105,7 @@ func respond(ctx context.Context, conn net.Conn, handle func(context.Context, Re
 		response, err = handle(ctx, request)
 	}
 	if err != nil {
-		response = Response{Error: display.Line(display.Mask(err.Error()), 0)} // It may quote a server.
+		response = Response{Error: display.MaskedLine(err.Error(), 0)} // It may quote a server.
 	}
 	_ = json.NewEncoder(conn).Encode(response) // If this fails, nobody is left to tell.
 }

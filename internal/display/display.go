@@ -29,6 +29,10 @@ func Visible(text string) string {
 	return out.String()
 }
 
+// MaskedLine is Line with secrets masked. Masking comes first, as a secret that
+// has been cut short may no longer be recognised.
+func MaskedLine(text string, maxRunes int) string { return Line(Mask(text), maxRunes) }
+
 // Line is Visible on one line: a line break becomes ⏎ and a tab a space. Past
 // maxRunes it is cut, and ends in …. A maxRunes of 0 is no limit.
 func Line(text string, maxRunes int) string {

@@ -19,7 +19,7 @@ func (a accept) message() Message {
 	return m
 }
 
-func safeLine(text string) string { return display.Line(display.Mask(text), maxLine) }
+func safeLine(text string) string { return display.MaskedLine(text, maxLine) }
 
 // burst sums up any number of accepts in bounded memory.
 type burst struct {

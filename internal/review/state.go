@@ -108,10 +108,10 @@ func viewEach[Item, View any](items []Item, view func(Item) View) []View {
 }
 
 func masked(text string) string     { return display.Visible(display.Mask(text)) }
-func maskedLine(text string) string { return display.Line(display.Mask(text), maxLine) }
+func maskedLine(text string) string { return display.MaskedLine(text, maxLine) }
 
 func (p *Page) maskedPath(path string) string {
-	return display.Line(display.Mask(folder.Abbreviate(path, p.options.Home)), 0)
+	return display.MaskedLine(folder.Abbreviate(path, p.options.Home), 0)
 }
 
 // idOf names text to the browser, which gets it only masked and so could not send it back.
