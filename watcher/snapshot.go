@@ -9,11 +9,12 @@ import (
 	"time"
 
 	"yesman/internal/guard"
+	"yesman/internal/history"
 	"yesman/lsclient"
 )
 
 // GlobalName is the name of the workspace that takes conversations with no folder.
-const GlobalName = "Global"
+const GlobalName = history.GlobalName
 
 // State sums up a snapshot. A greater value takes priority.
 type State int

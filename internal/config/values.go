@@ -223,12 +223,13 @@ func isFullPath(path string) bool {
 }
 
 func expandHome(path string) (string, error) {
-	if path != "~" && !strings.HasPrefix(path, "~/") && !strings.HasPrefix(path, `~\`) {
+	rest, atHome := folder.CutHome(path)
+	if !atHome {
 		return path, nil
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return "", fmt.Errorf("cannot expand ~: %w", err)
 	}
-	return folder.Clean(home + strings.ReplaceAll(path[1:], `\`, "/")), nil
+	return folder.Clean(home + strings.ReplaceAll(rest, `\`, "/")), nil
 }

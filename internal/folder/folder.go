@@ -90,6 +90,15 @@ func KeyHolds(parent, p string) bool {
 	return parent != "" && found && (rest == "" || rest[0] == '/' || strings.HasSuffix(parent, "/"))
 }
 
+// CutHome returns what follows a leading "~" that stands for the home folder,
+// with its separator.
+func CutHome(p string) (rest string, found bool) {
+	if p == "~" || strings.HasPrefix(p, "~/") || strings.HasPrefix(p, `~\`) {
+		return p[1:], true
+	}
+	return p, false
+}
+
 // Abbreviate writes the home folder in p as "~".
 func Abbreviate(p, home string) string {
 	p, home = Clean(p), Clean(home)

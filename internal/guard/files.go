@@ -34,8 +34,8 @@ func (p Place) resolve(path string) site.Path {
 	if strings.HasPrefix(path, "file://") {
 		path = folder.FromURI(path)
 	}
-	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
-		path = where.Home + path[1:]
+	if rest, atHome := folder.CutHome(path); atHome {
+		path = where.Home + rest
 	}
 	return where.Resolve(where.Cwd, path, !where.Windows && !folder.IsWindows(path))
 }

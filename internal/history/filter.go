@@ -8,8 +8,8 @@ import (
 	"yesman/internal/folder"
 )
 
-// globalName stands for the workspace that has no path.
-const globalName = "Global"
+// GlobalName stands for the workspace that has no path.
+const GlobalName = "Global"
 
 // Filter selects records. A zero field selects all.
 type Filter struct {
@@ -44,7 +44,7 @@ func (f Filter) matcher() func(*Record) bool {
 func isWorkspace(workspace, wanted string) bool {
 	switch {
 	case workspace == "":
-		return strings.EqualFold(wanted, globalName)
+		return strings.EqualFold(wanted, GlobalName)
 	case path.IsAbs(wanted), folder.IsWindows(wanted), strings.Contains(wanted, "://"):
 		return folder.Key(workspace) == folder.Key(wanted)
 	}

@@ -60,10 +60,10 @@ func WriteTable(w io.Writer, records []Record) error {
 func workspaceNames(records []Record) map[string]string {
 	names := map[string]string{}
 	for i := range records {
-		names[records[i].Workspace] = globalName
+		names[records[i].Workspace] = GlobalName
 	}
 	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(names)), func(path string) bool { return path == "" })
-	for i, name := range folder.Names(paths, globalName) {
+	for i, name := range folder.Names(paths, GlobalName) {
 		names[paths[i]] = display.Line(name, nameWidth)
 	}
 	return names

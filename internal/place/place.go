@@ -36,11 +36,12 @@ func (q Query) absoluteCwd() string {
 	if len(q.Folders) > 0 {
 		base = q.Folders[0]
 	}
+	underHome, atHome := folder.CutHome(q.Cwd)
 	switch cwd := q.Cwd; {
 	case folder.IsWindows(cwd), base == "":
 		return cwd
-	case cwd == "~", strings.HasPrefix(cwd, "~/"), strings.HasPrefix(cwd, `~\`):
-		return folder.Clean(q.Home + cwd[1:])
+	case atHome:
+		return folder.Clean(q.Home + underHome)
 	case !strings.HasPrefix(cwd, "/") && len(q.Folders) == 0:
 		return q.Home // Nothing says what it is relative to, so nothing counts as inside.
 	case !strings.HasPrefix(cwd, "/"):

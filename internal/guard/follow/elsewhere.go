@@ -18,12 +18,7 @@ func (s step) elsewhere(machine *site.Site) *simple.Scope {
 
 // runElsewhere starts argv on another machine, which is taken to be Linux.
 func (s step) runElsewhere(argv []word, scope *simple.Scope) []word {
-	if len(argv) == 0 {
-		return nil
-	}
-	c := simple.New(argv, simple.Posix, s.Source)
-	c.Stdin, c.Outer = s.Stdin, s.Command
-	return scope.Run(c)
+	return s.runAs(simple.Posix, argv, scope)
 }
 
 func (s step) ssh() []word {

@@ -167,11 +167,13 @@ func (s step) content(files []word) []word {
 }
 
 // run starts argv on behalf of the step's command, in scope.
-func (s step) run(argv []word, scope *simple.Scope) []word {
+func (s step) run(argv []word, scope *simple.Scope) []word { return s.runAs(s.Syntax, argv, scope) }
+
+func (s step) runAs(syntax simple.Syntax, argv []word, scope *simple.Scope) []word {
 	if len(argv) == 0 {
 		return nil
 	}
-	c := simple.New(argv, s.Syntax, s.Source)
+	c := simple.New(argv, syntax, s.Source)
 	c.Stdin, c.Outer = s.Stdin, s.Command
 	return scope.Run(c)
 }

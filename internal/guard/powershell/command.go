@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"yesman/internal/folder"
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/words"
 )
@@ -157,8 +158,8 @@ func (sh *shell) arguments(parsed []parsedArgument) []argument {
 // withHome expands a leading ~, which cmdlets do even inside quotes, and drops the name of the file provider.
 func (sh *shell) withHome(v value) value {
 	v.words = simple.Map(sh.Afford(v.words), func(text string) string {
-		if text == "~" || strings.HasPrefix(text, `~\`) || strings.HasPrefix(text, "~/") {
-			return sh.Site.Home + text[1:]
+		if rest, atHome := folder.CutHome(text); atHome {
+			return sh.Site.Home + rest
 		}
 		if provider, path, ok := strings.Cut(text, "::"); ok && strings.EqualFold(simple.Base(provider), "filesystem") {
 			return path
