@@ -93,15 +93,16 @@ func (f checkFlags) checker() (checker, error) {
 		return path
 	}
 	workspace := absolute(cmp.Or(f.workspace, f.cwd, "."))
+	guarding := settings.For(workspace).Guard
 	query := place.Query{
-		Folders: []string{workspace}, AlsoInside: settings.For(workspace).Guard.AlsoInside,
+		Folders: []string{workspace}, AlsoInside: guarding.AlsoInside,
 		Cwd: absolute(cmp.Or(f.cwd, workspace)), Home: absolute(cmp.Or(f.home, homeInStyleOf(workspace, home))),
 	}
 	if f.workspace == "" {
 		query.Folders = nil // The folder stands in, as for Global, unless it is home or above.
 	}
 	finder := place.Finder{Own: dirs.All()}
-	return checker{shell, finder.Current(query), settings.For(workspace).Guard}, nil
+	return checker{shell, finder.Current(query), guarding}, nil
 }
 
 // homeInStyleOf lets another system's commands be checked without --home.

@@ -12,8 +12,11 @@ import (
 // welcome says once, at the first start, what the person has switched on.
 func (a *app) welcome() {
 	marker := filepath.Join(a.Dirs.State, "welcomed")
+	if _, err := os.Stat(marker); err == nil || a.Simulated {
+		return
+	}
 	settings, err := config.Load(a.Dirs.ConfigFile())
-	if _, statErr := os.Stat(marker); statErr == nil || err != nil || a.Simulated {
+	if err != nil {
 		return
 	}
 	guard := "The guard is on: it holds the few that destroy things."

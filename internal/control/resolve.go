@@ -79,8 +79,9 @@ func named(workspaces []Workspace, name string) []Workspace {
 
 func holding(workspaces []Workspace, cwd string) (Workspace, error) {
 	var innermost Workspace
+	resolvedCwd := resolvedKey(cwd)
 	for _, w := range workspaces {
-		holds := folder.Holds(w.Path, cwd) || folder.KeyHolds(resolvedKey(w.Path), resolvedKey(cwd))
+		holds := folder.Holds(w.Path, cwd) || folder.KeyHolds(resolvedKey(w.Path), resolvedCwd)
 		if holds && len(w.Path) > len(innermost.Path) {
 			innermost = w
 		}

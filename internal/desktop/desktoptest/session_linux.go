@@ -93,9 +93,6 @@ func (s *Session) StopBus() {
 	}
 }
 
-// Address is the bus's address.
-func (s *Session) Address() string { return s.address }
-
 // Environ puts a child process in the session. The bus is its system bus too,
 // so that it cannot reach the machine's own.
 func (s *Session) Environ() []string {
