@@ -1,5 +1,5 @@
 # The Linux and Windows packages. "make dist" runs this through
-# internal/packaging/dist.sh, which sets the variables and fills bin/staged.
+# internal/dev/packaging/dist.sh, which sets the variables and fills bin/staged.
 # It always runs as a snapshot, so nothing is published.
 version: 2
 project_name: yesman
@@ -18,7 +18,7 @@ builds:
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Env.VERSION }}"]
     hooks:
-      post: sh -c 'internal/packaging/notices.sh "$0" >bin/staged/notices-{{ .Os }}-{{ .Arch }}.txt' "{{ .Path }}"
+      post: sh -c 'internal/dev/packaging/notices.sh "$0" >bin/staged/notices-{{ .Os }}-{{ .Arch }}.txt' "{{ .Path }}"
   - <<: *program
     id: windows
     goos: [windows]
@@ -38,9 +38,9 @@ archives:
     files:
       - &licence { src: LICENSE, dst: LICENSE.txt, info: &readable { owner: root, group: root, mode: 0644 } }
       - &notices { src: "bin/staged/notices-{{ .Os }}-{{ .Arch }}.txt", dst: THIRD-PARTY-NOTICES.txt, info: *readable }
-      - { src: internal/packaging/install.sh, strip_parent: true, info: *executable }
-      - { src: internal/packaging/yesman.desktop, strip_parent: true, info: *readable }
-      - { src: internal/packaging/yesman.service, strip_parent: true, info: *readable }
+      - { src: internal/dev/packaging/install.sh, strip_parent: true, info: *executable }
+      - { src: internal/dev/packaging/yesman.desktop, strip_parent: true, info: *readable }
+      - { src: internal/dev/packaging/yesman.service, strip_parent: true, info: *readable }
       - { src: assets/icons/app.png, dst: yesman.png, info: *readable }
   - id: windows
     ids: [windows, windowless]
@@ -65,10 +65,10 @@ nfpms:
     suggests: [xdg-utils, gnome-shell-extension-appindicator]
     umask: 0o022
     scripts:
-      postremove: internal/packaging/removed.sh
+      postremove: internal/dev/packaging/removed.sh
     contents:
-      - { src: internal/packaging/yesman.desktop, dst: /usr/share/applications/yesman.desktop }
-      - { src: internal/packaging/yesman.service, dst: /usr/lib/systemd/user/yesman.service }
+      - { src: internal/dev/packaging/yesman.desktop, dst: /usr/share/applications/yesman.desktop }
+      - { src: internal/dev/packaging/yesman.service, dst: /usr/lib/systemd/user/yesman.service }
       - { src: assets/icons/app.png, dst: /usr/share/icons/hicolor/256x256/apps/yesman.png }
       - { src: bin/staged/bash, dst: /usr/share/bash-completion/completions/yesman }
       - { src: bin/staged/fish, dst: /usr/share/fish/vendor_completions.d/yesman.fish }

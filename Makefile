@@ -5,7 +5,7 @@ TOOLS := $(CURDIR)/.tools
 DIST_PATH := $(TOOLS):$(TOOLS)/conda/bin:$(PATH)
 EXE := $(shell go env GOEXE)
 SYSTEM := $(shell go env GOOS)
-PACKAGING := internal/packaging
+PACKAGING := internal/dev/packaging
 # Only the macOS tray needs cgo. Without it the program is static, and uses less memory.
 CGO := $(if $(filter darwin,$(SYSTEM)),1,0)
 
@@ -53,7 +53,7 @@ generate: ## Remake the protobuf code and the icons
 
 bench: build ## Measure the built program against simulated servers (Linux)
 	go test -C watcher -run '^TestNights$$' -timeout 1h -nights 100
-	go run ./internal/bench bin/yesman
+	go run ./internal/dev/bench bin/yesman
 
 # PREFIX, APPDIR and DESTDIR reach install.sh through the environment.
 install: build ## Install under PREFIX (by default ~/.local), in place of a running copy

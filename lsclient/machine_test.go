@@ -6,19 +6,19 @@ import (
 	"strings"
 	"testing"
 
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 func TestMain(m *testing.M) {
-	if lstest.IsChild() {
-		os.Exit(lstest.RunChild())
+	if sim.IsChild() {
+		os.Exit(sim.RunChild())
 	}
 	os.Exit(m.Run())
 }
 
-func spawn(t *testing.T, options lstest.Options) *lstest.Process {
+func spawn(t *testing.T, options sim.Options) *sim.Process {
 	t.Helper()
-	server, err := lstest.Spawn(options)
+	server, err := sim.Spawn(options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,11 +42,11 @@ func scanUnder(t *testing.T, ancestor int) (Machine, []Process) {
 
 func TestRealProcessesAreIdentified(t *testing.T) {
 	tokens := map[int32]string{}
-	for _, generation := range []lstest.Generation{lstest.App, lstest.LaterIDE, lstest.EarlyIDE} {
-		server := spawn(t, lstest.Options{Generation: generation, Folders: []string{"/my project"}})
+	for _, generation := range []sim.Generation{sim.App, sim.LaterIDE, sim.EarlyIDE} {
+		server := spawn(t, sim.Options{Generation: generation, Folders: []string{"/my project"}})
 		tokens[int32(server.PID())] = server.Token
 	}
-	windsurf := spawn(t, lstest.Options{Generation: lstest.LaterIDE, Product: "windsurf", Folders: []string{"/antigravity"}})
+	windsurf := spawn(t, sim.Options{Generation: sim.LaterIDE, Product: "windsurf", Folders: []string{"/antigravity"}})
 
 	_, found := scanUnder(t, os.Getpid())
 	if len(found) != len(tokens) {
@@ -63,9 +63,9 @@ func TestRealProcessesAreIdentified(t *testing.T) {
 }
 
 func TestInspectTriesARealProcessAndAnswersNothing(t *testing.T) {
-	server := spawn(t, lstest.Options{Generation: lstest.EarlyIDE, Folders: []string{"/app"}})
-	server.Put(lstest.Conversation{ID: "a"})
-	server.Append("a", lstest.Command("ls", ""))
+	server := spawn(t, sim.Options{Generation: sim.EarlyIDE, Folders: []string{"/app"}})
+	server.Put(sim.Conversation{ID: "a"})
+	server.Append("a", sim.Command("ls", ""))
 	machine, found := scanUnder(t, os.Getpid())
 	got := Inspect(t.Context(), machine, found[0])
 	if got.Err != nil || len(got.Addresses) != 3 || got.Address.String() != server.Address || got.Running != 1 ||

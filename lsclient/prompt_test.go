@@ -9,7 +9,7 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 func TestEveryPartOfAPromptIsInItsKey(t *testing.T) {
@@ -26,7 +26,7 @@ func TestEveryPartOfAPromptIsInItsKey(t *testing.T) {
 		"directory":    func(_ *Summary, s *lspb.Step) { s.GetRunCommand().Cwd = "/" },
 		"sandbox":      func(_ *Summary, s *lspb.Step) { s.GetRunCommand().SandboxOverride = true },
 	} {
-		c, step := Summary{ID: "c"}, lstest.Chain("/app", "a", "b")
+		c, step := Summary{ID: "c"}, sim.Chain("/app", "a", "b")
 		change(&c, step)
 		key := newStep(c, 3, step).Prompt.Key
 		if same, taken := keys[key]; taken {
@@ -37,7 +37,7 @@ func TestEveryPartOfAPromptIsInItsKey(t *testing.T) {
 }
 
 func TestAGenericStepsCommandComesFromItsToolCall(t *testing.T) {
-	step := lstest.Permission("command", "make")
+	step := sim.Permission("command", "make")
 	step.Metadata = &lspb.CortexStepMetadata{ToolCall: &lspb.ChatToolCall{
 		ArgumentsJson: `{"CommandLine":"cd x && make","Cwd":"d:/work","BypassSandbox":true}`,
 	}}
@@ -48,7 +48,7 @@ func TestAGenericStepsCommandComesFromItsToolCall(t *testing.T) {
 }
 
 func TestAnotherToolsCommandLineIsNoCommand(t *testing.T) {
-	step := lstest.Asking(nil)
+	step := sim.Asking(nil)
 	step.Metadata = &lspb.CortexStepMetadata{ToolCall: &lspb.ChatToolCall{Name: "schedule", ArgumentsJson: `{"CommandLine":"ls"}`}}
 	if p := newStep(Summary{}, 0, step).Prompt; p.Kind != agent.KindOther || p.Answerable {
 		t.Errorf("got %+v", p)
@@ -59,7 +59,7 @@ func TestEveryAnswerableKindHasItsAnswer(t *testing.T) {
 	kinds := (&lspb.RequestedInteraction{}).ProtoReflect().Descriptor().Fields()
 	var unanswerable []string
 	for i := range kinds.Len() {
-		step := lstest.Command("ls", "")
+		step := sim.Command("ls", "")
 		step.GetRequestedInteraction().ProtoReflect().Mutable(kinds.Get(i))
 		p := newStep(Summary{}, 0, step).Prompt
 		if !p.Answerable {
@@ -81,7 +81,7 @@ func TestEveryAnswerableKindHasItsAnswer(t *testing.T) {
 }
 
 func TestALongDiffIsCutAndSaysSo(t *testing.T) {
-	diff := diffOf(toolCallOf(lstest.Edit("/x", "", strings.Repeat("line\r\n", maxDiffLines+7))))
+	diff := diffOf(toolCallOf(sim.Edit("/x", "", strings.Repeat("line\r\n", maxDiffLines+7))))
 	if last := diff[len(diff)-1]; len(diff) != maxDiffLines+1 || diff[0] != (agent.DiffLine{Change: agent.Added, Text: "line"}) || !strings.HasPrefix(last.Text, "7 more") {
 		t.Errorf("got %d lines, from %v to %v", len(diff), diff[0], last)
 	}

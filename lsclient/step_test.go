@@ -8,8 +8,8 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
-	"yesman/lsclient/lstest/recorded"
+	"yesman/lsclient/sim"
+	"yesman/lsclient/sim/recorded"
 )
 
 func outline(step Step) string {
@@ -72,15 +72,15 @@ func TestEachRecordedStep(t *testing.T) {
 func TestWaitingStepsOfRecentBuilds(t *testing.T) {
 	singledOut := recorded.Waiting("agy15/command_generic_done")
 	singledOut.GetRequestedInteraction().GetPermission().GetTriggerSource().Detail = new("command(echo *)")
-	write := lstest.Tool("write_file", "Path", "/x", "Content", "a\n", "Append", "true")
-	write.Status, write.RequestedInteraction = singledOut.GetStatus(), lstest.Permission("write_file", "/x").GetRequestedInteraction()
+	write := sim.Tool("write_file", "Path", "/x", "Content", "a\n", "Append", "true")
+	write.Status, write.RequestedInteraction = singledOut.GetStatus(), sim.Permission("write_file", "/x").GetRequestedInteraction()
 	for want, step := range map[string]*lspb.Step{
 		`command "echo fixture"`:                                                           recorded.Waiting("agy15/command_generic_done"),
 		`command "echo fixture", by a rule`:                                                singledOut,
 		`file-edit "/fixture/hello.txt", [{removed old} {added new}]`:                      recorded.Waiting("agy15/edit_generic_done"),
 		`mcp "echo/ping {\"text\":\"asked158\"}", by a rule`:                               recorded.Waiting("agy15/mcp_generic_done"),
-		`other "A standing permission for comm", not answerable`:                           lstest.Grant("command", "*"),
-		`other "git", not answerable`:                                                      lstest.Permission("command", "git"),
+		`other "A standing permission for comm", not answerable`:                           sim.Grant("command", "*"),
+		`other "git", not answerable`:                                                      sim.Permission("command", "git"),
 		`file-edit "/x", [{remark This would be added at the end of the file.} {added a}]`: write,
 	} {
 		if got := outline(newStep(Summary{}, 0, step)); got != want {
@@ -107,7 +107,7 @@ func TestWhenAQuotaResets(t *testing.T) {
 
 func TestRepeatedCallsShareAKey(t *testing.T) {
 	key := func(path, summary string) string {
-		return newStep(Summary{}, 0, lstest.Tool("read_file", "Path", path, "toolSummary", summary)).Call
+		return newStep(Summary{}, 0, sim.Tool("read_file", "Path", path, "toolSummary", summary)).Call
 	}
 	if key("/a", "Read") != key("/a", "Read again") || key("/a", "Read") == key("/b", "Read") {
 		t.Error("the key does not follow the arguments alone")

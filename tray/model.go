@@ -6,9 +6,9 @@ import (
 
 	"yesman/assets"
 	"yesman/internal/api"
+	"yesman/internal/app/launch"
 	"yesman/internal/config"
 	"yesman/internal/display"
-	"yesman/internal/launch"
 )
 
 const problemLines = 2

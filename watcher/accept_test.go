@@ -13,20 +13,20 @@ import (
 	"yesman/internal/history"
 	"yesman/internal/policy"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
-	"yesman/lsclient/lstest/recorded"
+	"yesman/lsclient/sim"
+	"yesman/lsclient/sim/recorded"
 )
 
 func TestEachGenerationIsServedOverEachTransport(t *testing.T) {
-	for name, generation := range map[string]lstest.Generation{"app": lstest.App, "later": lstest.LaterIDE, "early": lstest.EarlyIDE} {
-		for transport, faults := range map[string]lstest.Faults{
+	for name, generation := range map[string]sim.Generation{"app": sim.App, "later": sim.LaterIDE, "early": sim.EarlyIDE} {
+		for transport, faults := range map[string]sim.Faults{
 			"gRPC over TLS": {}, "Connect over TLS": {NoGRPC: true}, "Connect over plain HTTP": {NoTLS: true},
 		} {
 			t.Run(name+" "+transport, func(t *testing.T) {
 				inWorld(t, "", func(w *world) {
 					w.wait(time.Millisecond)
 					w.expectState(api.NoAntigravity)
-					s := w.start(lstest.Options{Generation: generation, Folders: []string{projectA}})
+					s := w.start(sim.Options{Generation: generation, Folders: []string{projectA}})
 					s.SetFaults(faults)
 					s.Put(in("a", projectA))
 					s.Append("a", generation.Command("waited already", projectA))
@@ -45,10 +45,10 @@ func TestEachGenerationIsServedOverEachTransport(t *testing.T) {
 
 func TestOnePollAnswersEveryConversationOnce(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		faults := lstest.NoStreams()
+		faults := sim.NoStreams()
 		faults.HideWaiting = true
 		s := w.serve(faults)
-		s.Put(lstest.Conversation{ID: "sub", Parent: "a"})
+		s.Put(sim.Conversation{ID: "sub", Parent: "a"})
 		s.Append("a", command("first"), command("second"))
 		s.Append("b", command("third"))
 		s.Append("sub", command("fourth"))
@@ -64,11 +64,11 @@ func TestOnePollAnswersEveryConversationOnce(t *testing.T) {
 func TestWeaklyAttestedCommandsAreAccepted(t *testing.T) {
 	unasked := command("no interaction")
 	unasked.RequestedInteraction = nil
-	generic := lstest.Permission("command", "generic")
+	generic := sim.Permission("command", "generic")
 	generic.Step = &lspb.Step_Generic{Generic: &lspb.CortexStepGeneric{Args: map[string]string{"CommandLine": "generic"}}}
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Append("a", unasked, generic, lstest.Permission("unsandboxed", "outside"))
+		s := w.serve(sim.Faults{})
+		s.Append("a", unasked, generic, sim.Permission("unsandboxed", "outside"))
 		w.wait(soon)
 		w.expectAnswers(s, "no interaction", "generic", "outside")
 		w.check(w.eventsOf(history.Accepted)[2].LeavesSandbox, "leaving the sandbox is not reported")
@@ -79,11 +79,11 @@ func TestWhatIsNotAWaitingCommandIsNeverAnswered(t *testing.T) {
 	newKind := command("asked in a new way")
 	newKind.RequestedInteraction = &lspb.RequestedInteraction{}
 	newKind.RequestedInteraction.ProtoReflect().SetUnknown(protowire.AppendBytes(protowire.AppendTag(nil, 99, protowire.BytesType), nil))
-	deploy := lstest.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_Deploy{Deploy: &lspb.EmptySpec{}}})
+	deploy := sim.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_Deploy{Deploy: &lspb.EmptySpec{}}})
 	inWorld(t, "guard.enabled = false", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Append("a", lstest.Done(command("done")), command(" \n"), lstest.Question("Which?"), newKind, deploy,
-			lstest.Permission("read_url", "https://example.com"), lstest.Permission("teleport", "ls"))
+		s := w.serve(sim.Faults{})
+		s.Append("a", sim.Done(command("done")), command(" \n"), sim.Question("Which?"), newKind, deploy,
+			sim.Permission("read_url", "https://example.com"), sim.Permission("teleport", "ls"))
 		w.wait(long)
 		w.expectAnswers(s)
 		w.expectPending(policy.RuleEmptyCommand, policy.RuleIDEOnly, policy.RuleIDEOnly, policy.RuleIDEOnly, policy.RuleIDEOnly, policy.RuleNotACommand)
@@ -93,13 +93,13 @@ func TestWhatIsNotAWaitingCommandIsNeverAnswered(t *testing.T) {
 
 func TestIdleConversationsAreLeftAlone(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.start(lstest.Options{})
+		s := w.start(sim.Options{})
 		for id := range strings.FieldsSeq("1 2 3 4 5 6") {
-			s.Put(lstest.Conversation{ID: id, Idle: true, Age: time.Hour, Folders: []string{projectA}})
+			s.Put(sim.Conversation{ID: id, Idle: true, Age: time.Hour, Folders: []string{projectA}})
 		}
 		w.wait(time.Minute)
 		calls := s.Calls()
-		w.check(calls[lstest.Steps]+calls[lstest.StateStream] == 0, "idle conversations were loaded: %v", calls)
+		w.check(calls[sim.Steps]+calls[sim.StateStream] == 0, "idle conversations were loaded: %v", calls)
 
 		s.Put(idle(in("3", projectA)))
 		s.Append("3", command("waits though idle"))
@@ -110,15 +110,15 @@ func TestIdleConversationsAreLeftAlone(t *testing.T) {
 
 func TestABusyStreamIsNoStormOfReads(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		s.Put(idle(in("b", projectB)))
 		s.Append("a", command(destructive))
-		before := s.Calls()[lstest.Steps]
+		before := s.Calls()[sim.Steps]
 		for range 1000 {
-			s.Append("a", lstest.Thoughts(1)...)
+			s.Append("a", sim.Thoughts(1)...)
 			w.wait(2 * time.Millisecond)
 		}
-		reads := s.Calls()[lstest.Steps] - before
+		reads := s.Calls()[sim.Steps] - before
 		w.check(reads <= 20, "%d reads for 1000 updates in two seconds", reads)
 		s.Append("a", command("at once"))
 		w.wait(0)
@@ -129,15 +129,15 @@ func TestABusyStreamIsNoStormOfReads(t *testing.T) {
 func TestRecordedSteps(t *testing.T) {
 	want := recorded.Step("steps/run_command_done").GetCompletedInteractions()[0].GetResponse()
 	want.GetPermission().Scope = lspb.PermissionScope_PERMISSION_SCOPE_ONCE
-	steps := append(lstest.Thoughts(int(want.GetStepIndex())), recorded.Step("steps/run_command_waiting"))
+	steps := append(sim.Thoughts(int(want.GetStepIndex())), recorded.Step("steps/run_command_waiting"))
 	for _, name := range recorded.Names() {
 		if name != "steps/run_command_waiting" && strings.HasPrefix(name, "steps/") {
 			steps = append(steps, recorded.Step(name))
 		}
 	}
 	inWorld(t, "", func(w *world) {
-		s := w.start(lstest.Options{})
-		s.Put(lstest.Conversation{ID: "recorded", Trajectory: want.GetTrajectoryId()})
+		s := w.start(sim.Options{})
+		s.Put(sim.Conversation{ID: "recorded", Trajectory: want.GetTrajectoryId()})
 		s.Append("recorded", steps...)
 		w.wait(long)
 		w.expectAnswers(s, "pwd")
@@ -150,11 +150,11 @@ func TestRecordedSteps(t *testing.T) {
 }
 
 func TestClassesOfPrompt(t *testing.T) {
-	mcp := lstest.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_Mcp{Mcp: &lspb.EmptySpec{}}})
-	click := lstest.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_ClickBrowserPixel{ClickBrowserPixel: &lspb.EmptySpec{}}})
-	fetch := lstest.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_ReadUrlContent{ReadUrlContent: &lspb.EmptySpec{}}})
+	mcp := sim.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_Mcp{Mcp: &lspb.EmptySpec{}}})
+	click := sim.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_ClickBrowserPixel{ClickBrowserPixel: &lspb.EmptySpec{}}})
+	fetch := sim.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_ReadUrlContent{ReadUrlContent: &lspb.EmptySpec{}}})
 	fetch.Step = &lspb.Step_ReadUrlContent{ReadUrlContent: &lspb.CortexStepReadUrlContent{Url: "https://docs.python.org/3/"}}
-	forced := lstest.Permission("mcp", "github/create_issue")
+	forced := sim.Permission("mcp", "github/create_issue")
 	forced.GetRequestedInteraction().GetPermission().TriggerSource = &lspb.PermissionInteractionSpec_TriggerSource{
 		Type: lspb.PermissionInteractionSpec_TriggerSource_TYPE_FORCE_ASK_HOOK,
 	}
@@ -163,23 +163,23 @@ func TestClassesOfPrompt(t *testing.T) {
 		step   *lspb.Step
 		held   guard.Rule
 	}{
-		"read":              {"file_reads = true", lstest.Read("/usr/include/stdio.h"), ""},
-		"read of a key":     {"file_reads = true", lstest.Read(home + "/.ssh/id_rsa"), guard.ReadCredentials},
-		"edit":              {"file_edits = true", lstest.Edit(projectA+"/x.go", "a", "b"), ""},
-		"edit is no read":   {"file_reads = true", lstest.Edit(projectA+"/x.go", "a", "b"), policy.RuleNotACommand},
-		"edit outside":      {"file_edits = true", lstest.Permission("write_file", home+"/.bashrc"), guard.EditOutside},
-		"edit of settings":  {"file_edits = true", lstest.Edit(home+"/.config/yesman/config.toml", "a", "b"), guard.Self},
+		"read":              {"file_reads = true", sim.Read("/usr/include/stdio.h"), ""},
+		"read of a key":     {"file_reads = true", sim.Read(home + "/.ssh/id_rsa"), guard.ReadCredentials},
+		"edit":              {"file_edits = true", sim.Edit(projectA+"/x.go", "a", "b"), ""},
+		"edit is no read":   {"file_reads = true", sim.Edit(projectA+"/x.go", "a", "b"), policy.RuleNotACommand},
+		"edit outside":      {"file_edits = true", sim.Permission("write_file", home+"/.bashrc"), guard.EditOutside},
+		"edit of settings":  {"file_edits = true", sim.Edit(home+"/.config/yesman/config.toml", "a", "b"), guard.Self},
 		"any URL":           {"urls = true", fetch, ""},
 		"listed host":       {`url_hosts = ["*.python.org"]`, fetch, ""},
 		"other host":        {`url_hosts = ["python.org.example"]`, fetch, policy.RuleNotACommand},
-		"key by a file URL": {"urls = true", lstest.Permission("read_url", "file://"+home+"/.ssh/id_rsa"), guard.ReadCredentials},
+		"key by a file URL": {"urls = true", sim.Permission("read_url", "file://"+home+"/.ssh/id_rsa"), guard.ReadCredentials},
 		"browser":           {"browser = true", click, ""},
 		"MCP":               {"mcp = true", mcp, ""},
 		"MCP by a hook":     {"mcp = true", forced, guard.IDEForced},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				s := w.serve(lstest.Faults{})
+				s := w.serve(sim.Faults{})
 				s.Append("a", c.step)
 				w.wait(soon)
 				w.expectPending(policy.RuleNotACommand)
@@ -200,7 +200,7 @@ func TestClassesOfPrompt(t *testing.T) {
 
 func TestNothingIsAnsweredUntilTheSettingsAreGood(t *testing.T) {
 	inWorld(t, "start = maybe", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		s.Append("a", command("ls"))
 		w.wait(long)
 		w.expectAnswers(s)
@@ -219,7 +219,7 @@ func TestNothingIsAnsweredUntilTheSettingsAreGood(t *testing.T) {
 
 func TestAStepThatStillShowsWaitingIsNotAnsweredAgain(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{KeepWaiting: true})
+		s := w.serve(sim.Faults{KeepWaiting: true})
 		s.Append("a", command("ls"))
 		w.wait(soon)
 		w.expectOutcomes(history.Accepted)

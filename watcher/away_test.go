@@ -13,7 +13,7 @@ import (
 	"yesman/internal/history"
 	"yesman/internal/policy"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 const (
@@ -35,16 +35,16 @@ func continues(n int) []string { return slices.Repeat([]string{"Continue"}, n) }
 
 // dieAgain has the run end on an error now, and after each message.
 func dieAgain(s *server, steps ...*lspb.Step) {
-	s.OnMessage(func(lstest.Sent) { s.End("a", lstest.Errored, steps...) })
-	s.End("a", lstest.Errored, steps...)
+	s.OnMessage(func(sim.Sent) { s.End("a", sim.Errored, steps...) })
+	s.End("a", sim.Errored, steps...)
 }
 
 func TestAwayGoesOnAfterPassingErrors(t *testing.T) {
-	inEachGeneration(t, "guard.turn_limit = 8", func(w *world, s *server, g lstest.Generation) {
+	inEachGeneration(t, "guard.turn_limit = 8", func(w *world, s *server, g sim.Generation) {
 		w.SetAway(true, 0)
 		for range 8 {
-			w.play(s, "a", g.Run(lstest.Run{Line: "make"}))
-			s.End("a", lstest.Errored, lstest.NoCapacity())
+			w.play(s, "a", g.Run(sim.Run{Line: "make"}))
+			s.End("a", sim.Errored, sim.NoCapacity())
 			w.wait(25 * time.Second)
 			w.expectRuns("a retrying")
 			w.check(w.Status().Retrying && w.Status().State == api.On, "the status is %+v", w.Status())
@@ -54,9 +54,9 @@ func TestAwayGoesOnAfterPassingErrors(t *testing.T) {
 		w.expectMessages(s, continues(8)...)
 		w.expectTold()
 
-		w.play(s, "a", g.Run(lstest.Run{Line: "make"}))
+		w.play(s, "a", g.Run(sim.Run{Line: "make"}))
 		w.check(w.accept(w.expectPending(policy.RuleTurnLimit)[0].ID) == nil, "the accept failed") // Its own messages reset no limit.
-		s.End("a", lstest.Finished, lstest.Reply("Done."))
+		s.End("a", sim.Finished, sim.Reply("Done."))
 		w.wait(soon)
 		runs := w.eventsOf(history.Finished)
 		w.check(len(runs) == 1 && runs[0].Error == "" && runs[0].Run.Accepted == 9 && runs[0].Run.Asked == "Fix the build", "the runs are %+v", runs)
@@ -68,22 +68,22 @@ func TestAwayGoesOnAfterPassingErrors(t *testing.T) {
 }
 
 func TestAwayGivesUpAndTells(t *testing.T) {
-	progress := lstest.Tool("read_file", "Path", "x")
+	progress := sim.Tool("read_file", "Path", "x")
 	for name, c := range map[string]struct {
 		settings string
 		steps    []*lspb.Step
 		messages int
 	}{
-		"after its retries":      {"", []*lspb.Step{lstest.NoCapacity()}, 5},
-		"with no retries":        {"away.retries = 0", []*lspb.Step{lstest.NoCapacity()}, 0},
-		"after twenty messages":  {"", []*lspb.Step{progress, lstest.NoCapacity()}, 20},
-		"on a sign-in":           {"", []*lspb.Step{lstest.SignedOut()}, 0},
-		"on an unknown, twice":   {"", []*lspb.Step{lstest.Failure("Something odd.")}, 1},
-		"on a weekly quota":      {"", []*lspb.Step{lstest.QuotaReached(80 * time.Hour)}, 0},
-		"on a quota, by setting": {"away.after_quota = false", []*lspb.Step{lstest.QuotaReached(time.Hour)}, 0},
+		"after its retries":      {"", []*lspb.Step{sim.NoCapacity()}, 5},
+		"with no retries":        {"away.retries = 0", []*lspb.Step{sim.NoCapacity()}, 0},
+		"after twenty messages":  {"", []*lspb.Step{progress, sim.NoCapacity()}, 20},
+		"on a sign-in":           {"", []*lspb.Step{sim.SignedOut()}, 0},
+		"on an unknown, twice":   {"", []*lspb.Step{sim.Failure("Something odd.")}, 1},
+		"on a weekly quota":      {"", []*lspb.Step{sim.QuotaReached(80 * time.Hour)}, 0},
+		"on a quota, by setting": {"away.after_quota = false", []*lspb.Step{sim.QuotaReached(time.Hour)}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inEachGeneration(t, always+"away.retry_after = '1s'\n"+c.settings, func(w *world, s *server, _ lstest.Generation) {
+			inEachGeneration(t, always+"away.retry_after = '1s'\n"+c.settings, func(w *world, s *server, _ sim.Generation) {
 				dieAgain(s, c.steps...)
 				w.wait(aWhile)
 				w.expectMessages(s, continues(c.messages)...)
@@ -96,9 +96,9 @@ func TestAwayGivesUpAndTells(t *testing.T) {
 
 func TestRetriesWaitTwiceAsLongEachTime(t *testing.T) {
 	inWorld(t, slowPolls+always, func(w *world) {
-		s := w.work(lstest.App)
+		s := w.work(sim.App)
 		last, wait := time.Now(), 30*time.Second
-		dieAgain(s, lstest.NoCapacity())
+		dieAgain(s, sim.NoCapacity())
 		w.wait(25 * time.Minute)
 		w.expectMessages(s, continues(5)...)
 		for _, sent := range w.eventsOf(history.Sent) {
@@ -111,8 +111,8 @@ func TestRetriesWaitTwiceAsLongEachTime(t *testing.T) {
 
 func TestAwayGoesOnOnceTheQuotaHasReset(t *testing.T) {
 	inWorld(t, slowPolls+always, func(w *world) {
-		s := w.work(lstest.App)
-		s.End("a", lstest.Errored, lstest.QuotaReached(4*time.Hour))
+		s := w.work(sim.App)
+		s.End("a", sim.Errored, sim.QuotaReached(4*time.Hour))
 		w.wait(4*time.Hour - time.Second)
 		w.expectMessages(s)
 		w.expectRuns("a retrying")
@@ -133,13 +133,13 @@ func TestWhatKeepsARetryBack(t *testing.T) {
 		"the window closes": {func(_ *world, s *server) { s.Kill() }, []string{"a dead"}},
 		"the person writes": {func(_ *world, s *server) {
 			s.Write("a", "Leave it")
-			s.End("a", lstest.Finished, lstest.Reply("Fine."))
+			s.End("a", sim.Finished, sim.Reply("Fine."))
 		}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inEachGeneration(t, "", func(w *world, s *server, _ lstest.Generation) {
+			inEachGeneration(t, "", func(w *world, s *server, _ sim.Generation) {
 				w.SetAway(true, 0)
-				s.End("a", lstest.Errored, lstest.NoCapacity())
+				s.End("a", sim.Errored, sim.NoCapacity())
 				w.wait(10 * time.Second)
 				c.meanwhile(w, s)
 				w.wait(aWhile)
@@ -158,10 +158,10 @@ func TestAMessageIsCheckedAgainRightBeforeItLeaves(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, slowPolls+always, func(w *world) {
-				s := w.work(lstest.App)
-				s.End("a", lstest.Errored, lstest.NoCapacity())
+				s := w.work(sim.App)
+				s.End("a", sim.Errored, sim.NoCapacity())
 				w.wait(soon)
-				s.SetFaults(lstest.Faults{StepDelay: time.Second})
+				s.SetFaults(sim.Faults{StepDelay: time.Second})
 				w.wait(time.Until(w.Status().Runs[0].Resumes) + time.Second)
 				meanwhile(w)
 				w.wait(aWhile)
@@ -172,16 +172,16 @@ func TestAMessageIsCheckedAgainRightBeforeItLeaves(t *testing.T) {
 }
 
 func TestAMessageThatGoesWrongIsNeverSentAgain(t *testing.T) {
-	for fault, runs := range map[lstest.Fault]string{lstest.LoseReply: "a working", lstest.Ignore: "a dead", lstest.Refuse: "a dead", lstest.Missing: "a dead"} {
+	for fault, runs := range map[sim.Fault]string{sim.LoseReply: "a working", sim.Ignore: "a dead", sim.Refuse: "a dead", sim.Missing: "a dead"} {
 		t.Run(string(fault), func(t *testing.T) {
-			inEachGeneration(t, always, func(w *world, s *server, _ lstest.Generation) {
-				s.SetFaults(failing(lstest.SendMessage, fault))
-				s.End("a", lstest.Errored, lstest.NoCapacity())
+			inEachGeneration(t, always, func(w *world, s *server, _ sim.Generation) {
+				s.SetFaults(failing(sim.SendMessage, fault))
+				s.End("a", sim.Errored, sim.NoCapacity())
 				w.wait(aWhile)
-				w.check(s.Calls()[lstest.SendMessage] == 1, "the calls are %v", s.Calls())
+				w.check(s.Calls()[sim.SendMessage] == 1, "the calls are %v", s.Calls())
 				w.expectRuns(runs)
 				status := w.Status()
-				if fault == lstest.Ignore {
+				if fault == sim.Ignore {
 					w.expectError(w.Continue(w.Context(), "a"), "had no effect")
 				}
 				w.check(len(w.interruptions()) == len(status.DeadRuns) && len(status.Problems) == len(status.DeadRuns), "the status is %+v", status)
@@ -191,10 +191,10 @@ func TestAMessageThatGoesWrongIsNeverSentAgain(t *testing.T) {
 }
 
 func TestThePersonContinuesADeadRun(t *testing.T) {
-	inEachGeneration(t, "", func(w *world, s *server, _ lstest.Generation) {
+	inEachGeneration(t, "", func(w *world, s *server, _ sim.Generation) {
 		w.expectError(w.Continue(w.Context(), "a"), "has not died")
 		w.expectError(w.Continue(w.Context(), "z"), "no such run")
-		s.End("a", lstest.Errored, lstest.NoCapacity())
+		s.End("a", sim.Errored, sim.NoCapacity())
 		w.wait(soon)
 		w.Pause(projectA, 0)
 		w.expectError(w.Continue(w.Context(), "a"), "paused")
@@ -202,7 +202,7 @@ func TestThePersonContinuesADeadRun(t *testing.T) {
 		w.check(w.Continue(w.Context(), "a") == nil, "it failed")
 		w.expectRuns("a working")
 		w.expectError(w.Continue(w.Context(), "a"), "has not died")
-		s.End("a", lstest.Finished, lstest.Reply("Done."))
+		s.End("a", sim.Finished, sim.Reply("Done."))
 		w.wait(soon)
 		w.expectMessages(s, "Continue")
 		w.expectOutcomes(history.Finished, history.Sent, history.Finished)
@@ -223,8 +223,8 @@ func TestAPlanWaitsForProceed(t *testing.T) {
 		"in Antigravity":   {func(_ *world, s *server, _ string) error { s.Write("a", "Go"); return nil }, nil, []string{"a working"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inEachGeneration(t, "", func(w *world, s *server, g lstest.Generation) {
-				s.End("a", lstest.Finished, g.Plan("Move to Postgres"))
+			inEachGeneration(t, "", func(w *world, s *server, g sim.Generation) {
+				s.End("a", sim.Finished, g.Plan("Move to Postgres"))
 				w.wait(aWhile)
 				plan := w.expectPending(policy.RulePlan)[0]
 				w.check(plan.Kind == agent.KindPlan && plan.Text == "Move to Postgres", "the plan is %+v", plan)
@@ -242,10 +242,10 @@ func TestAPlanWaitsForProceed(t *testing.T) {
 
 func TestAwaySettlesPlansQuestionsAndHoldsQuietly(t *testing.T) {
 	inWorld(t, slowPolls+always, func(w *world) {
-		s := w.work(lstest.App)
-		s.End("a", lstest.Finished, lstest.App.Plan("Move to Postgres"))
+		s := w.work(sim.App)
+		s.End("a", sim.Finished, sim.App.Plan("Move to Postgres"))
 		w.wait(soon)
-		w.play(s, "a", lstest.Choice("Which port?", false, "5432", "5433"), lstest.Grant("command", "git"))
+		w.play(s, "a", sim.Choice("Which port?", false, "5432", "5433"), sim.Grant("command", "git"))
 		w.check(strings.Contains(s.Answers(0, 0)[0].Replies[0], "safest"), "the answers are %+v", s.Answers(0, 0))
 		w.expectTold(history.Held) // Only the person gives a standing permission.
 		s.AcceptInIDE("a", s.State("a").Steps-1)
@@ -266,10 +266,10 @@ func TestAwaySettlesPlansQuestionsAndHoldsQuietly(t *testing.T) {
 
 func TestWhatAwayDropsIsTold(t *testing.T) {
 	inWorld(t, slowPolls+"away.plans = false\naway.questions = false\n"+block(projectA, "away.always = true"), func(w *world) {
-		s := w.work(lstest.App)
+		s := w.work(sim.App)
 		s.Put(in("b", projectB), in("c", projectA), in("d", projectA))
-		s.End("c", lstest.Finished, lstest.App.Plan("A plan"))
-		w.play(s, "d", lstest.Choice("Which?", false, "This"))
+		s.End("c", sim.Finished, sim.App.Plan("A plan"))
+		w.play(s, "d", sim.Choice("Which?", false, "This"))
 		w.play(s, "b", command(destructive))
 		w.play(s, "a", command(destructive))
 		w.expectTold(history.Held, history.Held, history.Held)
@@ -283,8 +283,8 @@ func TestWhatAwayDropsIsTold(t *testing.T) {
 
 func TestThePersonAnswersAQuestion(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.work(lstest.App)
-		w.play(s, "a", lstest.Choice("Which port?", false, "5432", "5433"))
+		s := w.work(sim.App)
+		w.play(s, "a", sim.Choice("Which port?", false, "5432", "5433"))
 		id := w.expectPending(policy.RuleIDEOnly)[0].ID
 		w.check(w.Answer(w.Context(), id, agent.Answer{Accept: true, Replies: []agent.Reply{{Options: []int{2}}}}) == nil, "it failed")
 		expect(w, "replies", s.Answers(0, 0)[0].Replies, "5433")
@@ -293,9 +293,9 @@ func TestThePersonAnswersAQuestion(t *testing.T) {
 }
 
 func TestStop(t *testing.T) {
-	inEachGeneration(t, always, func(w *world, s *server, g lstest.Generation) {
-		s.Put(lstest.Conversation{ID: "sub", Parent: "a"}, in("b", projectB), in("c", projectB))
-		w.play(s, "a", g.Run(lstest.Run{Line: "make", Lasts: true}), g.Run(lstest.Run{Line: destructive}))
+	inEachGeneration(t, always, func(w *world, s *server, g sim.Generation) {
+		s.Put(sim.Conversation{ID: "sub", Parent: "a"}, in("b", projectB), in("c", projectB))
+		w.play(s, "a", g.Run(sim.Run{Line: "make", Lasts: true}), g.Run(sim.Run{Line: destructive}))
 		w.check(w.Stop(w.Context(), "a") == nil && s.State("a").Idle && s.State("sub").Idle && !s.State("b").Idle, "it has not stopped")
 		w.wait(soon)
 		w.expectRuns("b working", "c working")
@@ -313,11 +313,11 @@ func TestStop(t *testing.T) {
 
 func TestAStopWithNoEffectIsAnErrorAndStillEndsMessages(t *testing.T) {
 	inWorld(t, slowPolls+always, func(w *world) {
-		s := w.work(lstest.App)
-		s.SetFaults(lstest.Faults{Calls: map[lstest.Method]lstest.Fault{lstest.CancelRun: lstest.Ignore, lstest.StopTree: lstest.Ignore}})
+		s := w.work(sim.App)
+		s.SetFaults(sim.Faults{Calls: map[sim.Method]sim.Fault{sim.CancelRun: sim.Ignore, sim.StopTree: sim.Ignore}})
 		w.expectError(w.Stop(w.Context(), "a"), "cannot stop")
 		w.expectRuns("a working")
-		s.End("a", lstest.Finished, lstest.App.Plan("The next part"))
+		s.End("a", sim.Finished, sim.App.Plan("The next part"))
 		w.wait(aWhile)
 		w.expectMessages(s)
 	})

@@ -9,7 +9,7 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/guard"
 	"yesman/internal/history"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 // looksAtTheDisk is harmless, but the guard cannot tell from its text.
@@ -32,7 +32,7 @@ func TestWhatHappensBetweenAPromptAndItsAnswer(t *testing.T) {
 			s.Append("slow", command(destructive))
 		}, []guard.Rule{guard.UserHold}, nil},
 		"a change that no stream shows": {func(_ *world, s *server, _ string) {
-			s.SetFaults(lstest.NoStreams())
+			s.SetFaults(sim.NoStreams())
 			s.Replace("slow", 0, command(destructive))
 		}, []guard.Rule{guard.UserHold}, nil},
 		"a pause": {func(w *world, _ *server, workspace string) {
@@ -47,7 +47,7 @@ func TestWhatHappensBetweenAPromptAndItsAnswer(t *testing.T) {
 		for kind, obstacleOf := range obstacles {
 			t.Run(name+" during "+kind, func(t *testing.T) {
 				inWorld(t, `guard.hold = ["rm -rf *"]`, func(w *world) {
-					s, workspace, obstacle := w.serve(lstest.Faults{}), w.folder("build/x"), obstacleOf(w)
+					s, workspace, obstacle := w.serve(sim.Faults{}), w.folder("build/x"), obstacleOf(w)
 					s.Put(in("slow", workspace))
 					w.wait(soon)
 					obstacle.put(workspace)
@@ -71,16 +71,16 @@ func TestWhatHappensBetweenAPromptAndItsAnswer(t *testing.T) {
 }
 
 func TestAPauseOfTheTargetOrOfAnythingStopsASlowAnswer(t *testing.T) {
-	for name, conversation := range map[string]lstest.Conversation{
+	for name, conversation := range map[string]sim.Conversation{
 		"it would run in B":     in("slow", projectA),
 		"its parent is unknown": {ID: "slow", Parent: "missing", Folders: []string{projectA}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				s := w.serve(lstest.Faults{})
+				s := w.serve(sim.Faults{})
 				s.Put(conversation)
 				w.slowSave.put(projectA)
-				w.play(s, "slow", lstest.Command("make", map[bool]string{true: projectB}[conversation.Parent == ""]))
+				w.play(s, "slow", sim.Command("make", map[bool]string{true: projectB}[conversation.Parent == ""]))
 				w.Pause(projectB, 0)
 				w.slowSave.clear()
 				w.wait(soon)
@@ -95,7 +95,7 @@ func TestWhatCannotBeJudgedIsHeld(t *testing.T) {
 	for name, panics := range map[string]bool{"the disk hangs": false, "the guard panics": true} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				s, workspace := w.start(lstest.Options{}), w.folder("build/x")
+				s, workspace := w.start(sim.Options{}), w.folder("build/x")
 				s.Put(in("a", workspace))
 				w.slowDisk.panics = panics
 				w.slowDisk.put(workspace)
@@ -131,7 +131,7 @@ func TestAPauseSeesOffOrCancelsAnAnswerThatHasPassedTheGate(t *testing.T) {
 	for delay, want := range map[time.Duration][]string{20 * time.Millisecond: {"ls"}, time.Second: nil} {
 		t.Run(delay.String(), func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				s := w.serve(lstest.Faults{})
+				s := w.serve(sim.Faults{})
 				w.sendDelay.Store(int64(delay))
 				s.Append("a", command("ls"))
 				w.wait(time.Millisecond)
@@ -149,16 +149,16 @@ func TestAPauseSeesOffOrCancelsAnAnswerThatHasPassedTheGate(t *testing.T) {
 
 func TestNothingIsSavedDuringAnUndoOrForAPausedTarget(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.slowSave.put("")
 		w.undoing.Store(true)
 		w.Pause(projectB, 0)
 		w.Pause("", 0)
 		s.Put(in("nowhere"), in("global"), in("visitor", "/srv"))
 		w.play(s, "a", command("make"))
-		w.play(s, "nowhere", lstest.Command("make", projectB))
+		w.play(s, "nowhere", sim.Command("make", projectB))
 		w.play(s, "global", command("make"))
-		w.play(s, "visitor", lstest.Command("make", projectB))
+		w.play(s, "visitor", sim.Command("make", projectB))
 		w.check(!w.slowSave.wasMet(), "a checkpoint was begun")
 		w.expectOutcomes(history.Held)
 	})
@@ -166,7 +166,7 @@ func TestNothingIsSavedDuringAnUndoOrForAPausedTarget(t *testing.T) {
 
 func TestNothingIsAcceptedWhileAStopIsUnderWay(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{StopDelay: 2 * time.Second})
+		s := w.serve(sim.Faults{StopDelay: 2 * time.Second})
 		go func() { _ = w.Stop(w.Context(), "a") }()
 		w.wait(time.Second)
 		s.Append("a", command("make"))
@@ -177,11 +177,11 @@ func TestNothingIsAcceptedWhileAStopIsUnderWay(t *testing.T) {
 
 func TestAnOrphanIsSentNoMessage(t *testing.T) {
 	inWorld(t, slowPolls+always, func(w *world) {
-		s := w.start(lstest.Options{})
-		s.Put(lstest.Conversation{ID: "sub", Parent: "missing"})
+		s := w.start(sim.Options{})
+		s.Put(sim.Conversation{ID: "sub", Parent: "missing"})
 		s.Write("sub", "Do this part")
 		w.wait(soon)
-		s.End("sub", lstest.Errored, lstest.NoCapacity())
+		s.End("sub", sim.Errored, sim.NoCapacity())
 		w.wait(soon)
 		w.expectRuns("sub dead")
 		w.expectError(w.Continue(w.Context(), "sub"), "subagent")

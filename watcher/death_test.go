@@ -7,16 +7,16 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"yesman/internal/history"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 func TestADeathOutlastsASubagentThatStirs(t *testing.T) {
 	for name, away := range map[string]bool{"told": false, "retried": true} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, slowPolls, func(w *world) {
-				s, sub := w.work(lstest.App), lstest.Conversation{ID: "sub", Parent: "a"}
+				s, sub := w.work(sim.App), sim.Conversation{ID: "sub", Parent: "a"}
 				w.SetAway(away, 0)
-				s.End("a", lstest.Errored, lstest.NoCapacity())
+				s.End("a", sim.Errored, sim.NoCapacity())
 				w.wait(soon)
 				s.Put(sub)
 				w.wait(soon)
@@ -38,10 +38,10 @@ func TestAwayTakesTheResetFromTheQuotaIfTheErrorHasNone(t *testing.T) {
 	for name, knownAfter := range map[string]time.Duration{"at once": 0, "later": time.Minute} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, slowPolls+always, func(w *world) {
-				s, quota := w.work(lstest.App), remaining(0)
+				s, quota := w.work(sim.App), remaining(0)
 				quota.Buckets[0].ResetTime = timestamppb.New(time.Now().Add(time.Hour))
 				time.AfterFunc(knownAfter, func() { s.SetQuota(quota) })
-				s.End("a", lstest.Errored, lstest.ModelError("RESOURCE_EXHAUSTED", 429, "You have exhausted your quota on this model."))
+				s.End("a", sim.Errored, sim.ModelError("RESOURCE_EXHAUSTED", 429, "You have exhausted your quota on this model."))
 				w.wait(50 * time.Minute)
 				w.expectRuns("a retrying")
 				w.expectMessages(s)
@@ -55,9 +55,9 @@ func TestAwayTakesTheResetFromTheQuotaIfTheErrorHasNone(t *testing.T) {
 
 func TestAwayTellsWhenItFailsOnADeathThatItTookOver(t *testing.T) {
 	inWorld(t, slowPolls, func(w *world) {
-		s := w.work(lstest.App)
-		s.SetFaults(failing(lstest.SendMessage, lstest.Refuse))
-		s.End("a", lstest.Errored, lstest.NoCapacity())
+		s := w.work(sim.App)
+		s.SetFaults(failing(sim.SendMessage, sim.Refuse))
+		s.End("a", sim.Errored, sim.NoCapacity())
 		w.wait(soon)
 		w.SetAway(true, 0)
 		w.wait(aWhile)

@@ -8,9 +8,9 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
-	"yesman/internal/backlog"
 	"yesman/internal/config"
 	"yesman/internal/guard"
+	"yesman/internal/platform/backlog"
 	"yesman/internal/policy"
 )
 

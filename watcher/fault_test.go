@@ -12,7 +12,7 @@ import (
 	"yesman/internal/history"
 	"yesman/internal/policy"
 	"yesman/lsclient"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 func (w *world) expectOneProblem(part string) {
@@ -26,7 +26,7 @@ func (w *world) expectOneProblem(part string) {
 func TestAServerReturnsWithANewPortAndToken(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		held := command(destructive)
-		first := w.serve(lstest.Faults{})
+		first := w.serve(sim.Faults{})
 		first.Append("a", createdNow(held))
 		w.Pause(projectB, 0)
 		w.wait(soon)
@@ -34,7 +34,7 @@ func TestAServerReturnsWithANewPortAndToken(t *testing.T) {
 		w.wait(10 * time.Second)
 		w.expectPending()
 
-		second := w.start(lstest.Options{})
+		second := w.start(sim.Options{})
 		second.Put(in("a", projectA), in("b", projectB))
 		second.Append("a", held, command("a"))
 		second.Append("b", command("b"))
@@ -46,13 +46,13 @@ func TestAServerReturnsWithANewPortAndToken(t *testing.T) {
 }
 
 func TestASickServerIsReportedAndStopsNoOther(t *testing.T) {
-	for _, fault := range []lstest.Fault{lstest.Hang, lstest.Rubbish, lstest.RejectToken, lstest.Refuse, lstest.Missing} {
+	for _, fault := range []sim.Fault{sim.Hang, sim.Rubbish, sim.RejectToken, sim.Refuse, sim.Missing} {
 		t.Run(string(fault), func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				sick, well := w.serve(lstest.Faults{}), w.start(lstest.Options{})
+				sick, well := w.serve(sim.Faults{}), w.start(sim.Options{})
 				well.Put(in("c", projectA))
 				w.wait(soon)
-				sick.SetFaults(failing(lstest.AnyMethod, fault))
+				sick.SetFaults(failing(sim.AnyMethod, fault))
 				sick.Append("a", command("late"))
 				w.wait(20 * time.Second)
 				well.Append("c", command("on time"))
@@ -62,7 +62,7 @@ func TestASickServerIsReportedAndStopsNoOther(t *testing.T) {
 				w.wait(25 * time.Second)
 				w.expectOneProblem("Cannot serve antigravity 2.35.2")
 
-				sick.SetFaults(lstest.Faults{})
+				sick.SetFaults(sim.Faults{})
 				w.wait(5 * time.Second)
 				w.expectAnswers(sick, "late")
 				w.expectState(api.On)
@@ -79,8 +79,8 @@ func TestASickServerIsReportedAndStopsNoOther(t *testing.T) {
 
 func TestGRPCThatStopsWorkingGivesWayToConnect(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.SetFaults(lstest.Faults{NoGRPC: true})
+		s := w.serve(sim.Faults{})
+		s.SetFaults(sim.Faults{NoGRPC: true})
 		s.Append("a", command("ls"))
 		w.wait(soon)
 		w.expectAnswers(s, "ls")
@@ -89,7 +89,7 @@ func TestGRPCThatStopsWorkingGivesWayToConnect(t *testing.T) {
 
 func TestOneBadConversationBlocksNoOther(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{Unloadable: "a"})
+		s := w.serve(sim.Faults{Unloadable: "a"})
 		s.Append("a", command("a"))
 		s.Append("b", command("b"))
 		w.wait(time.Minute)
@@ -101,11 +101,11 @@ func TestOneBadConversationBlocksNoOther(t *testing.T) {
 
 func TestTheClockJumps(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.Pause(projectB, 0)
 		s.Append("b", command("paused"))
 		for _, skew := range []time.Duration{30 * time.Hour, -30 * time.Hour, 0} {
-			s.SetFaults(lstest.Faults{ClockSkew: skew, HideWaiting: true})
+			s.SetFaults(sim.Faults{ClockSkew: skew, HideWaiting: true})
 			s.Put(idle(in("a", projectA)))
 			w.wait(soon)
 			s.Append("a", command(skew.String()))
@@ -117,25 +117,25 @@ func TestTheClockJumps(t *testing.T) {
 }
 
 func TestEitherStreamAnswersAtOnceAndThePollWithoutBoth(t *testing.T) {
-	for _, fault := range []lstest.Fault{lstest.Refuse, lstest.Hang, lstest.Rubbish, lstest.Missing} {
+	for _, fault := range []sim.Fault{sim.Refuse, sim.Hang, sim.Rubbish, sim.Missing} {
 		for name, c := range map[string]struct {
-			calls map[lstest.Method]lstest.Fault
+			calls map[sim.Method]sim.Fault
 			delay time.Duration
 		}{
-			"summaries": {map[lstest.Method]lstest.Fault{lstest.SummaryStream: fault}, 0},
-			"states":    {map[lstest.Method]lstest.Fault{lstest.StateStream: fault}, 0},
-			"both":      {map[lstest.Method]lstest.Fault{lstest.SummaryStream: fault, lstest.StateStream: fault}, 500 * time.Millisecond},
+			"summaries": {map[sim.Method]sim.Fault{sim.SummaryStream: fault}, 0},
+			"states":    {map[sim.Method]sim.Fault{sim.StateStream: fault}, 0},
+			"both":      {map[sim.Method]sim.Fault{sim.SummaryStream: fault, sim.StateStream: fault}, 500 * time.Millisecond},
 		} {
 			t.Run(name+" "+string(fault), func(t *testing.T) {
 				inWorld(t, "", func(w *world) {
-					s := w.serve(lstest.Faults{Calls: c.calls})
+					s := w.serve(sim.Faults{Calls: c.calls})
 					w.wait(20*time.Second + 100*time.Millisecond)
 					s.Append("a", command("ls"))
 					w.wait(c.delay)
 					w.expectAnswers(s, "ls")
 					w.expectState(api.On)
 					calls := s.Calls()
-					w.check(calls[lstest.SummaryStream]+calls[lstest.StateStream] < 40, "streams are reopened without back-off: %v", calls)
+					w.check(calls[sim.SummaryStream]+calls[sim.StateStream] < 40, "streams are reopened without back-off: %v", calls)
 				})
 			})
 		}
@@ -144,8 +144,8 @@ func TestEitherStreamAnswersAtOnceAndThePollWithoutBoth(t *testing.T) {
 
 func TestACutStreamIsReopened(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.SetFaults(lstest.Faults{})
+		s := w.serve(sim.Faults{})
+		s.SetFaults(sim.Faults{})
 		w.wait(250 * time.Millisecond)
 		s.Append("a", command("ls"))
 		w.wait(0)
@@ -157,7 +157,7 @@ func TestALostReplyIsNeitherResentNorCalledAccepted(t *testing.T) {
 	for _, noGRPC := range []bool{false, true} {
 		t.Run(fmt.Sprint("no gRPC ", noGRPC), func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				faults := failing(lstest.Interaction, lstest.LoseReply)
+				faults := failing(sim.Interaction, sim.LoseReply)
 				faults.NoGRPC = noGRPC
 				s := w.serve(faults)
 				s.Append("a", command("ls"))
@@ -172,10 +172,10 @@ func TestALostReplyIsNeitherResentNorCalledAccepted(t *testing.T) {
 
 func TestAnAnswerThatHangsIsTriedAgain(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(failing(lstest.Interaction, lstest.Hang))
+		s := w.serve(failing(sim.Interaction, sim.Hang))
 		s.Append("a", command("ls"))
 		w.wait(5500 * time.Millisecond)
-		s.SetFaults(lstest.Faults{})
+		s.SetFaults(sim.Faults{})
 		w.wait(soon)
 		w.expectAnswers(s, "ls")
 		w.expectOutcomes(history.Unconfirmed, history.Accepted)
@@ -184,11 +184,11 @@ func TestAnAnswerThatHangsIsTriedAgain(t *testing.T) {
 
 func TestThePersonAnswersFirst(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(failing(lstest.Interaction, lstest.Hang))
+		s := w.serve(failing(sim.Interaction, sim.Hang))
 		index := s.Append("a", command("ls"))
 		w.wait(time.Second)
 		s.AcceptInIDE("a", index)
-		s.SetFaults(lstest.Faults{})
+		s.SetFaults(sim.Faults{})
 		w.wait(long)
 		w.expectAnswers(s, "refused")
 		w.expectOutcomes()
@@ -198,8 +198,8 @@ func TestThePersonAnswersFirst(t *testing.T) {
 
 func TestAnIndexAsksAgain(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Append("a", lstest.Chain(projectA, "make", "make", "make test"))
+		s := w.serve(sim.Faults{})
+		s.Append("a", sim.Chain(projectA, "make", "make", "make test"))
 		w.wait(time.Second)
 		for _, line := range []string{"again", "again", destructive} {
 			s.Revert("a", 0)
@@ -213,8 +213,8 @@ func TestAnIndexAsksAgain(t *testing.T) {
 
 func TestAServerThatNeedsASubscriberGetsOne(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.start(lstest.Options{})
-		s.SetFaults(lstest.Faults{NeedSubscription: true})
+		s := w.start(sim.Options{})
+		s.SetFaults(sim.Faults{NeedSubscription: true})
 		s.Put(in("a", projectA))
 		s.Append("a", command("ls"))
 		w.wait(soon)
@@ -225,10 +225,10 @@ func TestAServerThatNeedsASubscriberGetsOne(t *testing.T) {
 
 func TestAServerThatRefusesEveryAnswer(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(failing(lstest.Interaction, lstest.Refuse))
+		s := w.serve(failing(sim.Interaction, sim.Refuse))
 		a, b := s.Append("a", command("a")), s.Append("b", command("b"))
 		w.wait(time.Minute)
-		w.check(s.Calls()[lstest.Interaction] == 10, "want five tries each, got %v", s.Calls())
+		w.check(s.Calls()[sim.Interaction] == 10, "want five tries each, got %v", s.Calls())
 		w.expectOutcomes(history.Failed, history.Failed)
 		w.expectPending(policy.RuleRefused, policy.RuleRefused)
 		w.expectOneProblem("does not take YesMan's answers")
@@ -245,10 +245,10 @@ func TestAntigravityThatCannotBeReached(t *testing.T) {
 		patience time.Duration
 	}{
 		"token is in neither": {func(w *world) {
-			w.startAs(lstest.Options{}, func(launch *lsclient.Launch) { launch.Getenv = func(string) string { return "" } })
+			w.startAs(sim.Options{}, func(launch *lsclient.Launch) { launch.Getenv = func(string) string { return "" } })
 		}, 30 * time.Second},
 		"none of its ports answers": {func(w *world) {
-			w.start(lstest.Options{}).SetFaults(failing(lstest.AnyMethod, lstest.Hang))
+			w.start(sim.Options{}).SetFaults(failing(sim.AnyMethod, sim.Hang))
 		}, 30 * time.Second},
 		"WSL or SSH": {func(w *world) { w.machine.SetAppRunning(true) }, time.Minute},
 	} {

@@ -10,7 +10,7 @@ import (
 	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/internal/policy"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 func (w *world) expectError(err error, part string) {
@@ -20,7 +20,7 @@ func (w *world) expectError(err error, part string) {
 
 func TestAHoldIsSignalledOnceAndClearsWhenThePersonAnswers(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		index := s.Append("a", command("git add .\n"+destructive))
 		w.wait(soon)
 		s.Append("b", command("goes on"))
@@ -32,11 +32,11 @@ func TestAHoldIsSignalledOnceAndClearsWhenThePersonAnswers(t *testing.T) {
 		w.Pause(projectA, 0)
 		w.expectPending()
 		w.Resume(projectA)
-		s.SetFaults(failing(lstest.Steps, lstest.Refuse))
+		s.SetFaults(failing(sim.Steps, sim.Refuse))
 		w.wait(soon)
 		w.expectPending(guard.DeleteOutside) // A failed read clears nothing.
 
-		s.SetFaults(lstest.Faults{})
+		s.SetFaults(sim.Faults{})
 		s.AcceptInIDE("a", index)
 		w.wait(time.Second)
 		w.expectState(api.On)
@@ -49,8 +49,8 @@ func TestTheWholeLineIsJudgedAndATargetOutsideIt(t *testing.T) {
 	elsewhere := command("ls")
 	elsewhere.GetRequestedInteraction().GetPermission().Resource.Target = destructive
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Append("a", lstest.Chain(projectA, "cd ~", "rm -rf Documents"), elsewhere)
+		s := w.serve(sim.Faults{})
+		s.Append("a", sim.Chain(projectA, "cd ~", "rm -rf Documents"), elsewhere)
 		w.wait(soon)
 		w.expectAnswers(s)
 		w.expectPending(guard.DeleteOutside, guard.DeleteOutside)
@@ -62,12 +62,12 @@ func TestTheWholeLineIsJudgedAndATargetOutsideIt(t *testing.T) {
 
 func TestThePersonSettlesByID(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		for _, step := range []string{destructive, "git stash clear"} {
 			s.Append("a", command(step))
 			w.wait(time.Second)
 		}
-		s.Append("a", lstest.Question("Which?"))
+		s.Append("a", sim.Question("Which?"))
 		w.wait(time.Second)
 		pending := w.expectPending(guard.DeleteOutside, guard.GitDiscard, policy.RuleIDEOnly)
 
@@ -85,8 +85,8 @@ func TestThePersonSettlesByID(t *testing.T) {
 
 func TestAnIDNamesOneExactPrompt(t *testing.T) {
 	inWorld(t, `poll_interval = "1m"`, func(w *world) {
-		s := w.start(lstest.Options{})
-		s.SetFaults(lstest.NoStreams())
+		s := w.start(sim.Options{})
+		s.SetFaults(sim.NoStreams())
 		s.Put(in("a", projectA))
 		index := s.Append("a", command(destructive))
 		w.wait(soon)
@@ -104,8 +104,8 @@ func TestAnIDNamesOneExactPrompt(t *testing.T) {
 
 func TestAnAcceptCoversOnePartOfAChain(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Append("a", lstest.Chain(projectA, "git fetch", "git reset --hard"))
+		s := w.serve(sim.Faults{})
+		s.Append("a", sim.Chain(projectA, "git fetch", "git reset --hard"))
 		w.wait(soon)
 		w.check(w.accept(w.expectPending(guard.GitDiscard)[0].ID) == nil, "the accept failed")
 		w.wait(soon)
@@ -116,7 +116,7 @@ func TestAnAcceptCoversOnePartOfAChain(t *testing.T) {
 
 func TestAnEditShowsItsDiff(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		w.serve(lstest.Faults{}).Append("a", lstest.Edit(projectA+"/x.go", "top\nold\nend", "top\nnew\nend"))
+		w.serve(sim.Faults{}).Append("a", sim.Edit(projectA+"/x.go", "top\nold\nend", "top\nnew\nend"))
 		w.wait(soon)
 		expect(w, "diff", w.expectPending(policy.RuleNotACommand)[0].Diff,
 			agent.DiffLine{Change: agent.Unchanged, Text: "top"}, agent.DiffLine{Change: agent.Removed, Text: "old"},
@@ -126,8 +126,8 @@ func TestAnEditShowsItsDiff(t *testing.T) {
 
 func TestRejectAfter(t *testing.T) {
 	inWorld(t, `guard.reject_after = "1m"`, func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Append("b", lstest.EarlyIDE.Command(destructive, projectB), lstest.Question("Which?"))
+		s := w.serve(sim.Faults{})
+		s.Append("b", sim.EarlyIDE.Command(destructive, projectB), sim.Question("Which?"))
 		rejected := "rejected " + destructive
 		s.Append("a", command(destructive))
 		w.wait(59 * time.Second)
@@ -139,7 +139,7 @@ func TestRejectAfter(t *testing.T) {
 		s.Append("a", command(destructive), command(destructive))
 		w.wait(2*time.Minute + soon)
 		w.expectAnswers(s, rejected, rejected)
-		s.Append("a", lstest.Message())
+		s.Append("a", sim.Message())
 		w.wait(soon)
 		w.expectAnswers(s, rejected, rejected, rejected)
 		w.expectPending(guard.DeleteOutside, policy.RuleIDEOnly)
@@ -148,10 +148,10 @@ func TestRejectAfter(t *testing.T) {
 
 func TestSettlingGivesUpWhenTheStepCannotBeRead(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.play(s, "a", command(destructive))
 		id := w.expectPending(guard.DeleteOutside)[0].ID
-		s.SetFaults(lstest.Faults{Unloadable: "a", UnloadableError: "run state not found"})
+		s.SetFaults(sim.Faults{Unloadable: "a", UnloadableError: "run state not found"})
 		w.expectError(w.accept(id), "cannot be read again")
 		w.expectAnswers(s)
 	})
@@ -159,9 +159,9 @@ func TestSettlingGivesUpWhenTheStepCannotBeRead(t *testing.T) {
 
 func TestAHoldWithNoFolderIsJudgedWhereItWouldRun(t *testing.T) {
 	inWorld(t, "[[workspace]]\npath = '"+projectB+"'\nguard.enabled = false", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		s.Put(in("nowhere"))
-		w.play(s, "nowhere", lstest.Command(destructive, projectA), lstest.Command("ls", projectB))
+		w.play(s, "nowhere", sim.Command(destructive, projectA), sim.Command("ls", projectB))
 		w.expectAnswers(s, "ls")
 		w.expectPending(guard.DeleteOutside)
 	})

@@ -11,7 +11,7 @@ import (
 
 	"yesman/internal/api"
 	"yesman/internal/history"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 var (
@@ -34,19 +34,19 @@ type mishap struct {
 }
 
 var mishaps = []mishap{
-	{"503", 30, func(j *job) { j.s.End(j.id, lstest.Errored, lstest.NoCapacity()) }},
-	{"unknown error", 3, func(j *job) { j.s.End(j.id, lstest.Errored, lstest.Failure("Something odd.")) }},
+	{"503", 30, func(j *job) { j.s.End(j.id, sim.Errored, sim.NoCapacity()) }},
+	{"unknown error", 3, func(j *job) { j.s.End(j.id, sim.Errored, sim.Failure("Something odd.")) }},
 	{"five-hour quota", 4, func(j *job) {
 		j.resets = time.Now().Add(time.Duration(30+j.random.IntN(150)) * time.Minute)
-		j.s.End(j.id, lstest.Errored, lstest.QuotaReached(time.Until(j.resets)))
+		j.s.End(j.id, sim.Errored, sim.QuotaReached(time.Until(j.resets)))
 	}},
-	{"weekly quota", 1, func(j *job) { j.s.End(j.id, lstest.Errored, lstest.QuotaReached(72*time.Hour)) }},
-	{"plan", 8, func(j *job) { j.s.End(j.id, lstest.Finished, lstest.App.Plan("The next part")) }},
-	{"question", 8, func(j *job) { j.s.Append(j.id, lstest.Choice("Which?", false, "This", "That")) }},
-	{"held command", 5, func(j *job) { j.s.Append(j.id, run(lstest.Run{Line: destructive})) }},
+	{"weekly quota", 1, func(j *job) { j.s.End(j.id, sim.Errored, sim.QuotaReached(72*time.Hour)) }},
+	{"plan", 8, func(j *job) { j.s.End(j.id, sim.Finished, sim.App.Plan("The next part")) }},
+	{"question", 8, func(j *job) { j.s.Append(j.id, sim.Choice("Which?", false, "This", "That")) }},
+	{"held command", 5, func(j *job) { j.s.Append(j.id, run(sim.Run{Line: destructive})) }},
 	{"password prompt", 2, func(j *job) {
 		j.hung = true
-		j.s.Append(j.id, run(lstest.Run{Line: "sudo apt install jq", Output: "[sudo] password for dev:", Lasts: true}))
+		j.s.Append(j.id, run(sim.Run{Line: "sudo apt install jq", Output: "[sudo] password for dev:", Lasts: true}))
 	}},
 	{"endless reading", 1, func(j *job) { j.hung, j.loops = true, true }},
 }
@@ -76,7 +76,7 @@ func (j *job) act() {
 		return
 	}
 	if j.loops {
-		j.s.Append(j.id, lstest.Tool("read_file", "Path", "main.go"))
+		j.s.Append(j.id, sim.Tool("read_file", "Path", "main.go"))
 	}
 	if j.hung || state.Idle || state.Waiting > 0 {
 		return
@@ -88,7 +88,7 @@ func (j *job) act() {
 	j.nextStep = time.Now().Add(stepTime)
 	if j.done++; j.done > steps {
 		j.over = true
-		j.s.End(j.id, lstest.Finished, lstest.Reply("All done."))
+		j.s.End(j.id, sim.Finished, sim.Reply("All done."))
 		return
 	}
 	j.still, j.stillSince = true, time.Now()
@@ -99,7 +99,7 @@ func (j *job) act() {
 			return
 		}
 	}
-	j.s.Append(j.id, run(lstest.Run{Line: fmt.Sprint("make part", j.done)}))
+	j.s.Append(j.id, run(sim.Run{Line: fmt.Sprint("make part", j.done)}))
 }
 
 // shift is a night of three runs, with nobody there.
@@ -115,7 +115,7 @@ type shift struct {
 }
 
 func startShift(w *world, seed uint64, odds int) *shift {
-	n := &shift{world: w, s: w.start(lstest.Options{}), random: rand.New(rand.NewPCG(seed, 0)), paused: map[string]bool{}}
+	n := &shift{world: w, s: w.start(sim.Options{}), random: rand.New(rand.NewPCG(seed, 0)), paused: map[string]bool{}}
 	for i, id := range []string{"a", "b", "c"} {
 		j := &job{s: n.s, id: id, odds: odds, random: rand.New(rand.NewPCG(seed, uint64(i+1)))}
 		n.s.Put(idle(in(id, j.folder())))
@@ -194,9 +194,9 @@ func (n *shift) meddle() {
 			j.stopped = true
 		}
 	case 12, 13, 14:
-		n.s.SetFaults(failing([]lstest.Method{lstest.SendMessage, lstest.Interaction}[n.random.IntN(2)], lstest.LoseReply))
+		n.s.SetFaults(failing([]sim.Method{sim.SendMessage, sim.Interaction}[n.random.IntN(2)], sim.LoseReply))
 	case 15, 16:
-		n.s.SetFaults(lstest.Faults{})
+		n.s.SetFaults(sim.Faults{})
 	}
 }
 

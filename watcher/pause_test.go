@@ -9,13 +9,13 @@ import (
 	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/internal/policy"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 func TestAPauseCoversOneWorkspaceAndItsSubagents(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Put(lstest.Conversation{ID: "sub", Parent: "b", Folders: []string{"/worktree"}}, in("both", projectA, projectB))
+		s := w.serve(sim.Faults{})
+		s.Put(sim.Conversation{ID: "sub", Parent: "b", Folders: []string{"/worktree"}}, in("both", projectA, projectB))
 		w.Pause(projectB, 0)
 		for _, id := range []string{"a", "b", "sub", "both"} {
 			s.Append(id, command(id))
@@ -36,23 +36,23 @@ func TestAPausedWorkspaceIsNotRead(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		w.Pause(projectA, 0)
 		w.Pause(projectB+"/", 0)
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		s.Append("a", command("ls"))
 		w.wait(time.Minute)
 		w.expectWorkspaces("a!", "b!")
 		calls := s.Calls()
-		w.check(calls[lstest.Steps]+calls[lstest.StateStream] == 0, "the calls are %v", calls)
+		w.check(calls[sim.Steps]+calls[sim.StateStream] == 0, "the calls are %v", calls)
 	})
 }
 
 func TestAPauseStopsAPromptAlreadyBeingRead(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.SetFaults(failing(lstest.Steps, lstest.Hang))
+		s := w.serve(sim.Faults{})
+		s.SetFaults(failing(sim.Steps, sim.Hang))
 		s.Append("a", command("ls"))
 		w.wait(time.Second)
 		w.Pause(projectA, 0)
-		s.SetFaults(lstest.Faults{})
+		s.SetFaults(sim.Faults{})
 		w.wait(long)
 		w.expectAnswers(s)
 	})
@@ -62,7 +62,7 @@ func TestAnAnswerAlreadySentDelaysNoPauseAndIsRecorded(t *testing.T) {
 	for _, noGRPC := range []bool{false, true} {
 		t.Run(fmt.Sprint("no gRPC ", noGRPC), func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				faults := failing(lstest.Interaction, lstest.Hang)
+				faults := failing(sim.Interaction, sim.Hang)
 				faults.NoGRPC = noGRPC
 				s := w.serve(faults)
 				s.Append("a", command("ls"))
@@ -70,7 +70,7 @@ func TestAnAnswerAlreadySentDelaysNoPauseAndIsRecorded(t *testing.T) {
 				start := time.Now()
 				w.Pause(projectA, 0)
 				w.check(time.Since(start) == 0, "the pause waited %v", time.Since(start))
-				s.SetFaults(lstest.Faults{})
+				s.SetFaults(sim.Faults{})
 				w.wait(time.Second)
 				accepted := w.eventsOf(history.Accepted)
 				w.check(len(accepted) == 1 && accepted[0].Quiet, "want one quiet accept, got %+v", accepted)
@@ -81,11 +81,11 @@ func TestAnAnswerAlreadySentDelaysNoPauseAndIsRecorded(t *testing.T) {
 
 func TestWhatMayTouchAPausedWorkspaceWaitsAndIsSignalled(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.Pause(projectB, 0)
-		s.Put(lstest.Conversation{ID: "orphan", Parent: "missing"})
+		s.Put(sim.Conversation{ID: "orphan", Parent: "missing"})
 		s.Append("orphan", command("orphan"))
-		s.Append("a", lstest.Command("next door", projectB+"/src"))
+		s.Append("a", sim.Command("next door", projectB+"/src"))
 		w.wait(soon)
 		w.expectAnswers(s)
 		w.expectPending(policy.RulePaused, policy.RuleUnknownParent)
@@ -99,7 +99,7 @@ func TestWhatMayTouchAPausedWorkspaceWaitsAndIsSignalled(t *testing.T) {
 func TestPauseAllCoversWorkspacesThatAppearLater(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		w.PauseAll(0)
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		s.Put(in("global"))
 		for _, id := range []string{"a", "b", "global"} {
 			s.Append(id, command(id))
@@ -118,11 +118,11 @@ func TestPauseAllCoversWorkspacesThatAppearLater(t *testing.T) {
 
 func TestGlobalHasItsOwnSwitch(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.Pause("", 0)
 		s.Put(in("global"), in("placed"))
 		s.Append("global", command("global"))
-		s.Append("placed", lstest.Command("placed", projectA))
+		s.Append("placed", sim.Command("placed", projectA))
 		s.Append("a", command("a"))
 		w.wait(soon)
 		w.expectAnswers(s, "a", "placed")
@@ -131,7 +131,7 @@ func TestGlobalHasItsOwnSwitch(t *testing.T) {
 
 func TestWorkspacesInsideAPausedFolderShowAsPaused(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.Pause(projectB, 0)
 		w.Pause(home, 0)
 		s.Put(in("later", home+"/later"))
@@ -144,7 +144,7 @@ func TestWorkspacesInsideAPausedFolderShowAsPaused(t *testing.T) {
 
 func TestTheSettingsCanStartAWorkspacePaused(t *testing.T) {
 	inWorld(t, "[[workspace]]\npath = '"+projectB+"'\nstart = 'paused'", func(w *world) {
-		s := w.start(lstest.Options{})
+		s := w.start(sim.Options{})
 		s.Put(in("b", projectB))
 		s.Append("b", command("ls"))
 		w.wait(soon)
@@ -159,7 +159,7 @@ func TestTheSettingsCanStartAWorkspacePaused(t *testing.T) {
 
 func TestResumingFindsWhatWaitsInAnIdleConversation(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{HideWaiting: true})
+		s := w.serve(sim.Faults{HideWaiting: true})
 		s.Put(idle(in("a", projectA)), idle(in("b", projectB)))
 		s.Append("b", command(destructive))
 		w.wait(soon)
@@ -175,9 +175,9 @@ func TestResumingFindsWhatWaitsInAnIdleConversation(t *testing.T) {
 
 func TestAReadThatFailedBeforeAPauseIsNoErrorAfterIt(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{Unloadable: "a"})
+		s := w.serve(sim.Faults{Unloadable: "a"})
 		w.Pause(projectA, 0)
-		s.SetFaults(lstest.Faults{})
+		s.SetFaults(sim.Faults{})
 		w.wait(40 * time.Second)
 		w.Resume(projectA)
 		w.wait(soon)
@@ -189,14 +189,14 @@ func TestAFolderResumedBeforeItOpensSharesALaterPause(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		w.Resume(projectA)
 		w.Pause(home, 0)
-		w.serve(lstest.Faults{})
+		w.serve(sim.Faults{})
 		w.expectWorkspaces("a!", "b!", "dev!")
 	})
 }
 
 func TestAPauseForATimeEndsByItself(t *testing.T) {
 	inWorld(t, block(projectB, "start = 'paused'"), func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.Pause(projectA, time.Minute)
 		w.Pause(projectB, time.Minute)
 		s.Append("a", command("a"))
@@ -220,7 +220,7 @@ func TestAPauseForATimeEndsByItself(t *testing.T) {
 
 func TestEndingPauseAllTakesBackJustThat(t *testing.T) {
 	inWorld(t, block("/untrusted", "start = 'paused'"), func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.Pause(projectB, 0)
 		w.PauseAll(0)
 		s.Put(in("untrusted", "/untrusted"), in("new", "/new"))

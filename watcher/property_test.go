@@ -9,7 +9,7 @@ import (
 
 	"yesman/internal/history"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 var folderOf = map[string]string{"a": projectA, "b": projectB, "sub": projectB}
@@ -91,18 +91,18 @@ func (n *night) switchOver(folder string) {
 // misbehave brings a prompt during a fault, which is too short to use up its tries.
 func (n *night) misbehave(id string) {
 	faults := failing(
-		pick(n, lstest.AnyMethod, lstest.Summaries, lstest.Steps, lstest.Interaction),
-		pick(n, lstest.Refuse, lstest.Rubbish, lstest.RejectToken, lstest.LoseReply, lstest.Hang))
+		pick(n, sim.AnyMethod, sim.Summaries, sim.Steps, sim.Interaction),
+		pick(n, sim.Refuse, sim.Rubbish, sim.RejectToken, sim.LoseReply, sim.Hang))
 	n.server.SetFaults(faults)
 	n.proposeOrdinary(id)
 	n.wait(pick(n, 0, 30*time.Millisecond, 300*time.Millisecond))
-	n.server.SetFaults(pick(n, lstest.Faults{}, lstest.NoStreams(), lstest.Faults{HideWaiting: true, PageSize: 2}))
+	n.server.SetFaults(pick(n, sim.Faults{}, sim.NoStreams(), sim.Faults{HideWaiting: true, PageSize: 2}))
 	n.wait(pick(n, 0, 3*time.Second))
 }
 
 func (n *night) restart() {
-	n.server, n.seen = n.start(lstest.Options{}), 0
-	n.server.Put(in("a", projectA), in("b", projectB), lstest.Conversation{ID: "sub", Parent: "b"})
+	n.server, n.seen = n.start(sim.Options{}), 0
+	n.server.Put(in("a", projectA), in("b", projectB), sim.Conversation{ID: "sub", Parent: "b"})
 	for id, steps := range n.steps {
 		n.server.Append(id, steps...)
 	}
@@ -115,7 +115,7 @@ func (n *night) checkAnswers() {
 		n.check(!n.paused[folderOf[answer.Conversation]], "answered while paused: %+v", answer)
 		n.check(slices.Contains(n.ordinary, answer.Text), "answered though the guard holds it: %+v", answer)
 		n.taken[answer.Text] = true
-		n.steps[answer.Conversation][answer.Index] = lstest.Done(n.steps[answer.Conversation][answer.Index])
+		n.steps[answer.Conversation][answer.Index] = sim.Done(n.steps[answer.Conversation][answer.Index])
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/history"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
-	"yesman/lsclient/lstest/recorded"
+	"yesman/lsclient/sim"
+	"yesman/lsclient/sim/recorded"
 )
 
 func (w *world) expectQuota(quotas []agent.Quota, now time.Time, want ...string) {
@@ -32,7 +32,7 @@ func remaining(fraction float32) *lspb.QuotaSummary {
 
 func TestTheRecordedQuota(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		w.serve(lstest.Faults{}).SetQuota(recorded.Quota())
+		w.serve(sim.Faults{}).SetQuota(recorded.Quota())
 		w.expectQuota(w.RefreshQuota(context.Background()), time.Date(2026, 7, 22, 16, 47, 0, 0, time.UTC),
 			"Gemini Models: Weekly Limit = 91% left, resets in 6 d",
 			"Gemini Models: Five Hour Limit = 56% left, resets in 1 h",
@@ -44,7 +44,7 @@ func TestTheRecordedQuota(t *testing.T) {
 func TestTheIDEsQuotaTellsUsedUpFromUnknown(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		now := time.Now()
-		w.start(lstest.Options{Generation: lstest.LaterIDE}).SetModels(
+		w.start(sim.Options{Generation: sim.LaterIDE}).SetModels(
 			&lspb.ClientModelConfig{Label: "a", QuotaInfo: &lspb.QuotaInfo{RemainingFraction: 0.29}},
 			&lspb.ClientModelConfig{Label: "b", QuotaInfo: &lspb.QuotaInfo{ResetTime: timestamppb.New(now.Add(time.Hour))}},
 			&lspb.ClientModelConfig{Label: "c", QuotaInfo: &lspb.QuotaInfo{ResetTime: timestamppb.New(now.Add(-time.Hour))}},
@@ -56,21 +56,21 @@ func TestTheIDEsQuotaTellsUsedUpFromUnknown(t *testing.T) {
 
 func TestAQuotaThatRunsOutDuringARunIsToldOnce(t *testing.T) {
 	inWorld(t, `poll_interval = "10s"`, func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		s.SetQuota(remaining(0.1))
 		w.wait(2 * time.Minute)
 		s.SetQuota(remaining(0))
 		w.wait(2 * time.Minute)
 		w.expectQuota(w.Status().Quota, time.Now(), "Gemini = 0% left")
 
-		s.SetFaults(lstest.Faults{Calls: map[lstest.Method]lstest.Fault{lstest.QuotaSummary: lstest.Hang, lstest.UserStatus: lstest.Refuse}})
+		s.SetFaults(sim.Faults{Calls: map[sim.Method]sim.Fault{sim.QuotaSummary: sim.Hang, sim.UserStatus: sim.Refuse}})
 		w.wait(2 * time.Minute)
 		w.play(s, "a", command("undisturbed"))
 		w.expectAnswers(s, "undisturbed")
 		w.expectQuota(w.Status().Quota, time.Now(), "Gemini = unknown")
 		w.expectState(api.On)
 
-		s.SetFaults(lstest.Faults{})
+		s.SetFaults(sim.Faults{})
 		w.wait(2 * time.Minute)
 		told := w.interruptions()
 		w.check(len(told) == 1 && told[0].Kind == history.KindQuota, "the person was told %+v", told)

@@ -7,7 +7,7 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/history"
 	"yesman/lsclient"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 func (w *world) expectAcceptedIn(text, workspace string) {
@@ -23,15 +23,15 @@ func (w *world) expectAcceptedIn(text, workspace string) {
 
 func TestEachWayToAWorkspace(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		window := w.start(lstest.Options{Generation: lstest.LaterIDE, Folders: []string{projectB}})
-		shared := w.start(lstest.Options{Generation: lstest.LaterIDE, Folders: []string{projectA}, Shared: true})
-		shared.Put(in("named", projectA), in("by directory"), in("nowhere"), lstest.Conversation{ID: "grandchild", Parent: "child"})
-		window.Put(in("by window"), lstest.Conversation{ID: "child", Parent: "named"})
+		window := w.start(sim.Options{Generation: sim.LaterIDE, Folders: []string{projectB}})
+		shared := w.start(sim.Options{Generation: sim.LaterIDE, Folders: []string{projectA}, Shared: true})
+		shared.Put(in("named", projectA), in("by directory"), in("nowhere"), sim.Conversation{ID: "grandchild", Parent: "child"})
+		window.Put(in("by window"), sim.Conversation{ID: "child", Parent: "named"})
 		w.wait(soon)
-		shared.Append("named", lstest.Command("named", projectB))
+		shared.Append("named", sim.Command("named", projectB))
 		shared.Append("grandchild", command("by parents"))
-		shared.Append("by directory", lstest.Command("by directory", projectB+"/src"))
-		shared.Append("nowhere", lstest.Command("nowhere", "/srv"))
+		shared.Append("by directory", sim.Command("by directory", projectB+"/src"))
+		shared.Append("nowhere", sim.Command("nowhere", "/srv"))
 		window.Append("by window", command("by window"))
 		w.wait(soon)
 		for text, workspace := range map[string]string{
@@ -45,7 +45,7 @@ func TestEachWayToAWorkspace(t *testing.T) {
 
 func TestAWindowThatNamesNoFolderIsKnownByItsID(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.startAs(lstest.Options{Generation: lstest.EarlyIDE}, func(launch *lsclient.Launch) {
+		s := w.startAs(sim.Options{Generation: sim.EarlyIDE}, func(launch *lsclient.Launch) {
 			launch.Args = append(launch.Args, "--workspace_id=file_home_dev_b")
 		})
 		s.Put(idle(in("old", projectB)), in("new"))
@@ -57,7 +57,7 @@ func TestAWindowThatNamesNoFolderIsKnownByItsID(t *testing.T) {
 
 func TestSpellingsMakeOneWorkspaceAndNamesakesTwo(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.start(lstest.Options{Folders: []string{`C:\Work\App`, "/x/a-b/api", "/x/a_b/api/"}})
+		s := w.start(sim.Options{Folders: []string{`C:\Work\App`, "/x/a-b/api", "/x/a_b/api/"}})
 		s.Put(in("1", `c:\work\app\`), in("2", "/x/a_b/api"))
 		w.wait(soon)
 		w.expectWorkspaces("a-b/api", "a_b/api", "App")
@@ -66,11 +66,11 @@ func TestSpellingsMakeOneWorkspaceAndNamesakesTwo(t *testing.T) {
 
 func TestWorkspacesComeAndGo(t *testing.T) {
 	inWorld(t, `poll_interval = "1m"`, func(w *world) {
-		s := w.start(lstest.Options{Folders: []string{"/open", "/paused"}})
+		s := w.start(sim.Options{Folders: []string{"/open", "/paused"}})
 		s.Put(
-			lstest.Conversation{ID: "1", Folders: []string{"/running"}, Age: 48 * time.Hour},
-			lstest.Conversation{ID: "2", Folders: []string{"/recent"}, Age: 24*time.Hour - time.Minute, Idle: true},
-			lstest.Conversation{ID: "3", Folders: []string{"/old"}, Age: 25 * time.Hour, Idle: true})
+			sim.Conversation{ID: "1", Folders: []string{"/running"}, Age: 48 * time.Hour},
+			sim.Conversation{ID: "2", Folders: []string{"/recent"}, Age: 24*time.Hour - time.Minute, Idle: true},
+			sim.Conversation{ID: "3", Folders: []string{"/old"}, Age: 25 * time.Hour, Idle: true})
 		w.wait(soon)
 		w.Pause("/paused", 0)
 		w.expectWorkspaces("open", "paused!", "recent", "running")
@@ -87,8 +87,8 @@ func TestWorkspacesComeAndGo(t *testing.T) {
 
 func TestParentsInACycleAreServed(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Put(lstest.Conversation{ID: "x", Parent: "y"}, lstest.Conversation{ID: "y", Parent: "x"}, lstest.Conversation{ID: "z", Parent: "z"})
+		s := w.serve(sim.Faults{})
+		s.Put(sim.Conversation{ID: "x", Parent: "y"}, sim.Conversation{ID: "y", Parent: "x"}, sim.Conversation{ID: "z", Parent: "z"})
 		s.Append("x", command("x"))
 		s.Append("z", command("z"))
 		w.wait(long)
@@ -98,9 +98,9 @@ func TestParentsInACycleAreServed(t *testing.T) {
 
 func TestAnIdleParentStaysWithTheWindowThatRanIt(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		own := w.start(lstest.Options{Generation: lstest.LaterIDE, Folders: []string{projectA}})
-		other := w.start(lstest.Options{Generation: lstest.LaterIDE, Folders: []string{projectB}})
-		own.Put(in("parent"), lstest.Conversation{ID: "sub", Parent: "parent"})
+		own := w.start(sim.Options{Generation: sim.LaterIDE, Folders: []string{projectA}})
+		other := w.start(sim.Options{Generation: sim.LaterIDE, Folders: []string{projectB}})
+		own.Put(in("parent"), sim.Conversation{ID: "sub", Parent: "parent"})
 		other.Put(idle(stale(in("parent"))))
 		w.wait(soon)
 		w.Pause(projectB, 0)
@@ -113,7 +113,7 @@ func TestAnIdleParentStaysWithTheWindowThatRanIt(t *testing.T) {
 
 func TestAWindowIDThatFitsTwoFoldersIsPausedByEither(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.startAs(lstest.Options{Generation: lstest.LaterIDE}, func(launch *lsclient.Launch) {
+		s := w.startAs(sim.Options{Generation: sim.LaterIDE}, func(launch *lsclient.Launch) {
 			launch.Args = append(launch.Args, "--workspace_id=file_x_a_b")
 		})
 		s.Put(idle(in("1", "/x/a-b")), idle(in("2", "/x/a_b")), in("new"))
@@ -126,12 +126,12 @@ func TestAWindowIDThatFitsTwoFoldersIsPausedByEither(t *testing.T) {
 
 func TestIdleConversationsListTheirWorkspacesWithoutAFamily(t *testing.T) {
 	inWorld(t, slowPolls, func(w *world) {
-		aged := func(id string, age time.Duration) lstest.Conversation {
+		aged := func(id string, age time.Duration) sim.Conversation {
 			c := idle(in(id, home+"/"+id))
 			c.Age = age
 			return c
 		}
-		s := w.start(lstest.Options{})
+		s := w.start(sim.Options{})
 		s.Put(aged("a", time.Hour), aged("b", time.Hour), aged("c", 23*time.Hour), aged("d", 25*time.Hour))
 		w.wait(soon)
 		w.expectWorkspaces("a", "b", "c")

@@ -11,7 +11,7 @@ import (
 	"yesman/internal/history"
 	"yesman/internal/policy"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 // play adds the steps a second apart.
@@ -25,19 +25,19 @@ func (w *world) play(s *server, id string, steps ...*lspb.Step) {
 func times(n int, steps ...*lspb.Step) []*lspb.Step { return slices.Repeat(steps, n) }
 
 var (
-	failingTest = lstest.FailingCommand("npm test", projectA)
-	edit        = lstest.Done(lstest.Edit(projectA+"/x.go", "a", "b"))
+	failingTest = sim.FailingCommand("npm test", projectA)
+	edit        = sim.Done(sim.Edit(projectA+"/x.go", "a", "b"))
 )
 
 func TestALoopIsHeld(t *testing.T) {
 	for name, end := range map[string]func(*world, *server){
-		"a message":        func(_ *world, s *server) { s.Append("a", lstest.Message()) },
+		"a message":        func(_ *world, s *server) { s.Append("a", sim.Message()) },
 		"an answer in IDE": func(_ *world, s *server) { s.AcceptInIDE("a", 10) },
 		"a decision":       func(w *world, _ *server) { _ = w.accept(w.Status().Pending[0].ID) },
 	} {
 		t.Run("until "+name, func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				s := w.serve(lstest.Faults{})
+				s := w.serve(sim.Faults{})
 				w.play(s, "a", times(5, failingTest, command("cat test.log"))...)
 				w.expectPending()
 				w.play(s, "a", failingTest)
@@ -60,13 +60,13 @@ func TestWhatIsNoLoop(t *testing.T) {
 	}{
 		"edit and test":        {"", times(8, failingTest, edit)},
 		"polling":              {"", times(12, command("curl localhost/ready"))},
-		"a success in between": {"", times(2, slices.Concat(times(4, failingTest), times(1, lstest.Command("npm test", projectA)))...)},
+		"a success in between": {"", times(2, slices.Concat(times(4, failingTest), times(1, sim.Command("npm test", projectA)))...)},
 		"no limit":             {"guard.repeat_limit = 0", times(12, failingTest)},
 		"no guard":             {"guard.enabled = false", times(12, failingTest)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, c.settings, func(w *world) {
-				w.play(w.serve(lstest.Faults{}), "a", c.steps...)
+				w.play(w.serve(sim.Faults{}), "a", c.steps...)
 				w.check(len(w.eventsOf(history.Held)) == 0, "it was held")
 			})
 		})
@@ -77,9 +77,9 @@ func TestALoopFromBeforeTheStartIsCountedOnce(t *testing.T) {
 	for failures, want := range map[int][]guard.Rule{4: nil, 5: {policy.RuleRepeat}} {
 		t.Run(fmt.Sprint(failures, " failures"), func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				s := w.start(lstest.Options{})
+				s := w.start(sim.Options{})
 				s.Put(in("a", projectA))
-				s.Append("a", append(times(failures, append(lstest.Thoughts(3), lstest.Done(failingTest))...), failingTest)...)
+				s.Append("a", append(times(failures, append(sim.Thoughts(3), sim.Done(failingTest))...), failingTest)...)
 				w.wait(soon)
 				w.expectPending(want...)
 			})
@@ -89,32 +89,32 @@ func TestALoopFromBeforeTheStartIsCountedOnce(t *testing.T) {
 
 func TestTheTurnLimitCountsSubagentsAndOutlastsARestart(t *testing.T) {
 	inWorld(t, "guard.turn_limit = 3", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.play(s, "a", command("1"), command("2"))
 		s.Kill()
-		s = w.serve(lstest.Faults{})
+		s = w.serve(sim.Faults{})
 		for _, id := range []string{"x", "y"} {
-			s.Put(lstest.Conversation{ID: id, Parent: "a"})
-			s.Append(id, lstest.Message(), command("sub"))
+			s.Put(sim.Conversation{ID: id, Parent: "a"})
+			s.Append(id, sim.Message(), command("sub"))
 		}
 		w.wait(soon)
 		w.expectAnswers(s, "sub")
 		w.expectPending(policy.RuleTurnLimit)
-		w.play(s, "a", lstest.Message())
+		w.play(s, "a", sim.Message())
 		w.expectAnswers(s, "sub", "sub")
 	})
 }
 
 func TestARunIsSummedUpOnceItsSubagentsAreOver(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		sub := lstest.Conversation{ID: "sub", Parent: "a"}
+		s := w.serve(sim.Faults{})
+		sub := sim.Conversation{ID: "sub", Parent: "a"}
 		s.Put(sub)
 		w.play(s, "a", command("ls"), edit, edit, command(destructive))
 		w.wait(9 * time.Second)
 		s.AcceptInIDE("a", 3)
 		s.Put(idle(in("a", projectA)), idle(in("b", projectB)))
-		w.play(s, "sub", command("make"), lstest.Done(lstest.Edit(projectA+"/y.go", "", "")))
+		w.play(s, "sub", command("make"), sim.Done(sim.Edit(projectA+"/y.go", "", "")))
 		w.wait(time.Minute)
 		w.check(len(w.eventsOf(history.Finished)) == 0, "the run ended before its subagent")
 
@@ -134,9 +134,9 @@ func TestADeadRunNeedsThePerson(t *testing.T) {
 	} {
 		t.Run("until "+name, func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				s := w.serve(lstest.NoStreams())
+				s := w.serve(sim.NoStreams())
 				w.play(s, "a", command("ls"))
-				s.Append("a", lstest.Failure("The model is overloaded."))
+				s.Append("a", sim.Failure("The model is overloaded."))
 				s.Put(idle(in("a", projectA)))
 				w.wait(time.Minute)
 				told := w.interruptions()
@@ -152,7 +152,7 @@ func TestADeadRunNeedsThePerson(t *testing.T) {
 
 func TestARunDiesWithItsServer(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.play(s, "a", command("ls"))
 		s.Kill()
 		w.wait(20 * time.Second)
@@ -166,7 +166,7 @@ func TestARunDiesWithItsServer(t *testing.T) {
 
 func TestWorkingMeansOnAndNotWaiting(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		working := []bool{w.Status().Working}
 		for _, change := range []func(){
 			func() { s.Append("a", command(destructive)) },
@@ -184,7 +184,7 @@ func TestWorkingMeansOnAndNotWaiting(t *testing.T) {
 
 func TestAConversationWithNoTimeCountsAsWorking(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		w.serve(lstest.Faults{NoTimes: true})
+		w.serve(sim.Faults{NoTimes: true})
 		w.check(w.Status().Working, "it does not")
 	})
 }

@@ -13,7 +13,7 @@ import (
 	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 // createdNow fixes a step's time, so that it is the same step on every server.
@@ -25,7 +25,7 @@ func createdNow(step *lspb.Step) *lspb.Step {
 
 // copies starts two servers with one conversation, the stale copy first.
 func (w *world) copies(staleSteps, liveSteps []*lspb.Step) (old, live *server) {
-	old, live = w.start(lstest.Options{Generation: lstest.LaterIDE}), w.start(lstest.Options{})
+	old, live = w.start(sim.Options{Generation: sim.LaterIDE}), w.start(sim.Options{})
 	old.Put(stale(in("a", projectA)))
 	old.Append("a", staleSteps...)
 	live.Put(in("a", projectA))
@@ -37,9 +37,9 @@ func TestAStaleCopyRaisesNothing(t *testing.T) {
 	for _, line := range []string{"ls", destructive} {
 		for name, further := range map[string]func(*lspb.Step) []*lspb.Step{
 			"more steps": func(step *lspb.Step) []*lspb.Step {
-				return append([]*lspb.Step{lstest.Done(step)}, lstest.Thoughts(3)...)
+				return append([]*lspb.Step{sim.Done(step)}, sim.Thoughts(3)...)
 			},
-			"as many steps": func(step *lspb.Step) []*lspb.Step { return []*lspb.Step{lstest.Done(step)} },
+			"as many steps": func(step *lspb.Step) []*lspb.Step { return []*lspb.Step{sim.Done(step)} },
 		} {
 			t.Run(line+" "+name, func(t *testing.T) {
 				inWorld(t, "", func(w *world) {
@@ -100,8 +100,8 @@ func TestAHoldOnTwoEqualCopiesClearsWithTheLiveOne(t *testing.T) {
 
 func TestALongerCopyFromBeforeARevertIsTheStaleOne(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		steps := append(lstest.Thoughts(5), createdNow(command(destructive)))
-		_, live := w.copies(steps, lstest.Thoughts(5))
+		steps := append(sim.Thoughts(5), createdNow(command(destructive)))
+		_, live := w.copies(steps, sim.Thoughts(5))
 		time.Sleep(time.Millisecond)
 		live.Revert("a", 2)
 		live.Append("a", command("ls"))
@@ -113,7 +113,7 @@ func TestALongerCopyFromBeforeARevertIsTheStaleOne(t *testing.T) {
 
 func TestACopyFromDiskDoesNotHideTheLiveOne(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		live, disk := w.serve(lstest.Faults{}), w.start(lstest.Options{})
+		live, disk := w.serve(sim.Faults{}), w.start(sim.Options{})
 		w.PauseAll(0)
 		steps := []*lspb.Step{createdNow(command("ls")), createdNow(command(destructive))}
 		live.Append("a", steps...)
@@ -130,7 +130,7 @@ func TestACopyFromDiskDoesNotHideTheLiveOne(t *testing.T) {
 
 func TestAConversationThatNoServerRunsIsDeadNotWaiting(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.start(lstest.Options{})
+		s := w.start(sim.Options{})
 		s.Put(stale(in("a", projectA)))
 		s.Append("a", command("ls"))
 		w.wait(2 * time.Minute)
@@ -144,8 +144,8 @@ func TestAConversationThatNoServerRunsIsDeadNotWaiting(t *testing.T) {
 
 func TestAShorterCopyWithALaterTimeHidesNoHold(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		old, _ := w.copies(lstest.Thoughts(2), append(lstest.Thoughts(5), command(destructive)))
-		old.SetFaults(lstest.Faults{ClockSkew: time.Hour})
+		old, _ := w.copies(sim.Thoughts(2), append(sim.Thoughts(5), command(destructive)))
+		old.SetFaults(sim.Faults{ClockSkew: time.Hour})
 		old.Put(stale(in("a", projectA)))
 		w.wait(soon)
 		w.expectPending(guard.DeleteOutside)
@@ -154,7 +154,7 @@ func TestAShorterCopyWithALaterTimeHidesNoHold(t *testing.T) {
 
 func TestACopyThatCancelsWhatItLoadsHidesNoHold(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		live, disk := w.serve(lstest.Faults{}), w.start(lstest.Options{})
+		live, disk := w.serve(sim.Faults{}), w.start(sim.Options{})
 		step := createdNow(command(destructive))
 		live.Append("a", step)
 		w.wait(soon)
@@ -167,13 +167,13 @@ func TestACopyThatCancelsWhatItLoadsHidesNoHold(t *testing.T) {
 }
 
 func TestACopyFromBeforeARevertHidesNothing(t *testing.T) {
-	for name, faults := range map[string]lstest.Faults{"with times": {}, "without": {NoTimes: true}} {
+	for name, faults := range map[string]sim.Faults{"with times": {}, "without": {NoTimes: true}} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
 				live, old := w.serve(faults), w.serve(faults)
 				old.Put(idle(stale(in("a", projectA))))
 				for _, s := range []*server{live, old} {
-					s.Append("a", append([]*lspb.Step{lstest.Done(command(destructive))}, lstest.Thoughts(5)...)...)
+					s.Append("a", append([]*lspb.Step{sim.Done(command(destructive))}, sim.Thoughts(5)...)...)
 				}
 				w.wait(soon)
 				live.Revert("a", 0)
@@ -187,11 +187,11 @@ func TestACopyFromBeforeARevertHidesNothing(t *testing.T) {
 
 func TestWithoutTimesALongerCopyDoesNotRuleOutTheLiveOne(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		old, live := w.start(lstest.Options{}), w.start(lstest.Options{})
-		old.SetFaults(lstest.Faults{NoTimes: true})
-		live.SetFaults(lstest.Faults{NoTimes: true})
+		old, live := w.start(sim.Options{}), w.start(sim.Options{})
+		old.SetFaults(sim.Faults{NoTimes: true})
+		live.SetFaults(sim.Faults{NoTimes: true})
 		old.Put(idle(stale(in("a", projectA))))
-		old.Append("a", lstest.Thoughts(9)...)
+		old.Append("a", sim.Thoughts(9)...)
 		live.Put(in("a", projectA))
 		w.wait(soon)
 		w.play(live, "a", command("ls"))
@@ -202,9 +202,9 @@ func TestWithoutTimesALongerCopyDoesNotRuleOutTheLiveOne(t *testing.T) {
 func TestALiveCopyWhoseSummaryLagsIsTriedWhenTheLongerOneRefuses(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		w.PauseAll(0)
-		steps := append(lstest.Thoughts(3), createdNow(command("ls")))
+		steps := append(sim.Thoughts(3), createdNow(command("ls")))
 		_, live := w.copies(steps, steps)
-		live.SetFaults(lstest.Faults{CountLag: 1})
+		live.SetFaults(sim.Faults{CountLag: 1})
 		w.wait(soon)
 		w.ResumeAll()
 		w.wait(soon)
@@ -214,24 +214,24 @@ func TestALiveCopyWhoseSummaryLagsIsTriedWhenTheLongerOneRefuses(t *testing.T) {
 
 func TestAnotherCopyIsSeldomReadForAHoldAndItsHangDelaysNothing(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		live, disk := w.serve(lstest.Faults{}), w.start(lstest.Options{})
-		steps := []*lspb.Step{createdNow(command(destructive)), lstest.Thoughts(1)[0]}
+		live, disk := w.serve(sim.Faults{}), w.start(sim.Options{})
+		steps := []*lspb.Step{createdNow(command(destructive)), sim.Thoughts(1)[0]}
 		live.Append("a", steps...)
-		disk.SetFaults(failing(lstest.Steps, lstest.Hang))
+		disk.SetFaults(failing(sim.Steps, sim.Hang))
 		disk.Put(idle(stale(in("a", projectA))))
 		disk.Append("a", steps...)
 		w.wait(15 * time.Second)
 		live.Append("a", command("ls"))
 		w.wait(0)
 		w.expectAnswers(live, "ls")
-		w.check(disk.Calls()[lstest.Steps] <= 3, "the idle copy got %v", disk.Calls())
+		w.check(disk.Calls()[sim.Steps] <= 3, "the idle copy got %v", disk.Calls())
 	})
 }
 
 func TestACopyThatDisownsAReadIsNoError(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		old, _ := w.copies(nil, nil)
-		old.SetFaults(lstest.Faults{Unloadable: "a", UnloadableError: "run state not found"})
+		old.SetFaults(sim.Faults{Unloadable: "a", UnloadableError: "run state not found"})
 		w.wait(40 * time.Second)
 		w.expectState(api.On)
 	})
@@ -240,15 +240,15 @@ func TestACopyThatDisownsAReadIsNoError(t *testing.T) {
 func TestAHoldClearsWhenOnlyTheLiveCopysStepChanges(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		step := createdNow(command(destructive))
-		old := w.start(lstest.Options{})
+		old := w.start(sim.Options{})
 		old.Put(stale(in("a", projectA)))
 		old.Append("a", step)
 		w.wait(soon)
-		live := w.serve(lstest.Faults{})
+		live := w.serve(sim.Faults{})
 		live.Append("a", step)
 		w.wait(time.Second)
 		w.expectPending(guard.DeleteOutside)
-		live.Replace("a", 0, lstest.Done(step))
+		live.Replace("a", 0, sim.Done(step))
 		w.wait(time.Second)
 		w.expectPending()
 	})

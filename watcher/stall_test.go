@@ -10,7 +10,7 @@ import (
 	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 // slowPolls makes long waits cheap. The streams still show each change at once.
@@ -23,8 +23,8 @@ const (
 )
 
 // work starts a server whose conversation "a" is at work on the person's request.
-func (w *world) work(generation lstest.Generation) *server {
-	s := w.start(lstest.Options{Generation: generation})
+func (w *world) work(generation sim.Generation) *server {
+	s := w.start(sim.Options{Generation: generation})
 	s.Put(idle(in("a", projectA)))
 	w.wait(soon)
 	s.Write("a", "Fix the build")
@@ -32,7 +32,7 @@ func (w *world) work(generation lstest.Generation) *server {
 	return s
 }
 
-func run(r lstest.Run) *lspb.Step { return lstest.App.Run(r) }
+func run(r sim.Run) *lspb.Step { return sim.App.Run(r) }
 
 func (w *world) expectTold(want ...history.Outcome) []api.Event {
 	w.Helper()
@@ -54,8 +54,8 @@ func TestACommandThatWaitsForAKeyIsAStall(t *testing.T) {
 		for _, background := range []bool{false, true} {
 			t.Run(fmt.Sprint(line, " in the background ", background), func(t *testing.T) {
 				inWorld(t, slowPolls, func(w *world) {
-					s := w.work(lstest.App)
-					index := s.Append("a", run(lstest.Run{Line: line, Output: "First line\n" + last, Lasts: true, Background: background}))
+					s := w.work(sim.App)
+					index := s.Append("a", run(sim.Run{Line: line, Output: "First line\n" + last, Lasts: true, Background: background}))
 					w.wait(stallAfter - time.Minute)
 					w.expectRuns("a working")
 					w.wait(2 * stallAfter)
@@ -77,24 +77,24 @@ func TestACommandThatWaitsForAKeyIsAStall(t *testing.T) {
 
 func TestTheSameCallWithoutEndIsAStall(t *testing.T) {
 	for name, call := range map[string]*lspb.Step{
-		"polling a finished command": lstest.Status("make", "done", new(int32)),
-		"reading one file":           lstest.Tool("read_file", "Path", projectA+"/main.go"),
-		"one command":                run(lstest.Run{Line: "curl localhost/ready"}),
+		"polling a finished command": sim.Status("make", "done", new(int32)),
+		"reading one file":           sim.Tool("read_file", "Path", projectA+"/main.go"),
+		"one command":                run(sim.Run{Line: "curl localhost/ready"}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, slowPolls, func(w *world) {
-				s := w.work(lstest.App)
-				server := s.Append("a", run(lstest.Run{Line: "npm run dev", Background: true}))
+				s := w.work(sim.App)
+				server := s.Append("a", run(sim.Run{Line: "npm run dev", Background: true}))
 				w.wait(time.Second)
-				w.play(s, "a", run(lstest.Run{Line: "make"}))
+				w.play(s, "a", run(sim.Run{Line: "make"}))
 				for range 40 {
 					s.Print("a", server, "GET / 200\n")
-					s.Append("a", lstest.Reply("Let me look again."), call)
+					s.Append("a", sim.Reply("Let me look again."), call)
 					w.wait(30 * time.Second)
 				}
 				w.check(strings.Contains(w.expectTold(history.Stalled)[0].Reason, "The same call"), "the reason is not the loop")
 				w.expectRuns("a stalled")
-				w.play(s, "a", lstest.Tool("read_file", "Path", projectA+"/other.go"))
+				w.play(s, "a", sim.Tool("read_file", "Path", projectA+"/other.go"))
 				w.expectRuns("a working")
 			})
 		})
@@ -102,7 +102,7 @@ func TestTheSameCallWithoutEndIsAStall(t *testing.T) {
 }
 
 func TestWhatIsNoStall(t *testing.T) {
-	build := run(lstest.Run{Line: "make world", Background: true})
+	build := run(sim.Run{Line: "make world", Background: true})
 	for name, c := range map[string]struct {
 		settings string
 		first    *lspb.Step
@@ -113,19 +113,19 @@ func TestWhatIsNoStall(t *testing.T) {
 		"a pause":        {"", build, func(w *world, _ *server, _ int) { w.Pause(projectA, 0) }},
 		"polling a build that goes on": {"", build, func(_ *world, s *server, _ int) {
 			s.Print("a", 1, "compiling\n")
-			s.Append("a", lstest.Status("make world", "", nil))
+			s.Append("a", sim.Status("make world", "", nil))
 		}},
 		"a quiet server beside work": {"", build, func(_ *world, s *server, minute int) {
-			s.Append("a", lstest.Tool("read_file", "Path", fmt.Sprint(minute)))
+			s.Append("a", sim.Tool("read_file", "Path", fmt.Sprint(minute)))
 		}},
-		"a subagent at work": {"", lstest.Reply("Over to you."), func(_ *world, s *server, minute int) {
-			s.Put(lstest.Conversation{ID: "sub", Parent: "a"})
-			s.Append("sub", lstest.Tool("read_file", "Path", fmt.Sprint(minute)))
+		"a subagent at work": {"", sim.Reply("Over to you."), func(_ *world, s *server, minute int) {
+			s.Put(sim.Conversation{ID: "sub", Parent: "a"})
+			s.Append("sub", sim.Tool("read_file", "Path", fmt.Sprint(minute)))
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, slowPolls+c.settings, func(w *world) {
-				s := w.work(lstest.App)
+				s := w.work(sim.App)
 				w.play(s, "a", c.first)
 				for minute := range 30 {
 					c.each(w, s, minute)
@@ -142,7 +142,7 @@ func TestWhatIsNoStall(t *testing.T) {
 
 func TestTimeAsleepDoesNotCount(t *testing.T) {
 	inWorld(t, slowPolls+`guard.reject_after = "20m"`, func(w *world) {
-		s := w.work(lstest.App)
+		s := w.work(sim.App)
 		s.Put(in("b", projectB))
 		w.play(s, "b", command(destructive))
 		w.wait(5 * time.Minute)
@@ -158,7 +158,7 @@ func TestTimeAsleepDoesNotCount(t *testing.T) {
 
 func TestWhatWaitsIsNoStallAndIsToldAgain(t *testing.T) {
 	inWorld(t, slowPolls, func(w *world) {
-		s := w.work(lstest.App)
+		s := w.work(sim.App)
 		w.play(s, "a", command(destructive))
 		held := w.expectPending(guard.DeleteOutside)[0]
 		w.wait(90 * time.Minute)
@@ -174,9 +174,9 @@ func TestWhatWaitsIsNoStallAndIsToldAgain(t *testing.T) {
 
 func TestASlowCheckpointIsNoStall(t *testing.T) {
 	inWorld(t, `stall_after = "5s"`, func(w *world) {
-		s := w.work(lstest.App)
+		s := w.work(sim.App)
 		w.slowSave.put(projectA)
-		s.Append("a", run(lstest.Run{Line: "make", Lasts: true}))
+		s.Append("a", run(sim.Run{Line: "make", Lasts: true}))
 		w.wait(8 * time.Second)
 		w.slowSave.clear()
 		w.wait(soon)
@@ -186,7 +186,7 @@ func TestASlowCheckpointIsNoStall(t *testing.T) {
 
 func TestNobodyIsRemindedOfAPromptWhoseServerHasGone(t *testing.T) {
 	inWorld(t, slowPolls, func(w *world) {
-		s := w.work(lstest.App)
+		s := w.work(sim.App)
 		w.play(s, "a", command(destructive))
 		w.wait(10*time.Minute - long)
 		s.Kill()

@@ -6,16 +6,16 @@ import (
 
 	"yesman/internal/history"
 	"yesman/internal/policy"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
-func stopsIgnored() lstest.Faults {
-	return lstest.Faults{Calls: map[lstest.Method]lstest.Fault{lstest.CancelRun: lstest.Ignore, lstest.StopTree: lstest.Ignore}}
+func stopsIgnored() sim.Faults {
+	return sim.Faults{Calls: map[sim.Method]sim.Fault{sim.CancelRun: sim.Ignore, sim.StopTree: sim.Ignore}}
 }
 
 func TestARunThatWouldNotStopHasItsPromptsHeld(t *testing.T) {
 	inWorld(t, slowPolls+always, func(w *world) {
-		s := w.work(lstest.App)
+		s := w.work(sim.App)
 		s.SetFaults(stopsIgnored())
 		w.expectError(w.Stop(w.Context(), "a"), "cannot stop")
 		w.play(s, "a", command("make"))
@@ -32,7 +32,7 @@ func TestARunThatWouldNotStopHasItsPromptsHeld(t *testing.T) {
 
 func TestAcceptingAPromptTakesBackAStopThatFailed(t *testing.T) {
 	inWorld(t, slowPolls, func(w *world) {
-		s := w.work(lstest.App)
+		s := w.work(sim.App)
 		s.SetFaults(stopsIgnored())
 		w.expectError(w.Stop(w.Context(), "a"), "cannot stop")
 		w.play(s, "a", command("make"))
@@ -58,9 +58,9 @@ func TestADeathAfterAStopIsToldIfTheRunWentOn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, slowPolls+always, func(w *world) {
-				s := w.work(lstest.App)
+				s := w.work(sim.App)
 				stop(w, s)
-				s.End("a", lstest.Errored, lstest.NoCapacity())
+				s.End("a", sim.Errored, sim.NoCapacity())
 				w.wait(aWhile)
 				w.expectRuns("a dead")
 				w.expectTold(history.Finished)
@@ -83,8 +83,8 @@ func TestAPlanThatWasTurnedDownStaysSo(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, slowPolls, func(w *world) {
-				s := w.work(lstest.App)
-				s.End("a", lstest.Finished, lstest.App.Plan("Drop the database"))
+				s := w.work(sim.App)
+				s.End("a", sim.Finished, sim.App.Plan("Drop the database"))
 				w.wait(soon)
 				w.check(turnDown(w, w.expectPending(policy.RulePlan)[0].ID) == nil, "turning it down failed")
 				for range 2 {
@@ -102,9 +102,9 @@ func TestAPlanThatWasTurnedDownStaysSo(t *testing.T) {
 
 func TestTheBrakeStopsARunThatAMessageIsSettingGoing(t *testing.T) {
 	inWorld(t, slowPolls+always, func(w *world) {
-		s := w.work(lstest.App)
-		s.SetFaults(failing(lstest.SendMessage, lstest.Ignore))
-		s.End("a", lstest.Errored, lstest.NoCapacity())
+		s := w.work(sim.App)
+		s.SetFaults(failing(sim.SendMessage, sim.Ignore))
+		s.End("a", sim.Errored, sim.NoCapacity())
 		w.wait(soon)
 		w.wait(time.Until(w.Status().Runs[0].Resumes) + time.Second)
 		stopped, err := w.StopAll(w.Context())

@@ -13,7 +13,7 @@ import (
 	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/internal/policy"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 func block(path, setting string) string {
@@ -24,9 +24,9 @@ func TestAPausedWorkspaceIsKnownByAnySpelling(t *testing.T) {
 	for _, cwd := range []string{"~/b", "../b", "~/b/src", "./src/../../b/", "file://" + projectB} {
 		t.Run(cwd, func(t *testing.T) {
 			inWorld(t, "", func(w *world) {
-				s := w.serve(lstest.Faults{})
+				s := w.serve(sim.Faults{})
 				w.Pause(projectB, 0)
-				w.play(s, "a", lstest.Command("make", cwd))
+				w.play(s, "a", sim.Command("make", cwd))
 				w.expectAnswers(s)
 				w.expectPending(policy.RulePaused)
 				w.expectError(w.accept(w.Status().Pending[0].ID), "paused")
@@ -41,11 +41,11 @@ func TestAPausedWorkspaceIsKnownThroughLinks(t *testing.T) {
 		inward, outward := filepath.Join(own, "next-door"), filepath.Join(w.folder(), "link")
 		foldertest.Link(w, paused, inward)
 		w.check(os.Symlink(paused, outward) == nil, "the second link failed")
-		s := w.start(lstest.Options{})
+		s := w.start(sim.Options{})
 		s.Put(in("a", own))
 		w.Pause(outward, 0)
 		w.wait(soon)
-		w.play(s, "a", lstest.Command("through a link", inward), lstest.Command("by the real path", paused))
+		w.play(s, "a", sim.Command("through a link", inward), sim.Command("by the real path", paused))
 		w.expectAnswers(s)
 		w.expectPending(policy.RulePaused, policy.RulePaused)
 	})
@@ -70,9 +70,9 @@ func TestTheSettingsAreThoseOfWhereItRuns(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, c.settings, func(w *world) {
-				s := w.serve(lstest.Faults{})
-				s.Put(in("both", projectA, projectB), lstest.Conversation{ID: "sub", Parent: "a", Folders: []string{projectB}})
-				w.play(s, c.conversation, lstest.Command(c.line, c.cwd))
+				s := w.serve(sim.Faults{})
+				s.Put(in("both", projectA, projectB), sim.Conversation{ID: "sub", Parent: "a", Folders: []string{projectB}})
+				w.play(s, c.conversation, sim.Command(c.line, c.cwd))
 				w.expectPending(c.want...)
 				w.check(len(s.answered()) == 1-len(c.want), "the answers are %q", s.answered())
 			})
@@ -82,9 +82,9 @@ func TestTheSettingsAreThoseOfWhereItRuns(t *testing.T) {
 
 func TestAlwaysAllowGoesWhereItWouldWork(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		s.Put(in("both", projectA, projectB))
-		w.play(s, "both", lstest.Command(destructive, projectB), command(destructive))
+		w.play(s, "both", sim.Command(destructive, projectB), command(destructive))
 		pending := w.expectPending(guard.DeleteOutside, guard.DeleteOutside)
 		w.check(pending[0].Allowable && pending[0].AllowIn == projectB, "the hold in B is %+v", pending[0])
 		w.check(!pending[1].Allowable, "one entry cannot let it pass in both: %+v", pending[1])
@@ -93,9 +93,9 @@ func TestAlwaysAllowGoesWhereItWouldWork(t *testing.T) {
 
 func TestAHoldWithNoFolderStaysWhereItWasAsked(t *testing.T) {
 	inWorld(t, block(projectA, `guard.reject_after = "1m"`), func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		s.Put(in("nowhere"))
-		w.play(s, "nowhere", lstest.Command(destructive, projectA), lstest.Command("ls", projectB))
+		w.play(s, "nowhere", sim.Command(destructive, projectA), sim.Command("ls", projectB))
 		held := w.expectPending(guard.DeleteOutside)[0]
 		w.check(held.Workspace == projectA && held.AllowIn == projectA && w.Status().Workspaces[0].Pending == 1, "the hold is %+v", held)
 		w.Pause(projectB, 0)
@@ -107,7 +107,7 @@ func TestAHoldWithNoFolderStaysWhereItWasAsked(t *testing.T) {
 
 func TestSettingsThatVanishReleaseNothing(t *testing.T) {
 	inWorld(t, `guard.hold = ["make*"]`, func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.play(s, "a", command("make deploy"))
 		gone := config.Defaults()
 		gone.Gone = true
@@ -132,8 +132,8 @@ func TestSettingsThatVanishReleaseNothing(t *testing.T) {
 
 func TestAnOrphanThatFindsItsParentKeepsItsHoldAndCounts(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		sub := lstest.Conversation{ID: "sub", Parent: "late"}
+		s := w.serve(sim.Faults{})
+		sub := sim.Conversation{ID: "sub", Parent: "late"}
 		s.Put(sub)
 		w.play(s, "sub", command("ls"), command(destructive))
 		s.Put(in("late", projectB))
@@ -150,8 +150,8 @@ func TestAnOrphanThatFindsItsParentKeepsItsHoldAndCounts(t *testing.T) {
 
 func TestAWindowThatClosesInMidRunIsForgotten(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Put(idle(in("b", projectB)), lstest.Conversation{ID: "sub", Parent: "a"})
+		s := w.serve(sim.Faults{})
+		s.Put(idle(in("b", projectB)), sim.Conversation{ID: "sub", Parent: "a"})
 		w.play(s, "sub", command(destructive))
 		s.Kill()
 		w.wait(15 * time.Minute)
@@ -159,7 +159,7 @@ func TestAWindowThatClosesInMidRunIsForgotten(t *testing.T) {
 		w.check(w.Conversations() == 0, "%d conversations are still known", w.Conversations())
 		w.check(len(w.Status().DeadRuns) == 1, "the morning would not show its death: %+v", w.Status())
 
-		s = w.serve(lstest.Faults{})
+		s = w.serve(sim.Faults{})
 		w.check(len(w.Status().DeadRuns) == 0, "it is back at work, and still shown dead")
 		s.Kill()
 		w.wait(25 * time.Hour)
@@ -178,7 +178,7 @@ func TestAHoldAtTheTurnLimitOutlastsAccidents(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, "guard.turn_limit = 2", func(w *world) {
-				s := w.work(lstest.App)
+				s := w.work(sim.App)
 				w.play(s, "a", command("before"))
 				s.Write("a", "And this")
 				w.play(s, "a", command("1"), command("2"), command("3"))
@@ -197,8 +197,8 @@ func TestAHoldAtTheTurnLimitOutlastsAccidents(t *testing.T) {
 
 func TestAFamilyJoinsItsParentOnlyOnce(t *testing.T) {
 	inWorld(t, slowPolls, func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Put(lstest.Conversation{ID: "sub", Parent: "late"}, lstest.Conversation{ID: "inner", Parent: "sub"})
+		s := w.serve(sim.Faults{})
+		s.Put(sim.Conversation{ID: "sub", Parent: "late"}, sim.Conversation{ID: "inner", Parent: "sub"})
 		w.wait(soon)
 		s.Put(in("late", projectB))
 		w.wait(soon)
@@ -211,8 +211,8 @@ func TestAFamilyJoinsItsParentOnlyOnce(t *testing.T) {
 
 func TestAnOrphanThatFindsItsParentDuringAStopBlocksNothing(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{StopDelay: 5 * time.Second})
-		s.Put(lstest.Conversation{ID: "sub", Parent: "late"})
+		s := w.serve(sim.Faults{StopDelay: 5 * time.Second})
+		s.Put(sim.Conversation{ID: "sub", Parent: "late"})
 		w.wait(soon)
 		go func() { _ = w.Stop(w.Context(), "sub") }()
 		w.wait(time.Second)

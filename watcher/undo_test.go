@@ -12,7 +12,7 @@ import (
 	"yesman/internal/folder"
 	"yesman/internal/guard"
 	"yesman/internal/history"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 // folder makes a real workspace, in which each file holds its own name.
@@ -52,19 +52,19 @@ func (w *world) notices(notice api.Notice) []api.Event {
 
 func TestWhatAnAcceptedCommandTakesComesBack(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s, workspace := w.start(lstest.Options{}), w.folder("src/a.go", "src/b.go", ".env")
+		s, workspace := w.start(sim.Options{}), w.folder("src/a.go", "src/b.go", ".env")
 		s.Put(in("a", workspace))
 		w.wait(soon)
 		w.expectUndo(workspace, api.UndoReady)
 		w.play(s, "a", command("ls"), command("git status"))
 		w.check(len(w.checkpoints()) == 0, "a command that only reads was saved: %+v", w.checkpoints())
 
-		s.SetFaults(lstest.Faults{KeepWaiting: true}) // The command takes its time.
+		s.SetFaults(sim.Faults{KeepWaiting: true}) // The command takes its time.
 		index := s.Append("a", command("rm -rf src .env"))
 		w.wait(time.Second)
 		w.remove(workspace, "src")
 		w.remove(workspace, ".env")
-		s.Replace("a", index, lstest.Done(command("rm -rf src .env")))
+		s.Replace("a", index, sim.Done(command("rm -rf src .env")))
 		w.wait(soon)
 
 		id, list := w.eventsOf(history.Accepted)[2].Checkpoint, w.checkpoints()
@@ -84,13 +84,13 @@ func TestALargeLossIsToldOnce(t *testing.T) {
 		for letter := range strings.SplitSeq("abcdefghijklmnopqrstuvwxyz", "") {
 			files = append(files, "src/"+letter)
 		}
-		s, workspace := w.start(lstest.Options{}), w.folder(files...)
-		s.SetFaults(lstest.Faults{KeepWaiting: true})
+		s, workspace := w.start(sim.Options{}), w.folder(files...)
+		s.SetFaults(sim.Faults{KeepWaiting: true})
 		s.Put(in("a", workspace))
 		index := s.Append("a", command("npx create-vite . --overwrite"))
 		w.wait(soon)
 		w.remove(workspace, "src")
-		s.Replace("a", index, lstest.Done(command("npx create-vite . --overwrite")))
+		s.Replace("a", index, sim.Done(command("npx create-vite . --overwrite")))
 		s.Put(idle(in("a", workspace)))
 		w.wait(long)
 		losses := w.notices(api.LargeLoss)
@@ -102,7 +102,7 @@ func TestAHeldCommandIsSavedForAnAnswerInAntigravity(t *testing.T) {
 	for name, runs := range map[string]bool{"accepted there": true, "rejected here": false} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, `guard.hold = ["rm *"]`, func(w *world) {
-				s, workspace := w.start(lstest.Options{}), w.folder("notes.txt", "other.txt")
+				s, workspace := w.start(sim.Options{}), w.folder("notes.txt", "other.txt")
 				s.Put(in("a", workspace))
 				index := s.Append("a", command("rm notes.txt"))
 				w.wait(soon)
@@ -141,7 +141,7 @@ func TestWhatCouldNotBeSavedIsNotDestroyed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, c.settings, func(w *world) {
-				s, workspace := w.start(lstest.Options{}), w.folder("data/small.txt")
+				s, workspace := w.start(sim.Options{}), w.folder("data/small.txt")
 				big := filepath.Join(workspace, "data", "big.db")
 				w.check(os.WriteFile(big, make([]byte, 5000), 0o600) == nil, "cannot write %s", big)
 				s.Put(in("a", workspace))
@@ -164,7 +164,7 @@ func TestTheStatusSaysWhereUndoWorks(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		secret, crowded, spanned := w.folder("key"), w.folder("1", "2", "3"), w.folder("x")
 		w.configure(block(secret, "undo.enabled = false") + block(crowded, "undo.max_files = 2"))
-		s := w.start(lstest.Options{})
+		s := w.start(sim.Options{})
 		s.Put(in("secret", secret), in("crowded", crowded), in("global"), in("both", spanned, secret))
 		w.wait(soon)
 		w.expectUndo(secret, api.UndoOff)
@@ -173,7 +173,7 @@ func TestTheStatusSaysWhereUndoWorks(t *testing.T) {
 		w.expectState(api.On)
 
 		w.play(s, "secret", command("rm key"))
-		w.play(s, "both", lstest.Command("rm key", secret))
+		w.play(s, "both", sim.Command("rm key", secret))
 		restored := w.folder()
 		list := w.checkpoints()
 		w.check(len(list) == 1, "the checkpoints are %+v", list)
@@ -185,7 +185,7 @@ func TestTheStatusSaysWhereUndoWorks(t *testing.T) {
 
 func TestNothingIsAnsweredDuringAnUndo(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		w.slowSave.put(projectA)
 		w.play(s, "a", command("make"))
 		w.undoing.Store(true)
@@ -201,9 +201,9 @@ func TestNothingIsAnsweredDuringAnUndo(t *testing.T) {
 
 func TestWorkDuringAPauseIsNotACommandsChange(t *testing.T) {
 	inWorld(t, "", func(w *world) {
-		s, workspace := w.start(lstest.Options{}), w.folder("by-the-command", "by-the-person", "a", "b")
+		s, workspace := w.start(sim.Options{}), w.folder("by-the-command", "by-the-person", "a", "b")
 		s.Put(in("a", workspace))
-		index := s.Append("a", run(lstest.Run{Line: "./tidy", Lasts: true}))
+		index := s.Append("a", run(sim.Run{Line: "./tidy", Lasts: true}))
 		w.wait(soon)
 		w.Pause(workspace, 0)
 		w.wait(time.Second)

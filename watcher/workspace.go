@@ -5,10 +5,10 @@ import (
 	"sync"
 	"time"
 
-	"yesman/internal/backlog"
-	"yesman/internal/desktop"
 	"yesman/internal/display"
 	"yesman/internal/place"
+	"yesman/internal/platform/backlog"
+	"yesman/internal/platform/desktop"
 )
 
 // workspace is one folder's watcher. Only its goroutine touches the fields below inbox.

@@ -20,8 +20,8 @@ import (
 	"yesman/internal/history"
 	"yesman/lsclient"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
-	"yesman/lsclient/lstest/inmemory"
+	"yesman/lsclient/sim"
+	"yesman/lsclient/sim/inmemory"
 	"yesman/lsclient/track"
 	"yesman/watcher"
 )
@@ -140,46 +140,46 @@ func (w *world) wait(d time.Duration) {
 }
 
 // start starts a server, which the engine is yet to find.
-func (w *world) start(options lstest.Options) *server {
+func (w *world) start(options sim.Options) *server {
 	options.Home = home
 	return w.startAs(options)
 }
 
 type server struct{ *inmemory.Server }
 
-func (w *world) startAs(options lstest.Options, edits ...func(*lsclient.Launch)) *server {
+func (w *world) startAs(options sim.Options, edits ...func(*lsclient.Launch)) *server {
 	return &server{w.machine.Start(options, edits...)}
 }
 
 // serve starts the app's server with the running conversations "a" and "b", and
 // waits until it is served.
-func (w *world) serve(faults lstest.Faults) *server {
-	s := w.start(lstest.Options{Folders: []string{projectA, projectB}})
+func (w *world) serve(faults sim.Faults) *server {
+	s := w.start(sim.Options{Folders: []string{projectA, projectB}})
 	s.SetFaults(faults)
 	s.Put(in("a", projectA), in("b", projectB))
 	w.wait(soon)
 	return s
 }
 
-func in(id string, folders ...string) lstest.Conversation {
-	return lstest.Conversation{ID: id, Title: "Title of " + id, Folders: folders}
+func in(id string, folders ...string) sim.Conversation {
+	return sim.Conversation{ID: id, Title: "Title of " + id, Folders: folders}
 }
 
-func idle(c lstest.Conversation) lstest.Conversation {
+func idle(c sim.Conversation) sim.Conversation {
 	c.Idle = true
 	return c
 }
 
-func stale(c lstest.Conversation) lstest.Conversation {
+func stale(c sim.Conversation) sim.Conversation {
 	c.Stale = true
 	return c
 }
 
-func failing(method lstest.Method, fault lstest.Fault) lstest.Faults {
-	return lstest.Faults{Calls: map[lstest.Method]lstest.Fault{method: fault}}
+func failing(method sim.Method, fault sim.Fault) sim.Faults {
+	return sim.Faults{Calls: map[sim.Method]sim.Fault{method: fault}}
 }
 
-func command(line string) *lspb.Step { return lstest.Command(line, "") }
+func command(line string) *lspb.Step { return sim.Command(line, "") }
 
 // answered describes each answer that reached the server: its command if it was
 // an accept, "rejected …" or "refused".

@@ -75,7 +75,7 @@ jobs:
           plutil -lint "$RUNNER_TEMP/YesMan.app/Contents/Info.plist"
           codesign --verify --strict "$RUNNER_TEMP/YesMan.app"
           ruby -c dist/Casks/yesman.rb
-          YESMAN_TEST_PROGRAM="$RUNNER_TEMP/YesMan.app/Contents/MacOS/yesman" go test -count=1 ./internal/e2e
+          YESMAN_TEST_PROGRAM="$RUNNER_TEMP/YesMan.app/Contents/MacOS/yesman" go test -count=1 ./internal/dev/e2e
       - uses: actions/upload-artifact@v4
         with:
           name: packages-${{ runner.os }}
@@ -106,7 +106,7 @@ jobs:
           export YESMAN_TEST_PROGRAM="$LOCALAPPDATA/Programs/YesMan/yesman.exe"
           # The copy that install has started would answer the test's server too.
           for _ in {1..30}; do "$YESMAN_TEST_PROGRAM" quit && break; sleep 1; done
-          go test -count=1 ./internal/e2e
+          go test -count=1 ./internal/dev/e2e
           "$YESMAN_TEST_PROGRAM" uninstall
           test ! -e "$LOCALAPPDATA/Programs/YesMan"
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"yesman/internal/autostart"
+	"yesman/internal/platform/autostart"
 )
 
 func newAutostartCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 
 	"yesman/internal/appdir"
 	"yesman/internal/config"
-	"yesman/internal/desktop"
 	"yesman/internal/history"
+	"yesman/internal/platform/desktop"
 )
 
 func newConfigCommand() *cobra.Command {

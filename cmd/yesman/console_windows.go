@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"yesman/internal/desktop"
+	"yesman/internal/platform/desktop"
 )
 
 var getConsoleProcessList = windows.NewLazySystemDLL("kernel32.dll").NewProc("GetConsoleProcessList")

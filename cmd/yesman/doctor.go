@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"yesman/internal/app/doctor"
 	"yesman/internal/appdir"
-	"yesman/internal/doctor"
 	"yesman/lsclient"
 )
 

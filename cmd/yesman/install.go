@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"yesman/internal/install"
+	"yesman/internal/platform/install"
 )
 
 func newInstallCommand() *cobra.Command {

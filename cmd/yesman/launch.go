@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"yesman/internal/app/launch"
 	"yesman/internal/config"
-	"yesman/internal/launch"
 )
 
 func newLaunchCommand() *cobra.Command {

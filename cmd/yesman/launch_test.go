@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"yesman/internal/launch"
+	"yesman/internal/app/launch"
 )
 
 // standInName reports whether the test binary was started under an agent's name.

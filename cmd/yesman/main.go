@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/instance"
-	"yesman/lsclient/lstest"
+	"yesman/internal/app/instance"
+	"yesman/lsclient/sim"
 )
 
 const (
@@ -42,8 +42,8 @@ func (e exitError) Unwrap() error { return e.cause }
 func usageError(cause error) error { return exitError{exitUsage, cause} }
 
 func main() {
-	if lstest.IsChild() { // The demo starts this program again as its simulated server.
-		os.Exit(lstest.RunChild())
+	if sim.IsChild() { // The demo starts this program again as its simulated server.
+		os.Exit(sim.RunChild())
 	}
 	if leaveConsole() {
 		return

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/desktop"
+	"yesman/internal/platform/desktop"
 )
 
 func newOpenCommand() *cobra.Command {

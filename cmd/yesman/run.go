@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/app"
+	"yesman/internal/app/demo"
+	"yesman/internal/app/handover"
+	"yesman/internal/app/instance"
 	"yesman/internal/appdir"
-	"yesman/internal/demo"
-	"yesman/internal/handover"
-	"yesman/internal/instance"
 )
 
 func newRunCommand() *cobra.Command {

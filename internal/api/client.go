@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/instance"
+	"yesman/internal/app/instance"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/api/apitest"
-	"yesman/internal/instance"
+	"yesman/internal/app/instance"
 )
 
 func serve(t *testing.T, status api.Status) (client api.Client, engine *apitest.Engine, stop func()) {

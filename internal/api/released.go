@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"yesman/internal/agent"
-	"yesman/internal/instance"
+	"yesman/internal/app/instance"
 )
 
 // After an upgrade the app that runs may still be of the first release. A

@@ -14,7 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"yesman/internal/api"
-	"yesman/internal/instance"
+	"yesman/internal/app/instance"
 )
 
 const releasedResponse = `{"Error":"","Status":{"workspaces":[{"name":"shop","path":"/shop","state":"paused","accepted":3,"pending":1}],` +

@@ -16,17 +16,17 @@ import (
 	"time"
 
 	"yesman/internal/api"
+	"yesman/internal/app/handover"
 	"yesman/internal/appdir"
-	"yesman/internal/backlog"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
-	"yesman/internal/desktop"
 	"yesman/internal/folder"
 	"yesman/internal/guard"
-	"yesman/internal/handover"
 	"yesman/internal/history"
-	"yesman/internal/notify"
-	"yesman/internal/review"
+	"yesman/internal/platform/backlog"
+	"yesman/internal/platform/desktop"
+	"yesman/internal/ui/notify"
+	"yesman/internal/ui/page"
 	"yesman/lsclient"
 	"yesman/lsclient/track"
 	"yesman/watcher"
@@ -68,7 +68,7 @@ type app struct {
 	log      *slog.Logger
 	engine   *watcher.Engine
 	service  *api.Service
-	page     *review.Page
+	page     *page.Page
 	settings atomic.Pointer[config.Settings] // the last good ones, or the defaults
 	applying sync.Mutex                      // keeps settings and the engine in step
 	// simulatedLogin stands in for the login entry, which the demo leaves alone.
@@ -169,7 +169,7 @@ func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{},
 		Reload:   func() { a.applySettings(config.Load(a.Dirs.ConfigFile())) },
 		PageURL:  func() (string, error) { return a.page.URL() },
 	}
-	a.page = review.New(review.Options{
+	a.page = page.New(page.Options{
 		Service: a.service, Quitting: quitting, Checkpoints: checkpoints, HistoryDir: a.Dirs.State, Home: a.Home,
 		Record: func(record history.Record) {
 			name := cmp.Or(folder.Names([]string{record.Workspace}, history.GlobalName)[0], history.GlobalName)

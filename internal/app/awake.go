@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"yesman/internal/api"
-	"yesman/internal/awake"
+	"yesman/internal/platform/awake"
 )
 
 const (

@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"yesman/internal/api"
+	"yesman/internal/app/doctor"
 	"yesman/internal/atomicfile"
-	"yesman/internal/autostart"
 	"yesman/internal/config"
-	"yesman/internal/desktop"
 	"yesman/internal/display"
-	"yesman/internal/doctor"
-	"yesman/internal/notify"
+	"yesman/internal/platform/autostart"
+	"yesman/internal/platform/desktop"
+	"yesman/internal/ui/notify"
 	"yesman/tray"
 )
 

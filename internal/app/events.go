@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"yesman/internal/api"
-	"yesman/internal/attention"
 	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/ui/alert"
 )
 
 const (
@@ -62,7 +62,7 @@ func (a *app) runAlerts(ctx context.Context) {
 	a.alerts.Drain(ctx, func(events []api.Event) {
 		for _, event := range events {
 			if program := a.settings.Load().OnAttention; len(program) > 0 && ctx.Err() == nil {
-				a.engine.Report(alertsFail, attention.Run(ctx, program, event))
+				a.engine.Report(alertsFail, alert.Run(ctx, program, event))
 			}
 		}
 	})

@@ -9,9 +9,9 @@ import (
 
 	"yesman/internal/api"
 	"yesman/internal/appdir"
-	"yesman/internal/backlog"
 	"yesman/internal/config"
 	"yesman/internal/history"
+	"yesman/internal/platform/backlog"
 )
 
 // newIdleApp returns a headless app of which nothing runs.

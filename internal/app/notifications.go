@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"yesman/internal/api"
-	"yesman/internal/notify"
+	"yesman/internal/ui/notify"
 	"yesman/tray"
 )
 

@@ -12,8 +12,8 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"yesman/internal/api"
-	"yesman/internal/backlog"
 	"yesman/internal/history"
+	"yesman/internal/platform/backlog"
 )
 
 // The log is at most (logBackups + 1) * logMegabytes.

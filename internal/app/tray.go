@@ -6,8 +6,8 @@ import (
 	"log"
 	"time"
 
-	"yesman/internal/desktop"
-	"yesman/internal/notify"
+	"yesman/internal/platform/desktop"
+	"yesman/internal/ui/notify"
 	"yesman/tray"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"yesman/internal/atomicfile"
 	"yesman/internal/config"
-	"yesman/internal/notify"
+	"yesman/internal/ui/notify"
 )
 
 // welcome says once, at the first start, what the person has switched on.

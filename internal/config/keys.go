@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"yesman/internal/app/launch"
 	"yesman/internal/guard"
-	"yesman/internal/launch"
 )
 
 // The keys that the code refers to by name.

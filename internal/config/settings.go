@@ -7,9 +7,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"yesman/internal/app/launch"
 	"yesman/internal/folder"
 	"yesman/internal/guard"
-	"yesman/internal/launch"
 )
 
 // Notifications says which events raise a desktop notification.

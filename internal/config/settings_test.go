@@ -9,9 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"yesman/internal/app/launch"
 	"yesman/internal/folder"
 	"yesman/internal/guard"
-	"yesman/internal/launch"
 )
 
 const everyKey = `

@@ -7,7 +7,7 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 // awaitPrompt returns at the very instant at which "a" shows a prompt.
@@ -36,11 +36,11 @@ func (w *world) expectChanged(s *server, prompt agent.Prompt, answers ...string)
 
 func TestAPromptJustFoundIsAnsweredWithoutAnotherRead(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(lstest.Faults{})
+		s := w.serve(sim.Faults{})
 		prompt := w.awaitPrompt(func() { s.Append("a", command("ls")) })
-		before := s.Calls()[lstest.Steps]
+		before := s.Calls()[sim.Steps]
 		w.check(w.Answer(w.Context(), prompt, accept, func() (func(), error) {
-			w.check(s.Calls()[lstest.Steps] == before, "it was read again")
+			w.check(s.Calls()[sim.Steps] == before, "it was read again")
 			return open()
 		}) == nil, "the answer failed")
 	})
@@ -62,7 +62,7 @@ func TestAnotherCommandAtTheIndexIsNotAnswered(t *testing.T) {
 			s := w.serve(unaided())
 			prompt := w.awaitPrompt(func() { s.Append("a", command("ls")) })
 			w.expectError(w.Answer(w.Context(), prompt, accept, func() (func(), error) {
-				s.SetFaults(lstest.Faults{Calls: unaided().Calls, HideWaiting: true, StepDelay: time.Millisecond})
+				s.SetFaults(sim.Faults{Calls: unaided().Calls, HideWaiting: true, StepDelay: time.Millisecond})
 				return nil, errors.New("paused")
 			}), "paused")
 			replace(s)
@@ -83,7 +83,7 @@ func TestAnotherCommandAtTheIndexIsNotAnswered(t *testing.T) {
 	})
 	t.Run("after many summaries during the read", func(t *testing.T) {
 		inWorld(t, func(w *world) {
-			faults := failing(lstest.StateStream, lstest.Missing)
+			faults := failing(sim.StateStream, sim.Missing)
 			faults.StepDelay = 4 * time.Millisecond
 			s := w.serve(faults)
 			w.expectChanged(s, w.awaitPrompt(func() {
@@ -97,8 +97,8 @@ func TestAnotherCommandAtTheIndexIsNotAnswered(t *testing.T) {
 			}))
 		})
 	})
-	for name, missing := range map[string]lstest.Method{"a frame": lstest.SummaryStream, "a summary": lstest.StateStream} {
-		faults := failing(missing, lstest.Missing)
+	for name, missing := range map[string]sim.Method{"a frame": sim.SummaryStream, "a summary": sim.StateStream} {
+		faults := failing(missing, sim.Missing)
 		faults.StepDelay = 4 * time.Millisecond
 		t.Run("once "+name+" has cast doubt", func(t *testing.T) {
 			inWorld(t, func(w *world) {
@@ -126,7 +126,7 @@ func TestEachCopyIsReadBeforeItIsAnswered(t *testing.T) {
 	inWorld(t, func(w *world) {
 		faults := unaided()
 		faults.StaleSaysNotRegistered = true
-		stale, other := w.startStale(faults, false), w.start(lstest.App, unaided())
+		stale, other := w.startStale(faults, false), w.start(sim.App, unaided())
 		w.wait(soon)
 		prompt := w.awaitPrompt(func() { stale.Append("a", command("ls")) })
 		other.Append("a", command("rm -rf ~"))
@@ -137,7 +137,7 @@ func TestEachCopyIsReadBeforeItIsAnswered(t *testing.T) {
 
 func TestAPromptIsAnsweredOnce(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(lstest.Faults{KeepWaiting: true}, command("ls"))
+		s := w.serve(sim.Faults{KeepWaiting: true}, command("ls"))
 		prompt := w.expectPrompts("ls")[0]
 		w.check(w.Answer(w.Context(), prompt, accept, func() (func(), error) {
 			w.expectChanged(s, prompt) // while the first is under way
@@ -150,7 +150,7 @@ func TestAPromptIsAnsweredOnce(t *testing.T) {
 
 func TestAPromptOutOfReachIsNotAnswered(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.startStale(lstest.Faults{}, false, command("ls"))
+		s := w.startStale(sim.Faults{}, false, command("ls"))
 		w.wait(soon)
 		prompt := w.expectPrompts("ls")[0]
 		w.expectError(w.Answer(w.Context(), prompt, accept, open), "does not run")
@@ -160,8 +160,8 @@ func TestAPromptOutOfReachIsNotAnswered(t *testing.T) {
 
 func TestAPromptStaysListedWhileItIsBeingAnswered(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(lstest.Faults{}, command("ls"))
-		s.OnAccept(func(lstest.Answer) { time.Sleep(2 * time.Second) }) // The reply waits for it.
+		s := w.serve(sim.Faults{}, command("ls"))
+		s.OnAccept(func(sim.Answer) { time.Sleep(2 * time.Second) }) // The reply waits for it.
 		prompt, result := w.expectPrompts("ls")[0], make(chan error)
 		go func() { result <- w.Answer(w.Context(), prompt, accept, open) }()
 		w.wait(time.Second)
@@ -173,8 +173,8 @@ func TestAPromptStaysListedWhileItIsBeingAnswered(t *testing.T) {
 func TestALostReplyIsNotTriedOnAnotherCopy(t *testing.T) {
 	inWorld(t, func(w *world) {
 		step := createdNow(command("ls"))
-		live := w.serve(failing(lstest.Interaction, lstest.LoseReply), step)
-		stale := w.startStale(lstest.Faults{}, false, step)
+		live := w.serve(failing(sim.Interaction, sim.LoseReply), step)
+		stale := w.startStale(sim.Faults{}, false, step)
 		w.wait(soon)
 		err := w.Answer(w.Context(), w.expectPrompts("ls")[0], accept, open)
 		w.check(errors.Is(err, agent.ErrUnconfirmed), "the answer gave %v", err)
@@ -185,15 +185,15 @@ func TestALostReplyIsNotTriedOnAnotherCopy(t *testing.T) {
 
 func TestNothingIsSentWhenTheStepCannotBeReadOrAnswered(t *testing.T) {
 	inWorld(t, func(w *world) {
-		elicitation := lstest.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_Elicitation{
+		elicitation := sim.Asking(&lspb.RequestedInteraction{Interaction: &lspb.RequestedInteraction_Elicitation{
 			Elicitation: &lspb.ElicitationInteractionSpec{Message: "Sign in"},
 		}})
-		s := w.serve(lstest.Faults{}, command("ls"), lstest.Grant("command", "git"), elicitation)
+		s := w.serve(sim.Faults{}, command("ls"), sim.Grant("command", "git"), elicitation)
 		prompts := w.view().Prompts
 		for _, prompt := range prompts[1:] {
 			w.expectError(w.Answer(w.Context(), prompt, accept, open), "only in Antigravity")
 		}
-		s.SetFaults(lstest.Faults{Unloadable: "a"})
+		s.SetFaults(sim.Faults{Unloadable: "a"})
 		w.expectError(w.Answer(w.Context(), prompts[0], accept, open), "cannot be read again")
 		w.expectAnswers(s)
 	})
@@ -201,7 +201,7 @@ func TestNothingIsSentWhenTheStepCannotBeReadOrAnswered(t *testing.T) {
 
 func TestQuestions(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(lstest.Faults{}, lstest.Choice("One?", false, "a", "b"), lstest.Choice("Some?", true, "a", "b", "c"), lstest.Question("Why?"))
+		s := w.serve(sim.Faults{}, sim.Choice("One?", false, "a", "b"), sim.Choice("Some?", true, "a", "b", "c"), sim.Question("Why?"))
 		prompts := w.expectPrompts("One?", "Some?", "Why?")
 		reply := func(i int, replies ...agent.Reply) error {
 			return w.Answer(w.Context(), prompts[i], agent.Answer{Accept: true, Replies: replies}, open)

@@ -7,17 +7,17 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
-var generations = map[string]lstest.Generation{"app": lstest.App, "hub": lstest.Hub, "later IDE": lstest.LaterIDE, "early IDE": lstest.EarlyIDE}
+var generations = map[string]sim.Generation{"app": sim.App, "hub": sim.Hub, "later IDE": sim.LaterIDE, "early IDE": sim.EarlyIDE}
 
 // inEachGeneration serves a conversation in which the person has asked for something.
-func inEachGeneration(t *testing.T, test func(*world, lstest.Generation, *server)) {
+func inEachGeneration(t *testing.T, test func(*world, sim.Generation, *server)) {
 	for name, generation := range generations {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
-				s := w.start(generation, lstest.Faults{}, lstest.Request("Fix the build"))
+				s := w.start(generation, sim.Faults{}, sim.Request("Fix the build"))
 				w.wait(soon)
 				test(w, generation, s)
 			})
@@ -34,25 +34,25 @@ func (w *world) ending() agent.Ending {
 }
 
 func TestEndings(t *testing.T) {
-	edit := lstest.Done(lstest.Edit(project+"/x.go", "a", "b"))
+	edit := sim.Done(sim.Edit(project+"/x.go", "a", "b"))
 	checkpoint := &lspb.Step{Type: lspb.CortexStepType_CORTEX_STEP_TYPE_CHECKPOINT, Status: edit.GetStatus()}
-	inEachGeneration(t, func(w *world, g lstest.Generation, s *server) {
-		s.Append("a", g.Run(lstest.Run{Line: "npm run dev", Unasked: true, Daemon: true}))
+	inEachGeneration(t, func(w *world, g sim.Generation, s *server) {
+		s.Append("a", g.Run(sim.Run{Line: "npm run dev", Unasked: true, Daemon: true}))
 		keys := map[string]bool{}
 		for _, c := range []struct {
-			reason lstest.Ending
+			reason sim.Ending
 			steps  []*lspb.Step
 			want   string
 		}{
-			{lstest.Finished, []*lspb.Step{lstest.NoCapacity(), lstest.Reply("Done.")}, fmt.Sprint(agent.Done, agent.UnknownCause, " Done.")},
-			{lstest.Errored, []*lspb.Step{lstest.NoCapacity(), checkpoint}, fmt.Sprint(agent.Failed, agent.Passing, " ")},
-			{lstest.Errored, []*lspb.Step{lstest.QuotaReached(0)}, fmt.Sprint(agent.Failed, agent.Passing, " ")},
-			{lstest.Errored, []*lspb.Step{lstest.QuotaReached(time.Hour)}, fmt.Sprint(agent.Failed, agent.QuotaUsedUp, " ")},
-			{lstest.Errored, []*lspb.Step{lstest.SignedOut()}, fmt.Sprint(agent.Failed, agent.Lasting, " ")},
-			{lstest.Errored, []*lspb.Step{lstest.Failure("Oops")}, fmt.Sprint(agent.Failed, agent.UnknownCause, " ")},
-			{lstest.Cancelled, []*lspb.Step{command("ls")}, fmt.Sprint(agent.Stopped, agent.UnknownCause, " ")},
-			{lstest.Finished, []*lspb.Step{edit, g.Plan("Use Redis"), lstest.Reply("See.")}, fmt.Sprint(agent.PlanWaits, agent.UnknownCause, " Use RedisSee.")},
-			{lstest.Finished, []*lspb.Step{g.Plan("Use Redis"), edit, lstest.Reply("Built.")}, fmt.Sprint(agent.Done, agent.UnknownCause, " Built.")},
+			{sim.Finished, []*lspb.Step{sim.NoCapacity(), sim.Reply("Done.")}, fmt.Sprint(agent.Done, agent.UnknownCause, " Done.")},
+			{sim.Errored, []*lspb.Step{sim.NoCapacity(), checkpoint}, fmt.Sprint(agent.Failed, agent.Passing, " ")},
+			{sim.Errored, []*lspb.Step{sim.QuotaReached(0)}, fmt.Sprint(agent.Failed, agent.Passing, " ")},
+			{sim.Errored, []*lspb.Step{sim.QuotaReached(time.Hour)}, fmt.Sprint(agent.Failed, agent.QuotaUsedUp, " ")},
+			{sim.Errored, []*lspb.Step{sim.SignedOut()}, fmt.Sprint(agent.Failed, agent.Lasting, " ")},
+			{sim.Errored, []*lspb.Step{sim.Failure("Oops")}, fmt.Sprint(agent.Failed, agent.UnknownCause, " ")},
+			{sim.Cancelled, []*lspb.Step{command("ls")}, fmt.Sprint(agent.Stopped, agent.UnknownCause, " ")},
+			{sim.Finished, []*lspb.Step{edit, g.Plan("Use Redis"), sim.Reply("See.")}, fmt.Sprint(agent.PlanWaits, agent.UnknownCause, " Use RedisSee.")},
+			{sim.Finished, []*lspb.Step{g.Plan("Use Redis"), edit, sim.Reply("Built.")}, fmt.Sprint(agent.Done, agent.UnknownCause, " Built.")},
 		} {
 			s.Write("a", "Go on")
 			s.End("a", c.reason, c.steps...)
@@ -68,30 +68,30 @@ func TestEndings(t *testing.T) {
 
 func TestAChainedRunCountsAsRunningForAWhile(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.End("a", lstest.Chained)
+		s := w.serve(sim.Faults{})
+		s.End("a", sim.Chained)
 		w.wait(10 * time.Second)
 		w.check(w.view().Running && w.view().Ending == nil, "the view is %+v", w.view())
 		w.wait(10 * time.Second)
 		w.check(w.ending().Outcome == agent.Done, "it is not done")
 		s.Write("a", "More")
-		s.End("a", lstest.Limited)
+		s.End("a", sim.Limited)
 		w.check(w.ending().Cause == agent.Limit, "the ending is %+v", w.ending())
 	})
 }
 
 func TestALostRunStaysLostUntilItMoves(t *testing.T) {
 	inWorld(t, func(w *world) {
-		steps := []*lspb.Step{createdNow(lstest.Request("Go")), createdNow(lstest.Output(1))}
-		w.serve(lstest.Faults{}, steps...).Kill()
+		steps := []*lspb.Step{createdNow(sim.Request("Go")), createdNow(sim.Output(1))}
+		w.serve(sim.Faults{}, steps...).Kill()
 		w.wait(soon)
 		lost := w.ending()
-		s := w.start(lstest.App, lstest.Faults{}, steps...)
-		s.Put(lstest.Conversation{ID: "a", Idle: true})
+		s := w.start(sim.App, sim.Faults{}, steps...)
+		s.Put(sim.Conversation{ID: "a", Idle: true})
 		w.wait(soon)
 		w.check(lost.Outcome == agent.Lost && w.ending() == lost, "%+v became %+v", lost, w.ending())
 		w.check(w.Send(w.Context(), agent.Message{Conversation: "a", Ending: lost.Key, Text: "Continue"}, open) == nil, "the message failed")
-		s.End("a", lstest.Finished)
+		s.End("a", sim.Finished)
 		w.check(w.ending().Outcome == agent.Done, "the ending is %+v", w.ending())
 	})
 }
@@ -100,8 +100,8 @@ func TestAnIdleConversationGetsItsEndingIfRecentOrAskedFor(t *testing.T) {
 	for age, recent := range map[time.Duration]bool{5 * time.Minute: true, 5 * time.Hour: false} {
 		t.Run(age.String(), func(t *testing.T) {
 			inWorld(t, func(w *world) {
-				s := w.start(lstest.App, lstest.Faults{}, append([]*lspb.Step{lstest.App.Plan("Use Redis")}, lstest.Thoughts(30)...)...)
-				s.Put(lstest.Conversation{ID: "a", Idle: true, Age: age})
+				s := w.start(sim.App, sim.Faults{}, append([]*lspb.Step{sim.App.Plan("Use Redis")}, sim.Thoughts(30)...)...)
+				s.Put(sim.Conversation{ID: "a", Idle: true, Age: age})
 				w.wait(soon)
 				w.check((w.view().Ending != nil) == recent && !w.view().Unread, "the view is %+v", w.view())
 				w.ReadEnding("a")
@@ -112,9 +112,9 @@ func TestAnIdleConversationGetsItsEndingIfRecentOrAskedFor(t *testing.T) {
 }
 
 func TestWhatBecameOfEachCommand(t *testing.T) {
-	inEachGeneration(t, func(w *world, g lstest.Generation, s *server) {
-		s.Append("a", g.Run(lstest.Run{Line: "asked", Cwd: project, Exit: 2}), g.Run(lstest.Run{Line: "rejected"}),
-			g.Run(lstest.Run{Line: "unasked", Unasked: true, LateExit: true}), lstest.Typed("typed\n"), lstest.Status("unasked", "", new(int32(3))))
+	inEachGeneration(t, func(w *world, g sim.Generation, s *server) {
+		s.Append("a", g.Run(sim.Run{Line: "asked", Cwd: project, Exit: 2}), g.Run(sim.Run{Line: "rejected"}),
+			g.Run(sim.Run{Line: "unasked", Unasked: true, LateExit: true}), sim.Typed("typed\n"), sim.Status("unasked", "", new(int32(3))))
 		w.wait(time.Second)
 		for i, prompt := range w.expectPrompts("asked", "rejected") {
 			w.check(w.Answer(w.Context(), prompt, agent.Answer{Accept: i == 0}, open) == nil, "the answer failed")
@@ -137,10 +137,10 @@ func TestWhatBecameOfEachCommand(t *testing.T) {
 }
 
 func TestOutputIsShownAtMostTwiceASecond(t *testing.T) {
-	for name, faults := range map[string]lstest.Faults{"streams": {}, "unaided": unaided()} {
+	for name, faults := range map[string]sim.Faults{"streams": {}, "unaided": unaided()} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
-				s := w.serve(faults, lstest.App.Run(lstest.Run{Line: "npm ci", Unasked: true, Lasts: true, Output: "start\n"}))
+				s := w.serve(faults, sim.App.Run(sim.Run{Line: "npm ci", Unasked: true, Lasts: true, Output: "start\n"}))
 				before := len(w.history())
 				for range 100 {
 					s.Print("a", 0, "line\n")

@@ -10,20 +10,20 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 // realistic returns finished steps of 6 KB, every 25th of 200 KB.
 func realistic(count int) []*lspb.Step {
-	steps := slices.Repeat([]*lspb.Step{lstest.Output(6_000)}, count)
+	steps := slices.Repeat([]*lspb.Step{sim.Output(6_000)}, count)
 	for i := 24; i < count; i += 25 {
-		steps[i] = lstest.Output(200_000)
+		steps[i] = sim.Output(200_000)
 	}
 	return steps
 }
 
 func TestAPromptIsListedUntilAReadShowsItGone(t *testing.T) {
-	for name, faults := range map[string]lstest.Faults{"streams": {}, "unaided": unaided(), "Connect": {NoTLS: true}} {
+	for name, faults := range map[string]sim.Faults{"streams": {}, "unaided": unaided(), "Connect": {NoTLS: true}} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
 				s := w.serve(faults)
@@ -60,9 +60,9 @@ func TestAStepWaitsAgainWithNoChangeInTheSummary(t *testing.T) {
 	}{
 		"running, and last":       {running, nil, 500 * time.Millisecond},
 		"running, behind 400 KB":  {running, realistic(30), 10 * time.Second},
-		"finished, in the tail":   {lstest.Done(running), realistic(5), 2 * time.Second},
-		"finished, behind 1.3 MB": {lstest.Done(running), realistic(99), 30 * time.Second},
-		"finished, far back":      {lstest.Done(running), lstest.Thoughts(700), 30 * time.Second},
+		"finished, in the tail":   {sim.Done(running), realistic(5), 2 * time.Second},
+		"finished, behind 1.3 MB": {sim.Done(running), realistic(99), 30 * time.Second},
+		"finished, far back":      {sim.Done(running), sim.Thoughts(700), 30 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
@@ -83,18 +83,18 @@ func TestEachStepIsHandedOnOnce(t *testing.T) {
 			inWorld(t, func(w *world) {
 				faults := unaided()
 				faults.CountLag = lag
-				s := w.serve(faults, lstest.Thoughts(2)...)
-				s.Append("a", command("slow"), lstest.Output(1))
+				s := w.serve(faults, sim.Thoughts(2)...)
+				s.Append("a", command("slow"), sim.Output(1))
 				w.wait(time.Second)
 				s.AcceptInIDE("a", 2)
 				w.wait(time.Minute)
 				w.Follow("a", false)
-				s.Append("a", lstest.Output(1))
+				s.Append("a", sim.Output(1))
 				w.wait(time.Second)
 				w.Follow("a", true)
 				w.wait(time.Second)
 				s.Revert("a", 3)
-				s.Append("a", lstest.Thoughts(2)...)
+				s.Append("a", sim.Thoughts(2)...)
 				w.wait(soon)
 				var indexes, earlier []int
 				for _, step := range w.finished() {
@@ -111,7 +111,7 @@ func TestEachStepIsHandedOnOnce(t *testing.T) {
 
 func TestARunFoundUnderWayIsReadBackBeforeItsPrompts(t *testing.T) {
 	inWorld(t, func(w *world) {
-		w.serve(lstest.Faults{}, append(lstest.Thoughts(300), command("ls"))...)
+		w.serve(sim.Faults{}, append(sim.Thoughts(300), command("ls"))...)
 		updates := w.history()
 		first := slices.IndexFunc(updates, func(update agent.Update) bool { return len(update.Prompts) > 0 })
 		w.check(len(updates[first].Finished) == 99, "%d steps came with the prompt", len(updates[first].Finished))
@@ -120,13 +120,13 @@ func TestARunFoundUnderWayIsReadBackBeforeItsPrompts(t *testing.T) {
 
 func TestAConversationThatIsNotFollowedIsNotRead(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(lstest.Faults{}, command("ls"))
+		s := w.serve(sim.Faults{}, command("ls"))
 		w.Follow("a", false)
-		before := s.Calls()[lstest.Steps]
+		before := s.Calls()[sim.Steps]
 		s.Append("a", command("make"))
 		w.wait(time.Minute)
 		w.expectPrompts("ls")
-		w.check(s.Calls()[lstest.Steps] == before && w.view().Running, "the calls are %v", s.Calls())
+		w.check(s.Calls()[sim.Steps] == before && w.view().Running, "the calls are %v", s.Calls())
 		w.Follow("a", true)
 		w.expectPrompts("ls", "make")
 	})
@@ -139,9 +139,9 @@ func TestAnUnreadableStepIsAFaultOnlyIfItMayWait(t *testing.T) {
 		steps []*lspb.Step
 		fault bool
 	}{
-		"alone":                 {[]*lspb.Step{lstest.Output(5000)}, true},
-		"before a long command": {[]*lspb.Step{lstest.Output(5000), long}, false},
-		"after a long command":  {[]*lspb.Step{long, lstest.Output(5000)}, false},
+		"alone":                 {[]*lspb.Step{sim.Output(5000)}, true},
+		"before a long command": {[]*lspb.Step{sim.Output(5000), long}, false},
+		"after a long command":  {[]*lspb.Step{long, sim.Output(5000)}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
@@ -161,13 +161,13 @@ func TestAnUnreadableStepIsAFaultOnlyIfItMayWait(t *testing.T) {
 
 func TestAFaultIsLoggedAgainAfterItHasCleared(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(lstest.Faults{Unloadable: "a"})
+		s := w.serve(sim.Faults{Unloadable: "a"})
 		w.Follow("a", false) // The fault ends without a good read.
-		s.Put(lstest.Conversation{ID: "b", Folders: []string{project}})
+		s.Put(sim.Conversation{ID: "b", Folders: []string{project}})
 		for range 2 {
-			s.SetFaults(lstest.Faults{Unloadable: "b"})
+			s.SetFaults(sim.Faults{Unloadable: "b"})
 			w.wait(soon)
-			s.SetFaults(lstest.Faults{})
+			s.SetFaults(sim.Faults{})
 			w.wait(soon)
 		}
 		w.check(strings.Count(w.logged(), "reading steps failed") == 3, "want three lines")
@@ -178,13 +178,13 @@ func TestManyWaitingConversationsCostFewReads(t *testing.T) {
 	inWorld(t, func(w *world) {
 		s := w.serve(unaided(), command("ls"))
 		for i := range 100 {
-			s.Put(lstest.Conversation{ID: strconv.Itoa(i), Folders: []string{project}})
+			s.Put(sim.Conversation{ID: strconv.Itoa(i), Folders: []string{project}})
 			s.Append(strconv.Itoa(i), command("ls"))
 		}
 		w.wait(soon)
-		before := s.Calls()[lstest.Steps]
+		before := s.Calls()[sim.Steps]
 		w.wait(10 * time.Second)
-		w.check(s.Calls()[lstest.Steps]-before <= 220, "%d reads in ten seconds", s.Calls()[lstest.Steps]-before)
+		w.check(s.Calls()[sim.Steps]-before <= 220, "%d reads in ten seconds", s.Calls()[sim.Steps]-before)
 		s.AcceptInIDE("a", 0)
 		w.wait(500 * time.Millisecond)
 		w.expectPrompts()
@@ -192,7 +192,7 @@ func TestManyWaitingConversationsCostFewReads(t *testing.T) {
 }
 
 func TestFinishedStepsAreNotReadAgainAndAgain(t *testing.T) {
-	for name, faults := range map[string]lstest.Faults{"streams": {}, "unaided": unaided()} {
+	for name, faults := range map[string]sim.Faults{"streams": {}, "unaided": unaided()} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
 				s := w.serve(faults, append(realistic(300), command("ls"))...) // 4.1 MB
@@ -207,8 +207,8 @@ func TestFinishedStepsAreNotReadAgainAndAgain(t *testing.T) {
 
 func TestALongSweepGivesWayToNews(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(lstest.Faults{}, realistic(400)...)
-		s.SetFaults(lstest.Faults{StepDelay: 10 * time.Millisecond}) // The sweep takes four seconds.
+		s := w.serve(sim.Faults{}, realistic(400)...)
+		s.SetFaults(sim.Faults{StepDelay: 10 * time.Millisecond}) // The sweep takes four seconds.
 		for range 8 {
 			w.wait(4500 * time.Millisecond)
 			asked := time.Now()
@@ -221,8 +221,8 @@ func TestALongSweepGivesWayToNews(t *testing.T) {
 
 func TestAStreamThatFallsSilentDelaysOnlyOnePrompt(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(lstest.Faults{})
-		s.Append("a", lstest.Thoughts(1)...)
+		s := w.serve(sim.Faults{})
+		s.Append("a", sim.Thoughts(1)...)
 		w.wait(soon)
 		s.Mute()
 		for _, within := range []time.Duration{time.Second, 500 * time.Millisecond, 500 * time.Millisecond} {
@@ -237,8 +237,8 @@ func TestAStreamThatFallsSilentDelaysOnlyOnePrompt(t *testing.T) {
 
 func TestAParentIsForgottenOnlyWithItsSubagent(t *testing.T) {
 	inWorld(t, func(w *world) {
-		first, second := w.serve(lstest.Faults{}), w.machine.Start(lstest.Options{})
-		second.Put(lstest.Conversation{ID: "sub", Parent: "a", Idle: true})
+		first, second := w.serve(sim.Faults{}), w.machine.Start(sim.Options{})
+		second.Put(sim.Conversation{ID: "sub", Parent: "a", Idle: true})
 		w.SetPollInterval(time.Minute)
 		w.wait(soon)
 		first.Kill()

@@ -9,13 +9,13 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 // fail ends the run on a passing error, and returns the message that continues it.
 func (w *world) fail(s *server) agent.Message {
 	w.Helper()
-	s.End("a", lstest.Errored, lstest.NoCapacity())
+	s.End("a", sim.Errored, sim.NoCapacity())
 	return agent.Message{Conversation: "a", Ending: w.ending().Key, Text: "Continue"}
 }
 
@@ -25,20 +25,20 @@ func (w *world) expectError(err error, want string) {
 }
 
 func TestOwnMessagesAreNotThePersons(t *testing.T) {
-	inEachGeneration(t, func(w *world, g lstest.Generation, s *server) {
+	inEachGeneration(t, func(w *world, g sim.Generation, s *server) {
 		before := w.view()
 		for range 2 {
 			w.check(w.Send(w.Context(), w.fail(s), open) == nil, "the message failed")
 		}
-		s.End("a", lstest.Finished, g.Plan("Use Redis"))
+		s.End("a", sim.Finished, g.Plan("Use Redis"))
 		w.check(w.Send(w.Context(), agent.Message{Conversation: "a", Ending: w.ending().Key}, open) == nil, "the approval failed")
 		w.wait(time.Minute)
 		for _, update := range w.history() {
 			w.check(update.LastMessage.Equal(before.LastMessage), "the time of the last message moved")
 		}
 		w.check(w.view().Request == "Fix the build" && w.view().Running, "the view is %+v", w.view())
-		again := lstest.Sent{Conversation: "a", Text: "Continue"}
-		expect(w, "messages", s.Messages(0, 0), again, again, lstest.Sent{Conversation: "a", Approves: lstest.PlanURI})
+		again := sim.Sent{Conversation: "a", Text: "Continue"}
+		expect(w, "messages", s.Messages(0, 0), again, again, sim.Sent{Conversation: "a", Approves: sim.PlanURI})
 
 		s.Write("a", "Continue")
 		w.wait(time.Second)
@@ -51,14 +51,14 @@ func TestOwnMessagesAreNotThePersons(t *testing.T) {
 func TestAMessageNeedsTheEndingThatItNames(t *testing.T) {
 	for name, change := range map[string]func(*server){
 		"the person wrote":       func(s *server) { s.Write("a", "Wait") },
-		"it ran and ended again": func(s *server) { s.Write("a", "Go"); s.End("a", lstest.Errored, lstest.NoCapacity()) },
-		"it runs, with no step":  func(s *server) { s.Put(lstest.Conversation{ID: "a"}) },
-		"the person stopped it":  func(s *server) { s.End("a", lstest.Cancelled) },
-		"its step was replaced":  func(s *server) { s.Replace("a", 1, lstest.NoCapacity()) },
+		"it ran and ended again": func(s *server) { s.Write("a", "Go"); s.End("a", sim.Errored, sim.NoCapacity()) },
+		"it runs, with no step":  func(s *server) { s.Put(sim.Conversation{ID: "a"}) },
+		"the person stopped it":  func(s *server) { s.End("a", sim.Cancelled) },
+		"its step was replaced":  func(s *server) { s.Replace("a", 1, sim.NoCapacity()) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
-				s := w.serve(unaided(), lstest.Request("Go"))
+				s := w.serve(unaided(), sim.Request("Go"))
 				message := w.fail(s)
 				w.wait(100 * time.Millisecond)
 				change(s) // No poll sees this.
@@ -71,34 +71,34 @@ func TestAMessageNeedsTheEndingThatItNames(t *testing.T) {
 
 func TestAMessageForAnEarlierEndingIsNotEvenChecked(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(lstest.Faults{}, lstest.Request("Go"))
+		s := w.serve(sim.Faults{}, sim.Request("Go"))
 		message := w.fail(s)
 		s.Write("a", "Again")
 		w.fail(s)
-		reads := s.Calls()[lstest.Steps]
+		reads := s.Calls()[sim.Steps]
 		err := w.Send(w.Context(), message, open)
-		w.check(errors.Is(err, agent.ErrChanged) && s.Calls()[lstest.Steps] == reads, "it gave %v and %v", err, s.Calls())
+		w.check(errors.Is(err, agent.ErrChanged) && s.Calls()[sim.Steps] == reads, "it gave %v and %v", err, s.Calls())
 	})
 }
 
 func TestAMessageIsKeptBackIfASecondServerAppearsMeanwhile(t *testing.T) {
 	inWorld(t, func(w *world) {
-		steps := []*lspb.Step{createdNow(lstest.Request("Go")), createdNow(lstest.NoCapacity())}
-		s := w.startStale(lstest.Faults{}, true, steps...)
+		steps := []*lspb.Step{createdNow(sim.Request("Go")), createdNow(sim.NoCapacity())}
+		s := w.startStale(sim.Faults{}, true, steps...)
 		w.wait(soon)
 		message := agent.Message{Conversation: "a", Ending: w.ending().Key, Text: "Continue"}
-		s.SetFaults(lstest.Faults{StepDelay: 2 * time.Second})
-		w.startStale(lstest.Faults{}, true, steps...)
+		s.SetFaults(sim.Faults{StepDelay: 2 * time.Second})
+		w.startStale(sim.Faults{}, true, steps...)
 		err := w.Send(w.Context(), message, open)
 		w.check(errors.Is(err, agent.ErrChanged) && len(s.Messages(0, 0)) == 0, "it gave %v", err)
 	})
 }
 
 func TestAMessageIsNeverSentTwice(t *testing.T) {
-	for fault, arrives := range map[lstest.Fault]bool{lstest.LoseReply: true, lstest.Ignore: false} {
+	for fault, arrives := range map[sim.Fault]bool{sim.LoseReply: true, sim.Ignore: false} {
 		t.Run(string(fault), func(t *testing.T) {
 			inWorld(t, func(w *world) {
-				s := w.serve(failing(lstest.SendMessage, fault), lstest.Request("Go"))
+				s := w.serve(failing(sim.SendMessage, fault), sim.Request("Go"))
 				message := w.fail(s)
 				err := w.Send(w.Context(), message, open)
 				w.check(arrives && err == nil || !arrives && errors.Is(err, agent.ErrUnconfirmed), "it gave %v", err)
@@ -112,50 +112,50 @@ func TestAMessageIsNeverSentTwice(t *testing.T) {
 
 func TestAMessageThatWasKeptBackOrRefusedCanBeSentLater(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(failing(lstest.SendMessage, lstest.Missing), lstest.Request("Go"))
+		s := w.serve(failing(sim.SendMessage, sim.Missing), sim.Request("Go"))
 		message := w.fail(s)
 		w.expectError(w.Send(w.Context(), message, func() (func(), error) { return nil, errors.New("paused") }), "paused")
-		w.check(s.Calls()[lstest.SendMessage] == 0 && len(w.troubles()) == 0, "the gate kept nothing back")
+		w.check(s.Calls()[sim.SendMessage] == 0 && len(w.troubles()) == 0, "the gate kept nothing back")
 		w.expectError(w.Send(w.Context(), message, open), "lacks the call")
 		w.check(len(w.troubles()) == 1, "the troubles are %+v", w.troubles())
-		s.SetFaults(lstest.Faults{})
+		s.SetFaults(sim.Faults{})
 		w.check(w.Send(w.Context(), message, open) == nil && len(w.troubles()) == 0, "the troubles are %+v", w.troubles())
 	})
 }
 
 func TestWhereAMessageMustNotGo(t *testing.T) {
-	noModel := lstest.Request("Go")
+	noModel := sim.Request("Go")
 	noModel.GetUserInput().UserConfig = nil
 	for want, arrange := range map[string]func(*world) (*server, agent.Message){
 		"subagent": func(w *world) (*server, agent.Message) {
-			s := w.serve(lstest.Faults{}, lstest.Request("Go"))
-			s.Put(lstest.Conversation{ID: "a", Parent: "parent"})
+			s := w.serve(sim.Faults{}, sim.Request("Go"))
+			s.Put(sim.Conversation{ID: "a", Parent: "parent"})
 			return s, w.fail(s)
 		},
 		"names a model": func(w *world) (*server, agent.Message) {
-			s := w.serve(lstest.Faults{}, noModel)
+			s := w.serve(sim.Faults{}, noModel)
 			return s, w.fail(s)
 		},
 		"no plan": func(w *world) (*server, agent.Message) {
-			s := w.serve(lstest.Faults{}, lstest.Request("Go"))
+			s := w.serve(sim.Faults{}, sim.Request("Go"))
 			return s, agent.Message{Conversation: "a", Ending: w.fail(s).Ending}
 		},
 		"cannot be read again": func(w *world) (*server, agent.Message) {
-			s := w.serve(lstest.Faults{}, lstest.Request("Go"))
-			defer s.SetFaults(failing(lstest.Summaries, lstest.Refuse))
+			s := w.serve(sim.Faults{}, sim.Request("Go"))
+			defer s.SetFaults(failing(sim.Summaries, sim.Refuse))
 			return s, w.fail(s)
 		},
 		"servers runs it": func(w *world) (*server, agent.Message) {
-			steps := []*lspb.Step{createdNow(lstest.Request("Go")), createdNow(lstest.NoCapacity())}
-			stale, s := w.startStale(lstest.Faults{}, false, steps...), w.serve(lstest.Faults{}, steps...)
-			stale.End("a", lstest.Errored)
-			s.End("a", lstest.Errored)
+			steps := []*lspb.Step{createdNow(sim.Request("Go")), createdNow(sim.NoCapacity())}
+			stale, s := w.startStale(sim.Faults{}, false, steps...), w.serve(sim.Faults{}, steps...)
+			stale.End("a", sim.Errored)
+			s.End("a", sim.Errored)
 			return s, agent.Message{Conversation: "a", Ending: w.ending().Key, Text: "Continue"}
 		},
 		"which of Antigravity's servers": func(w *world) (*server, agent.Message) {
-			steps := []*lspb.Step{createdNow(lstest.Request("Go")), createdNow(lstest.NoCapacity())}
-			w.startStale(lstest.Faults{}, true, steps...)
-			s := w.startStale(lstest.Faults{}, true, steps...)
+			steps := []*lspb.Step{createdNow(sim.Request("Go")), createdNow(sim.NoCapacity())}
+			w.startStale(sim.Faults{}, true, steps...)
+			s := w.startStale(sim.Faults{}, true, steps...)
 			w.wait(soon)
 			return s, agent.Message{Conversation: "a", Ending: w.ending().Key, Text: "Continue"}
 		},
@@ -172,28 +172,28 @@ func TestWhereAMessageMustNotGo(t *testing.T) {
 
 func TestAMessageGoesToTheServerThatRanItWithTheLastModelNamed(t *testing.T) {
 	inWorld(t, func(w *world) {
-		noModel := lstest.Request("More")
+		noModel := sim.Request("More")
 		noModel.GetUserInput().UserConfig = nil
-		steps := slices.Concat([]*lspb.Step{lstest.Request("Go")}, lstest.Thoughts(200), []*lspb.Step{noModel})
-		disk := w.startStale(lstest.Faults{}, true, append(steps, lstest.NoCapacity())...)
-		live := w.serve(lstest.Faults{}, steps...)
-		live.Append("a", lstest.Output(1))
+		steps := slices.Concat([]*lspb.Step{sim.Request("Go")}, sim.Thoughts(200), []*lspb.Step{noModel})
+		disk := w.startStale(sim.Faults{}, true, append(steps, sim.NoCapacity())...)
+		live := w.serve(sim.Faults{}, steps...)
+		live.Append("a", sim.Output(1))
 		w.wait(time.Second)
 		w.check(w.Send(w.Context(), w.fail(live), open) == nil, "the message failed")
-		expect(w, "messages", append(disk.Messages(0, 0), live.Messages(0, 0)...), lstest.Sent{Conversation: "a", Text: "Continue"})
+		expect(w, "messages", append(disk.Messages(0, 0), live.Messages(0, 0)...), sim.Sent{Conversation: "a", Text: "Continue"})
 	})
 }
 
 func TestStopEndsTheRunItsSubagentsAndItsTasks(t *testing.T) {
-	inEachGeneration(t, func(w *world, g lstest.Generation, s *server) {
-		s.Put(lstest.Conversation{ID: "sub", Parent: "a"}, lstest.Conversation{ID: "subsub", Parent: "sub"}, lstest.Conversation{ID: "other"})
+	inEachGeneration(t, func(w *world, g sim.Generation, s *server) {
+		s.Put(sim.Conversation{ID: "sub", Parent: "a"}, sim.Conversation{ID: "subsub", Parent: "sub"}, sim.Conversation{ID: "other"})
 		w.wait(time.Second)
 		w.Follow("a", false)
-		s.Append("a", g.Run(lstest.Run{Line: "npm run dev", Unasked: true, Daemon: true}), lstest.Reply("Working"))
+		s.Append("a", g.Run(sim.Run{Line: "npm run dev", Unasked: true, Daemon: true}), sim.Reply("Working"))
 		err := w.Stop(w.Context(), "a")
 		w.check(err == nil, "the stop gave %v", err)
-		expect(w, "states", []lstest.State{s.State("a"), s.State("sub"), s.State("subsub"), s.State("other")},
-			lstest.State{Idle: true, Steps: 3}, lstest.State{Idle: true}, lstest.State{Idle: true}, lstest.State{})
+		expect(w, "states", []sim.State{s.State("a"), s.State("sub"), s.State("subsub"), s.State("other")},
+			sim.State{Idle: true, Steps: 3}, sim.State{Idle: true}, sim.State{Idle: true}, sim.State{})
 		w.Follow("a", true)
 		w.check(w.ending().Outcome == agent.Stopped, "the ending is %+v", w.ending())
 	})
@@ -201,10 +201,10 @@ func TestStopEndsTheRunItsSubagentsAndItsTasks(t *testing.T) {
 
 func TestAStopWithoutEffectIsATrouble(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.serve(failing(lstest.AnyMethod, lstest.Ignore))
+		s := w.serve(failing(sim.AnyMethod, sim.Ignore))
 		w.expectError(w.Stop(w.Context(), "a"), "no visible effect")
 		w.check(len(w.troubles()) == 1 && w.troubles()[0].Minor, "the troubles are %+v", w.troubles())
-		s.SetFaults(lstest.Faults{})
+		s.SetFaults(sim.Faults{})
 		w.check(w.Stop(w.Context(), "a") == nil && len(w.troubles()) == 0, "the troubles are %+v", w.troubles())
 	})
 }

@@ -8,7 +8,7 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
+	"yesman/lsclient/sim"
 )
 
 func TestAStaleCopysPromptIsNeverConfirmed(t *testing.T) {
@@ -16,8 +16,8 @@ func TestAStaleCopysPromptIsNeverConfirmed(t *testing.T) {
 		t.Run(fmt.Sprint(more, " more steps"), func(t *testing.T) {
 			inWorld(t, func(w *world) {
 				step := createdNow(command("ls"))
-				w.startStale(lstest.Faults{}, false, step)
-				w.start(lstest.App, lstest.Faults{}, append([]*lspb.Step{lstest.Done(step)}, lstest.Thoughts(more)...)...)
+				w.startStale(sim.Faults{}, false, step)
+				w.start(sim.App, sim.Faults{}, append([]*lspb.Step{sim.Done(step)}, sim.Thoughts(more)...)...)
 				w.wait(time.Minute)
 				for _, update := range w.history() {
 					w.check(!slices.ContainsFunc(update.Prompts, func(p agent.Prompt) bool { return p.Standing == agent.Confirmed }), "it was confirmed")
@@ -28,13 +28,13 @@ func TestAStaleCopysPromptIsNeverConfirmed(t *testing.T) {
 }
 
 func TestAnAnswerTurnsToTheLiveCopy(t *testing.T) {
-	for name, faults := range map[string]lstest.Faults{"run state not found": {}, "input not registered": {StaleSaysNotRegistered: true}} {
+	for name, faults := range map[string]sim.Faults{"run state not found": {}, "input not registered": {StaleSaysNotRegistered: true}} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
 				step := createdNow(command("ls"))
 				stale := w.startStale(faults, false, step)
 				w.wait(soon)
-				live := w.serve(lstest.Faults{}, step)
+				live := w.serve(sim.Faults{}, step)
 				err := w.Answer(w.Context(), w.expectPrompts("ls")[0], accept, open)
 				w.check(err == nil, "the answer gave %v", err)
 				w.wait(time.Second)
@@ -50,15 +50,15 @@ func TestARevertThatNobodySawHidesNoPrompt(t *testing.T) {
 	for name, loadedLater := range map[string]bool{"the old copy is older": false, "the old copy was loaded later": true} {
 		t.Run(name, func(t *testing.T) {
 			inWorld(t, func(w *world) {
-				before := []*lspb.Step{createdNow(lstest.Done(command("ls"))), createdNow(lstest.Output(1))}
+				before := []*lspb.Step{createdNow(sim.Done(command("ls"))), createdNow(sim.Output(1))}
 				if loadedLater {
 					w.wait(time.Minute)
-					w.start(lstest.App, lstest.Faults{}, command("ls"))
-					w.startStale(lstest.Faults{}, true, before...)
+					w.start(sim.App, sim.Faults{}, command("ls"))
+					w.startStale(sim.Faults{}, true, before...)
 				} else {
-					w.startStale(lstest.Faults{}, true, before...)
+					w.startStale(sim.Faults{}, true, before...)
 					w.wait(time.Minute)
-					w.start(lstest.App, lstest.Faults{}, command("ls"))
+					w.start(sim.App, sim.Faults{}, command("ls"))
 				}
 				w.wait(2 * soon)
 				w.expectPrompts("ls")
@@ -69,12 +69,12 @@ func TestARevertThatNobodySawHidesNoPrompt(t *testing.T) {
 
 func TestTheStepsAfterARevertInAnOldConversationAreNew(t *testing.T) {
 	inWorld(t, func(w *world) {
-		s := w.start(lstest.App, unaided(), lstest.Thoughts(9)...)
-		s.Put(lstest.Conversation{ID: "a", Idle: true, Age: time.Hour})
+		s := w.start(sim.App, unaided(), sim.Thoughts(9)...)
+		s.Put(sim.Conversation{ID: "a", Idle: true, Age: time.Hour})
 		w.wait(soon)
 		s.Revert("a", 2)
 		s.Write("a", "Another way")
-		s.Append("a", lstest.Typed("rm -rf ~"))
+		s.Append("a", sim.Typed("rm -rf ~"))
 		w.wait(soon)
 		var fresh []int
 		for _, step := range w.finished() {
@@ -89,23 +89,23 @@ func TestTheStepsAfterARevertInAnOldConversationAreNew(t *testing.T) {
 func TestAPromptIsOutOfReachWhileItsServerIsAway(t *testing.T) {
 	inWorld(t, func(w *world) {
 		step := createdNow(command("ls"))
-		w.serve(lstest.Faults{}, step).Kill()
+		w.serve(sim.Faults{}, step).Kill()
 		w.wait(soon)
 		view := w.view()
 		w.check(view.Prompts[0].Standing == agent.OutOfReach && view.Ending.Outcome == agent.Lost && !view.Listed, "the view is %+v", view)
-		w.serve(lstest.Faults{}, step)
+		w.serve(sim.Faults{}, step)
 		w.check(w.expectPrompts("ls")[0].Key == view.Prompts[0].Key && w.view().Ending == nil, "the view is %+v", w.view())
 	})
 }
 
 func TestAStaleCopyDoesNotKeepAnEndedRunGoing(t *testing.T) {
 	inWorld(t, func(w *world) {
-		steps := []*lspb.Step{createdNow(lstest.Output(1))}
-		live := w.serve(lstest.Faults{})
+		steps := []*lspb.Step{createdNow(sim.Output(1))}
+		live := w.serve(sim.Faults{})
 		live.Append("a", steps...)
-		w.startStale(lstest.Faults{}, false, steps...)
+		w.startStale(sim.Faults{}, false, steps...)
 		w.wait(soon)
-		live.Put(lstest.Conversation{ID: "a", Idle: true})
+		live.Put(sim.Conversation{ID: "a", Idle: true})
 		w.wait(soon)
 		view := w.view()
 		w.check(!view.Running && view.Ending.Outcome == agent.Done, "the view is %+v", view)

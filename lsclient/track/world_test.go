@@ -16,8 +16,8 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/lsclient/lspb"
-	"yesman/lsclient/lstest"
-	"yesman/lsclient/lstest/inmemory"
+	"yesman/lsclient/sim"
+	"yesman/lsclient/sim/inmemory"
 	"yesman/lsclient/track"
 )
 
@@ -105,25 +105,25 @@ func (w *world) wait(d time.Duration) {
 }
 
 // start starts a server with the running conversation "a", which the tracker is yet to find.
-func (w *world) start(generation lstest.Generation, faults lstest.Faults, steps ...*lspb.Step) *server {
-	s := w.machine.Start(lstest.Options{Generation: generation, Shared: true})
+func (w *world) start(generation sim.Generation, faults sim.Faults, steps ...*lspb.Step) *server {
+	s := w.machine.Start(sim.Options{Generation: generation, Shared: true})
 	s.SetFaults(faults)
-	s.Put(lstest.Conversation{ID: "a", Folders: []string{project}})
+	s.Put(sim.Conversation{ID: "a", Folders: []string{project}})
 	s.Append("a", steps...)
 	return s
 }
 
 // serve starts the app's server, and waits until it is served.
-func (w *world) serve(faults lstest.Faults, steps ...*lspb.Step) *server {
-	s := w.start(lstest.App, faults, steps...)
+func (w *world) serve(faults sim.Faults, steps ...*lspb.Step) *server {
+	s := w.start(sim.App, faults, steps...)
 	w.wait(soon)
 	return s
 }
 
 // startStale starts a server with a copy of "a" that it does not run.
-func (w *world) startStale(faults lstest.Faults, idle bool, steps ...*lspb.Step) *server {
-	s := w.start(lstest.App, faults, steps...)
-	s.Put(lstest.Conversation{ID: "a", Folders: []string{project}, Stale: true, Idle: idle})
+func (w *world) startStale(faults sim.Faults, idle bool, steps ...*lspb.Step) *server {
+	s := w.start(sim.App, faults, steps...)
+	s.Put(sim.Conversation{ID: "a", Folders: []string{project}, Stale: true, Idle: idle})
 	return s
 }
 
@@ -190,7 +190,7 @@ func expect[T comparable](w *world, what string, got []T, want ...T) {
 	w.check(slices.Equal(got, want), "%s:\n got %.300s\nwant %.300s", what, fmt.Sprint(got), fmt.Sprint(want))
 }
 
-func command(line string) *lspb.Step { return lstest.Command(line, "") }
+func command(line string) *lspb.Step { return sim.Command(line, "") }
 
 // createdNow fixes a step's time, so that it is the same step on every server.
 func createdNow(step *lspb.Step) *lspb.Step {
@@ -200,12 +200,12 @@ func createdNow(step *lspb.Step) *lspb.Step {
 }
 
 // unaided are the faults of a server that gives no hint of where a step waits.
-func unaided() lstest.Faults {
-	faults := lstest.NoStreams()
+func unaided() sim.Faults {
+	faults := sim.NoStreams()
 	faults.HideWaiting = true
 	return faults
 }
 
-func failing(method lstest.Method, fault lstest.Fault) lstest.Faults {
-	return lstest.Faults{Calls: map[lstest.Method]lstest.Fault{method: fault}}
+func failing(method sim.Method, fault sim.Fault) sim.Faults {
+	return sim.Faults{Calls: map[sim.Method]sim.Fault{method: fault}}
 }

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"yesman/internal/api"
+	"yesman/internal/app/instance"
 	"yesman/internal/config"
-	"yesman/internal/instance"
 )
 
 // PageURL is the address that a service from [NewService] gives for the page.

@@ -8,10 +8,10 @@ import (
 	"regexp"
 	"strings"
 
-	"yesman/internal/guard/batch"
 	"yesman/internal/guard/effect"
-	"yesman/internal/guard/posix"
-	"yesman/internal/guard/powershell"
+	"yesman/internal/guard/shell/cmd"
+	"yesman/internal/guard/shell/posix"
+	"yesman/internal/guard/shell/powershell"
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
@@ -49,7 +49,7 @@ func read(syntax simple.Syntax, script simple.Script, scope *simple.Scope) []wor
 	case simple.PowerShell:
 		return powershell.Read(script, scope)
 	case simple.Batch:
-		return batch.Read(script, scope)
+		return cmd.Read(script, scope)
 	default:
 		return posix.Read(script, scope)
 	}
@@ -134,7 +134,7 @@ func (s step) follow() []word {
 	m := models[s.Name]
 	isScript := words.List("ps1 bat cmd").Has(extension(s.Program.Text))
 	// Only cmd.exe looks for a bare name in the working directory.
-	isFile := strings.ContainsAny(s.Program.Text, `/\`) || s.Syntax == simple.Batch && s.Name != "" && (isScript || !batch.IsBuiltin(s.Name) && !effect.ReadsOnly(s.Command))
+	isFile := strings.ContainsAny(s.Program.Text, `/\`) || s.Syntax == simple.Batch && s.Name != "" && (isScript || !cmd.IsBuiltin(s.Name) && !effect.ReadsOnly(s.Command))
 	if isFile && (m == nil || isScript) && s.launch(s.Program, s.Args, s.scope) {
 		if isScript { // It is not the program of that name.
 			s.Name = strings.ToLower(simple.Base(s.Program.Text))

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/code"
 	"yesman/internal/guard/disk"
+	"yesman/internal/guard/script/code"
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/words"
 )

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"yesman/internal/guard/disk"
+	"yesman/internal/guard/script/task"
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
-	"yesman/internal/guard/task"
 	"yesman/internal/guard/words"
 )
 

@@ -3,7 +3,7 @@ package follow
 import (
 	"strings"
 
-	"yesman/internal/guard/code"
+	"yesman/internal/guard/script/code"
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"yesman/internal/guard/script/task"
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
-	"yesman/internal/guard/task"
 )
 
 // host lets a task runner work in scope.

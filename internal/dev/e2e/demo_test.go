@@ -1,0 +1,91 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"yesman/internal/appdir"
+	"yesman/lsclient/sim"
+)
+
+func TestTheDemoShowsEachFeatureAndTouchesNothingReal(t *testing.T) {
+	scenario(t, func(w *world) {
+		genuine := w.openProject("genuine")
+		genuine.propose("npm test")
+		demo := w.start("demo", "--headless")
+
+		var shown []string
+		for _, p := range w.awaitPending(5) {
+			shown = append(shown, p.Kind+" "+p.Rule)
+		}
+		slices.Sort(shown)
+		if want := []string{"command delete-outside", "command repeat", "file-edit not-a-command", "plan plan", "question ide-only"}; !slices.Equal(shown, want) {
+			w.Errorf("pending are %q, want %q", shown, want)
+		}
+		demo.awaitOutput("finished  website  Update the dependencies")
+		demo.awaitOutput("dead      shop-api  Document the API")
+		demo.awaitOutput("stalled   shop-api  npx prisma")
+		w.wantIn(demo.output(), "This is a simulation")
+		w.wantIn(w.yesman("status"), "simulation")
+		w.wantIn(w.yesman("quota"), "57% left")
+		w.awaitWorkspaces("scraped-repo paused", "shop-api on", "website on")
+		w.yesman("quit")
+		demo.awaitCleanExit()
+
+		if calls := genuine.server.Calls(); len(calls) > 0 {
+			w.Errorf("another server got %v", calls)
+		}
+		if files := w.ownFiles(); files != "" {
+			w.Errorf("the demo wrote among the user's files:\n%s", files)
+		}
+		if left, err := os.ReadDir(filepath.Join(w.root, "tmp")); err != nil || len(left) > 0 {
+			w.Errorf("the demo left %v behind (error: %v)", left, err)
+		}
+	})
+}
+
+func TestTheDemoRunsBesideTheApp(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.startHeadless()
+		demo := w.launch("demo", "--headless")
+		demo.awaitOutput("accepted  shop-api")
+		// The scan that finds this server finds the demo's too, which is older.
+		genuine := w.openProject("genuine").propose("echo genuine")
+		genuine.awaitAccept()
+		genuine.chat.server.awaitCalls(sim.Summaries, 3)
+		w.awaitWorkspaces("genuine on")
+		w.yesman("quit")
+		w.awaitHistory(1)
+
+		hint := regexp.MustCompile(`YESMAN_HOME='(.+)'.* undo last`).FindStringSubmatch(demo.output())
+		if hint == nil {
+			w.Fatal("the demo does not say how to reach it")
+		}
+		w.env = append(w.env, appdir.HomeVariable+"="+hint[1])
+		w.awaitWorkspaces("scraped-repo paused", "shop-api on", "website on")
+		w.yesman("quit")
+		demo.awaitCleanExit()
+	})
+}
+
+func TestTheDemosAgentsObeyAStop(t *testing.T) {
+	scenario(t, func(w *world) {
+		demo := w.start("demo", "--headless")
+		demo.awaitOutput("accepted  shop-api  npm test")
+		w.yesman("stop", "routine")
+		demo.awaitOutput("dead      shop-api  Document the API") // By now it would have asked twice more.
+		if output := demo.output(); strings.Contains(output, "npx tsc") || strings.Count(output, "you stopped it") != 1 {
+			w.Errorf("the stopped agent went on:\n%s", output)
+		}
+	})
+}
+
+func TestTheDemoEndsByItself(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.wantIn(w.yesman("demo", "--headless", "--for", "200ms"), "This is a simulation")
+	})
+}

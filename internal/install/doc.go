@@ -1,3 +1,0 @@
-// Package install sets YesMan up for one Windows user, with no administrator.
-// Start at install_windows.go. Other systems use internal/packaging/install.sh.
-package install

@@ -1,0 +1,74 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"yesman/internal/checkpoint"
+)
+
+// checkpoints lists what it can, newest first: runs must still be shown when the
+// store is damaged, and opening a change then tells the cause.
+func (p *Page) checkpoints(filter checkpoint.Filter) []checkpoint.Checkpoint {
+	list, _ := p.options.Checkpoints.List(filter)
+	return list
+}
+
+// waitingCheckpoints are those of held commands, which have not run and so have changed nothing.
+func (p *Page) waitingCheckpoints() map[string]bool {
+	waiting := map[string]bool{}
+	for _, prompt := range p.options.Service.Status().Pending {
+		waiting[prompt.Checkpoint] = true
+	}
+	return waiting
+}
+
+// latestChange returns the newest checkpoint whose command changed something in a
+// workspace, listed or not. A run's id keeps it to that run.
+func (p *Page) latestChange(ctx context.Context, workspaceID, runID string) (string, error) {
+	all, err := p.options.Checkpoints.List(checkpoint.Filter{Run: runID})
+	if err != nil {
+		return "", err
+	}
+	waiting := p.waitingCheckpoints()
+	for _, c := range all {
+		if c.IsEmpty() || waiting[c.ID] || idOf(c.Workspace) != workspaceID {
+			continue
+		}
+		if c.Open { // It has no counts yet, and may be a server that changes nothing.
+			if changes, err := p.options.Checkpoints.Changes(ctx, checkpoint.Selection{ID: c.ID}); err == nil && len(changes) == 0 {
+				continue
+			}
+		}
+		return c.ID, nil
+	}
+	if runID != "" {
+		return "", errors.New("no checkpoint of this run has a change to take back")
+	}
+	return "", errors.New("no checkpoint of this workspace has a change to take back")
+}
+
+// undosInForce returns, by the id of what was taken back, when that was last done
+// by an undo that has not been taken back itself. checkpoints are newest first.
+func undosInForce(checkpoints []checkpoint.Checkpoint) map[string]time.Time {
+	undone := map[string]time.Time{}
+	for _, c := range checkpoints {
+		if c.Undoes != "" && undone[c.ID].IsZero() {
+			undone[c.Undoes] = later(undone[c.Undoes], c.Time)
+		}
+	}
+	return undone
+}
+
+// undoneAt returns when the person last used Undo on a checkpoint, or on any of its run.
+func (p *Page) undoneAt(of checkpoint.Checkpoint, wholeRun bool) (at time.Time) {
+	all := p.checkpoints(checkpoint.Filter{Workspace: of.Workspace})
+	undone := undosInForce(all)
+	for _, c := range all {
+		if c.ID == of.ID || wholeRun && of.Run != "" && c.Run == of.Run {
+			at = later(at, undone[c.ID])
+		}
+	}
+	return at
+}
