@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"yesman/internal/agent"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient/lspb"
 )
 
@@ -15,7 +15,7 @@ func (c toolCall) command() agent.Command {
 	run := c.raw.GetRunCommand()
 	command := agent.Command{
 		Line:  cmp.Or(run.GetProposedCommandLine(), run.GetCommandLine(), c.arguments["CommandLine"]),
-		Cwd:   folder.FromURI(cmp.Or(run.GetCwd(), c.arguments["Cwd"], terminalOf(c.raw).GetCwd())),
+		Cwd:   paths.FromURI(cmp.Or(run.GetCwd(), c.arguments["Cwd"], terminalOf(c.raw).GetCwd())),
 		Shell: cmp.Or(c.raw.GetRequestedInteraction().GetPermission().GetShellName(), run.GetShellName()),
 	}
 	for _, answered := range c.raw.GetCompletedInteractions() {

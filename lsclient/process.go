@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -130,7 +130,7 @@ func (p Process) InTerminal() bool { return p.inTerminal }
 // An id cannot be decoded, so the folder is encoded instead.
 func (p Process) ServesFolder(path string) bool {
 	if p.workspaceID == "" {
-		return p.addedDir != "" && folder.Key(p.addedDir) == folder.Key(path)
+		return p.addedDir != "" && paths.Key(p.addedDir) == paths.Key(path)
 	}
 	var uri strings.Builder
 	for _, b := range []byte(strings.ReplaceAll(path, `\`, "/")) {

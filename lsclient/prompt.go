@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"yesman/internal/agent"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient/lspb"
 )
 
@@ -175,7 +175,7 @@ func describe(p *agent.Prompt, r *request, call toolCall, target string) {
 		if strings.HasPrefix(tool, target) {
 			target = ""
 		}
-		subjects = appendText(nil, target, raw.GetOpenBrowserUrl().GetUrl(), folder.FromURI(r.fileURI),
+		subjects = appendText(nil, target, raw.GetOpenBrowserUrl().GetUrl(), paths.FromURI(r.fileURI),
 			raw.GetSendCommandInput().GetInput(), tool)
 	}
 	p.Text = cmp.Or(strings.Join(appendText(slices.Clone(subjects), p.Commands...), "\n"),

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient/lspb"
 )
 
@@ -55,7 +55,7 @@ type Window struct {
 
 func readWindow(ctx context.Context, l *link) (Window, error) {
 	reply, err := l.client().GetWorkspaceInfos(ctx, &lspb.GetWorkspaceInfosRequest{})
-	window := Window{Home: folder.FromURI(reply.GetHomeDirPath())}
+	window := Window{Home: paths.FromURI(reply.GetHomeDirPath())}
 	for _, info := range reply.GetWorkspaceInfos() {
 		window.Folders = appendFolder(window.Folders, info.GetWorkspaceUri())
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient/lspb"
 )
 
@@ -115,7 +115,7 @@ func (s Summary) SameProgress(other Summary) bool {
 }
 
 func appendFolder(folders []string, uri string) []string {
-	if path := folder.FromURI(uri); path != "" && !slices.Contains(folders, path) {
+	if path := paths.FromURI(uri); path != "" && !slices.Contains(folders, path) {
 		return append(folders, path)
 	}
 	return folders

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // How many characters of outside text a label shows.
@@ -19,7 +19,7 @@ func ago(d time.Duration) string {
 	if d < time.Minute {
 		return "just now"
 	}
-	return display.Duration(d) + " ago"
+	return text.Duration(d) + " ago"
 }
 
 // escapeLabel keeps a system from reading a character of the label as a shortcut.

@@ -8,7 +8,7 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/app/launch"
 	"yesman/internal/config"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 const problemLines = 2
@@ -68,11 +68,11 @@ func problemItems(view View) []item {
 	for i := range items {
 		items[i] = item{hidden: true}
 		if i < len(view.Problems) {
-			items[i] = item{label: "✖ " + display.MaskedLine(view.Problems[i], maxLineLength), action: Action{Verb: Diagnose}}
+			items[i] = item{label: "✖ " + text.MaskedLine(view.Problems[i], maxLineLength), action: Action{Verb: Diagnose}}
 		}
 	}
 	// A notification says this too, but there may be nothing to show one.
-	return append(items, line("✖ "+display.MaskedLine(view.Failure, maxLineLength)).onlyIf(view.Failure != ""))
+	return append(items, line("✖ "+text.MaskedLine(view.Failure, maxLineLength)).onlyIf(view.Failure != ""))
 }
 
 // switchItems are the switches that cover every workspace.
@@ -80,7 +80,7 @@ func switchItems(view View) []item {
 	noneOn := countOn(view.Workspaces) == 0
 	away := "Away keeps runs going without you"
 	if view.Away && !view.AwayUntil.IsZero() {
-		away += " until " + display.Clock(view.AwayUntil, view.Now)
+		away += " until " + text.Clock(view.AwayUntil, view.Now)
 	}
 	return []item{
 		item{label: "Pause all", action: send(api.Request{Action: api.PauseAll})}.onlyIf(!view.AllPaused || !noneOn),

@@ -14,8 +14,8 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/config"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/ui/text"
 )
 
 var now = time.Date(2026, 3, 2, 3, 0, 0, 0, time.UTC)
@@ -221,21 +221,21 @@ func TestNoTextFromOutsideCanHarmALabel(t *testing.T) {
 	const longestLabel = 120
 	pieces := rapid.SampledFrom([]string{"\x00", "\xff", "\n", "\t", "\x1b[2J", "\u202e", "<b>", "é", strings.Repeat("long", 100)})
 	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")
+		words := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")
 		m := modelOf(api.Status{
 			State: api.NeedsYou, Servers: 1,
-			Workspaces: []api.Workspace{{Name: text, Path: "/" + text, Accepted: 1, LastAccepted: text, Undo: api.UndoUnavailable, UndoReason: text}},
-			Pending:    []api.Pending{{Prompt: agent.Prompt{Text: text}, WorkspaceName: text}},
+			Workspaces: []api.Workspace{{Name: words, Path: "/" + words, Accepted: 1, LastAccepted: words, Undo: api.UndoUnavailable, UndoReason: words}},
+			Pending:    []api.Pending{{Prompt: agent.Prompt{Text: words}, WorkspaceName: words}},
 			Runs: []api.Run{
-				{ID: "a", Workspace: "/" + text, State: api.RunStalled, Title: text, Text: text, LastLine: text},
-				{ID: "b", Workspace: "/" + text, State: api.RunRetrying, Asked: text, Error: text},
+				{ID: "a", Workspace: "/" + words, State: api.RunStalled, Title: words, Text: words, LastLine: words},
+				{ID: "b", Workspace: "/" + words, State: api.RunRetrying, Asked: words, Error: words},
 			},
-			Unguarded: []history.Record{{Workspace: "/" + text, Text: text, Reason: text}},
-			Problems:  []string{text},
-			Quota:     []agent.Quota{{Name: text}},
+			Unguarded: []history.Record{{Workspace: "/" + words, Text: words, Reason: words}},
+			Problems:  []string{words},
+			Quota:     []agent.Quota{{Name: words}},
 		})
 		for _, it := range flatten(m.menu) {
-			if !utf8.ValidString(it.label) || strings.ContainsFunc(it.label, display.IsInvisible) || utf8.RuneCountInString(it.label) > longestLabel {
+			if !utf8.ValidString(it.label) || strings.ContainsFunc(it.label, text.IsInvisible) || utf8.RuneCountInString(it.label) > longestLabel {
 				t.Errorf("label %q", it.label)
 			}
 		}

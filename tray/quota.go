@@ -3,7 +3,7 @@ package tray
 import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 const (
@@ -14,7 +14,7 @@ const (
 func quotaItems(view View) []item {
 	items := []item{{label: "Refresh", action: send(api.Request{Action: api.RefreshQuota})}, separator, {label: "Unknown", hidden: len(view.Quota) > 0}}
 	for _, quota := range view.Quota {
-		items = append(items, item{label: display.Line(quota.Name, maxLineLength) + ": " + quota.Describe(view.Now) + quotaMark(quota)})
+		items = append(items, item{label: text.Line(quota.Name, maxLineLength) + ": " + quota.Describe(view.Now) + quotaMark(quota)})
 	}
 	return items
 }

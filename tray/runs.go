@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/ui/text"
 )
 
 // maxUnguarded is how many of a workspace's unguarded commands are listed. The next ones follow as these are dismissed.
@@ -55,7 +55,7 @@ func (e entry) item() item {
 		request("Dismiss", api.Dismiss).onlyIf(e.dismiss),
 	}
 	for _, detail := range e.details {
-		children = append(children, line(display.MaskedLine(detail, maxLineLength)))
+		children = append(children, line(text.MaskedLine(detail, maxLineLength)))
 	}
 	return item{label: e.label, children: children}
 }
@@ -72,12 +72,12 @@ func runEntry(run api.Run, now time.Time) entry {
 	dead := run.State == api.RunDead
 	e := entry{
 		id:    run.ID,
-		label: runStates[run.State] + ": " + display.MaskedLine(cmp.Or(run.Title, run.Asked, "untitled"), maxNameLength),
+		label: runStates[run.State] + ": " + text.MaskedLine(cmp.Or(run.Title, run.Asked, "untitled"), maxNameLength),
 		stop:  !dead, resume: dead, dismiss: dead, page: api.AtRun(run.ID),
 	}
 	switch run.State {
 	case api.RunStalled:
-		e.details = [3]string{run.Text, "No progress since " + display.Clock(run.Since, now), labelled("Last line: ", run.LastLine)}
+		e.details = [3]string{run.Text, "No progress since " + text.Clock(run.Since, now), labelled("Last line: ", run.LastLine)}
 	case api.RunDead:
 		e.details = [3]string{run.Error, "Ended " + ago(now.Sub(run.Since)), coming("The quota resets at ", run.Resumes, now)}
 	case api.RunRetrying:
@@ -99,12 +99,12 @@ func coming(label string, t, now time.Time) string {
 	if !t.After(now) {
 		return ""
 	}
-	return label + display.Clock(t, now)
+	return label + text.Clock(t, now)
 }
 
 func unguardedEntry(record history.Record) entry {
 	e := entry{
-		id: record.ID, label: "⚠ Ran unguarded: " + display.MaskedLine(record.Text, maxCommandLength),
+		id: record.ID, label: "⚠ Ran unguarded: " + text.MaskedLine(record.Text, maxCommandLength),
 		details: [3]string{"Antigravity ran it without asking", record.Reason},
 		dismiss: true,
 	}

@@ -7,7 +7,7 @@ import (
 	"yesman/assets"
 	"yesman/internal/agent"
 	"yesman/internal/api"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 func icon(status api.Status) assets.Icon {
@@ -54,23 +54,23 @@ func switches(view View) string {
 	case len(view.Workspaces) == 0:
 		return name + "on"
 	}
-	return fmt.Sprintf("%s%d of %s on", name, countOn(view.Workspaces), display.Count(len(view.Workspaces), "workspace"))
+	return fmt.Sprintf("%s%d of %s on", name, countOn(view.Workspaces), text.Count(len(view.Workspaces), "workspace"))
 }
 
-func activity(status api.Status) (text string) {
+func activity(status api.Status) (words string) {
 	switch working := countRuns(status.Runs, api.RunWorking); {
 	case status.State == api.Error:
 	case working > 0:
-		text = " · " + display.Count(working, "agent") + " working"
+		words = " · " + text.Count(working, "agent") + " working"
 	case status.Retrying:
-		text = " · waiting to retry"
+		words = " · waiting to retry"
 	case status.State != api.NeedsYou && countOn(status.Workspaces) > 0:
-		text = " · idle"
+		words = " · idle"
 	}
 	if status.Away {
-		text += " · Away"
+		words += " · Away"
 	}
-	return text
+	return words
 }
 
 // tooltip holds no text from outside, as some panels read it as markup.
@@ -91,23 +91,23 @@ func tooltip(view View, needs string) string {
 func needsLine(s api.Status) string {
 	stalled := countRuns(s.Runs, api.RunStalled)
 	var first int
-	var text string
+	var words string
 	switch {
 	case len(s.Pending) == 1:
-		first, text = 1, "1 "+promptNoun(s.Pending)+" needs you"
+		first, words = 1, "1 "+promptNoun(s.Pending)+" needs you"
 	case len(s.Pending) > 1:
-		first, text = len(s.Pending), display.Count(len(s.Pending), promptNoun(s.Pending))+" need you"
+		first, words = len(s.Pending), text.Count(len(s.Pending), promptNoun(s.Pending))+" need you"
 	case len(s.Unguarded) > 0:
-		first, text = len(s.Unguarded), display.Count(len(s.Unguarded), "command")+" ran unguarded"
+		first, words = len(s.Unguarded), text.Count(len(s.Unguarded), "command")+" ran unguarded"
 	case stalled > 0:
-		first, text = stalled, display.Count(stalled, "run")+" stalled"
+		first, words = stalled, text.Count(stalled, "run")+" stalled"
 	case len(s.DeadRuns) > 0:
-		first, text = len(s.DeadRuns), display.Count(len(s.DeadRuns), "run")+" ended on an error"
+		first, words = len(s.DeadRuns), text.Count(len(s.DeadRuns), "run")+" ended on an error"
 	}
 	if rest := len(s.Pending) + len(s.Unguarded) + stalled + len(s.DeadRuns) - first; rest > 0 {
-		text += ", and " + display.Count(rest, "more thing")
+		words += ", and " + text.Count(rest, "more thing")
 	}
-	return text
+	return words
 }
 
 func promptNoun(pending []api.Pending) string {

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
-	"yesman/internal/folder"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
+	"yesman/internal/ui/text"
 )
 
 // poolSize is how many workspaces fit in the menu itself; the rest go in a
@@ -77,7 +77,7 @@ func workspaceItem(w api.Workspace, view View, runs *slots) item {
 	if w.IsPaused() {
 		label = "⏸ "
 	}
-	label += display.Line(w.Name, maxNameLength)
+	label += text.Line(w.Name, maxNameLength)
 	if needsPerson(w, view.Status) {
 		label += "  ⚠"
 	}
@@ -100,7 +100,7 @@ func pauseItems(w api.Workspace, view View) []item {
 	always := send(api.Request{Action: api.SetStartPaused, Workspace: w.Path, On: !startsPaused})
 	return []item{
 		toggle,
-		line("Resumes by itself at " + display.Clock(w.PausedUntil, view.Now)).onlyIf(timed),
+		line("Resumes by itself at " + text.Clock(w.PausedUntil, view.Now)).onlyIf(timed),
 		pause("Pause until I resume", 0).onlyIf(timed),
 		// On a pause with no end, these would schedule a resume that their labels do not mention.
 		pause("Pause for 30 minutes", 30*time.Minute).onlyIf(!paused || timed),
@@ -118,7 +118,7 @@ func undoItems(w api.Workspace) []item {
 	case api.UndoUnavailable:
 		note = "Undo is unavailable here"
 		if w.UndoReason != "" {
-			note += ": " + display.MaskedLine(w.UndoReason, maxLineLength)
+			note += ": " + text.MaskedLine(w.UndoReason, maxLineLength)
 		}
 	}
 	return []item{{label: "Undo…", action: openPage(api.AtUndo(w.Path))}, line(note)}
@@ -127,10 +127,10 @@ func undoItems(w api.Workspace) []item {
 func factItems(w api.Workspace, view View) []item {
 	accepted := fmt.Sprintf("%d accepted", w.Accepted)
 	if w.Accepted > 0 {
-		accepted += " · last: " + display.MaskedLine(w.LastAccepted, maxCommandLength) + ", " + ago(view.Now.Sub(w.LastAcceptedAt))
+		accepted += " · last: " + text.MaskedLine(w.LastAccepted, maxCommandLength) + ", " + ago(view.Now.Sub(w.LastAcceptedAt))
 	}
 	return []item{
-		line(display.Line(cmp.Or(folder.Abbreviate(w.Path, view.Home), "Conversations with no folder"), maxLineLength)),
+		line(text.Line(cmp.Or(paths.Abbreviate(w.Path, view.Home), "Conversations with no folder"), maxLineLength)),
 		line(accepted),
 		line(fmt.Sprintf("%d run by Antigravity without asking, past the guard", w.Unasked)).onlyIf(w.Unasked > 0),
 	}

@@ -8,8 +8,8 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/ui/text"
 )
 
 // What Away says in the person's name.
@@ -108,7 +108,7 @@ func (c awayCounts) String() string {
 	var parts []string
 	add := func(n int, noun, what string) {
 		if n > 0 {
-			parts = append(parts, display.Count(n, noun)+" "+what)
+			parts = append(parts, text.Count(n, noun)+" "+what)
 		}
 	}
 	add(c.finished, "run", "finished")

@@ -10,9 +10,10 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
-	"yesman/internal/display"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 	"yesman/internal/policy"
+	"yesman/internal/secret"
+	"yesman/internal/ui/text"
 )
 
 // afterTime bounds how long the state after a command can delay a run's summary.
@@ -60,10 +61,10 @@ func savingFor(target policy.Target, settings *config.Settings) (saving, bool) {
 
 func (s saving) command(t task, decision policy.Decision) checkpoint.Command {
 	destroys := slices.DeleteFunc(slices.Clone(decision.Destroys), func(path string) bool {
-		return slices.ContainsFunc(s.leftOut, func(off string) bool { return folder.Holds(off, path) })
+		return slices.ContainsFunc(s.leftOut, func(off string) bool { return paths.Holds(off, path) })
 	})
 	return checkpoint.Command{
-		Conversation: t.prompt.Conversation, Run: t.runID, Text: display.Mask(t.prompt.Text), Destroys: destroys, Beyond: decision.Beyond,
+		Conversation: t.prompt.Conversation, Run: t.runID, Text: secret.Mask(t.prompt.Text), Destroys: destroys, Beyond: decision.Beyond,
 	}
 }
 
@@ -146,7 +147,7 @@ func (e *Engine) filesChangedIn(ctx context.Context, saved checkpoint.Checkpoint
 	changes, _ := e.options.Checkpoints.Changes(ctx, checkpoint.Selection{ID: saved.ID}) // Only a count would be too low.
 	for _, change := range changes {
 		if !change.Folder && change.Git == "" {
-			keys = append(keys, folder.Key(saved.Workspace+"/"+change.Path))
+			keys = append(keys, paths.Key(saved.Workspace+"/"+change.Path))
 		}
 	}
 	return keys
@@ -163,7 +164,7 @@ func (f *family) countFiles(runID string, keys []string) {
 func (e *Engine) tellOfLoss(event api.Event, saved checkpoint.Checkpoint) {
 	if saved.LargeLoss {
 		event.Notice, event.Checkpoint, event.Quiet, event.Rule = api.LargeLoss, saved.ID, false, ""
-		event.Reason = fmt.Sprintf("It deleted %s and changed %d.", display.Count(saved.Deleted, "file"), saved.Changed)
+		event.Reason = fmt.Sprintf("It deleted %s and changed %d.", text.Count(saved.Deleted, "file"), saved.Changed)
 		e.emit(event)
 	}
 }

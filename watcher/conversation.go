@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"yesman/internal/agent"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // conversation is the source's latest view of one, and what has been done about it.
@@ -105,7 +105,7 @@ func (f *family) countStep(c *conversation, step agent.Step) {
 		f.clearFailures() // A subagent's edit may mend what fails for its parent.
 	}
 	if step.Command.Line != "" {
-		key := agent.Command{Line: step.Command.Line, Cwd: folder.Key(folder.FromURI(step.Command.Cwd))}
+		key := agent.Command{Line: step.Command.Line, Cwd: paths.Key(paths.FromURI(step.Command.Cwd))}
 		if c.failures[key]++; !step.Failed {
 			delete(c.failures, key)
 		}
@@ -139,7 +139,7 @@ func (c *conversation) failuresOf(p agent.Prompt) (most int) {
 	if len(p.Commands) == 0 {
 		return 0
 	}
-	cwd := folder.Key(p.Cwd)
+	cwd := paths.Key(p.Cwd)
 	for command, n := range c.failures {
 		if command.Line == p.Commands[0] && (cwd == command.Cwd || cwd == "" || command.Cwd == "") {
 			most = max(most, n)

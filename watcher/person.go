@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"yesman/internal/agent"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/ui/text"
 )
 
 var (
@@ -96,7 +96,7 @@ func (f *family) checkAnswer(p *prompt, answer agent.Answer) error {
 	case p.Kind == agent.KindPlan:
 		return f.mayMessage()
 	case len(p.Questions) > 0 && (!answer.Accept || len(answer.Replies) != len(p.Questions)):
-		return fmt.Errorf("it has %s: use 'yesman answer'; it can be skipped only in the IDE", display.Count(len(p.Questions), "question"))
+		return fmt.Errorf("it has %s: use 'yesman answer'; it can be skipped only in the IDE", text.Count(len(p.Questions), "question"))
 	case len(p.Questions) > 0:
 	case len(answer.Replies) > 0:
 		return errors.New("it is no question; accept or reject it")

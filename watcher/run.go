@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"yesman/internal/agent"
-	"yesman/internal/folder"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -78,7 +78,7 @@ func (r *run) revive() { r.live, r.quietSince, r.death, r.setAside = true, time.
 
 func (r *run) count(step agent.Step) {
 	if step.Edited != "" {
-		r.files[folder.Key(step.Edited)], r.hasNews = true, true
+		r.files[paths.Key(step.Edited)], r.hasNews = true, true
 	}
 	if step.Command.Line != "" {
 		r.hasNews = true

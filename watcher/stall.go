@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"yesman/internal/agent"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/ui/text"
 )
 
 // minRepeats keeps a slow call that is merely tried again from counting as a loop.
@@ -113,7 +113,7 @@ func (f *family) reviewStall(r *run) {
 		return
 	}
 	stood := f.now.Sub(last)
-	text, lastLine, reason := hanging.describeStall(display.Duration(stood))
+	text, lastLine, reason := hanging.describeStall(text.Duration(stood))
 	r.stall = &stall{since: time.Now().Add(-stood), text: text, lastLine: lastLine}
 	event := f.event(f.top, history.Stalled, history.ByYesMan)
 	event.Kind, event.Text, event.Reason = history.KindRun, cmp.Or(text, event.Title), reason

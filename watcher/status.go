@@ -9,9 +9,9 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
-	"yesman/internal/display"
-	"yesman/internal/folder"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
+	"yesman/internal/secret"
 )
 
 // Status returns the present state.
@@ -19,7 +19,7 @@ func (e *Engine) Status() api.Status {
 	servers, views, counts := e.board.read()
 	status := api.Status{Servers: servers, Quota: e.quota.latest()}
 	for _, p := range e.problems.list() {
-		status.Problems = append(status.Problems, display.Mask(p.text))
+		status.Problems = append(status.Problems, secret.Mask(p.text))
 		if p.blocking {
 			status.Blocking++
 		}
@@ -139,10 +139,10 @@ func (e *Engine) nameOf(workspace string) string {
 }
 
 func namesOf(workspaces []string) map[string]string {
-	paths := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(workspaces))), func(path string) bool { return path == "" })
+	list := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(workspaces))), func(path string) bool { return path == "" })
 	names := map[string]string{"": history.GlobalName}
-	for i, name := range folder.Names(paths, history.GlobalName) {
-		names[paths[i]] = name
+	for i, name := range paths.Names(list, history.GlobalName) {
+		names[list[i]] = name
 	}
 	return names
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"yesman/internal/config"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // switches are everything that the person has switched, and the settings. They
@@ -46,11 +46,11 @@ func (s *switches) open(path string) string {
 
 // toggleOf gives a new workspace the pauses of the folder around it.
 func (s *switches) toggleOf(path string) *toggle {
-	key := folder.Key(path)
+	key := paths.Key(path)
 	if t := s.byKey[key]; t != nil {
 		return t
 	}
-	t := &toggle{path: folder.Clean(path), key: key, pauses: map[*toggle]bool{}}
+	t := &toggle{path: paths.Clean(path), key: key, pauses: map[*toggle]bool{}}
 	for _, outer := range s.holders(key) {
 		maps.Copy(t.pauses, outer.pauses)
 	}
@@ -88,7 +88,7 @@ func (s *switches) pause(path string, until time.Time) {
 	own := s.toggleOf(path)
 	own.until = until
 	for _, t := range s.byPath {
-		if t == own || folder.KeyHolds(own.key, t.key) {
+		if t == own || paths.KeyHolds(own.key, t.key) {
 			t.pauses[own] = true
 		}
 	}
@@ -181,14 +181,14 @@ func (s *switches) anyPaused() bool {
 func (s *switches) alias(path, resolved string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.toggleOf(path).realKey = folder.Key(resolved)
+	s.toggleOf(path).realKey = paths.Key(resolved)
 }
 
 // holderOf returns the innermost known workspace that holds a path.
 func (s *switches) holderOf(path string) (string, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if holders := s.holders(folder.Key(path)); len(holders) > 0 {
+	if holders := s.holders(paths.Key(path)); len(holders) > 0 {
 		return holders[0].path, true
 	}
 	return "", false
@@ -200,7 +200,7 @@ func (s *switches) holders(key string) (innermost []*toggle) {
 	for _, t := range s.byPath {
 		for _, spelling := range []string{t.key, t.realKey} {
 			switch {
-			case len(spelling) < longest || !folder.KeyHolds(spelling, key):
+			case len(spelling) < longest || !paths.KeyHolds(spelling, key):
 			case len(spelling) > longest:
 				innermost, longest = []*toggle{t}, len(spelling)
 			case spelling == t.key:
@@ -214,9 +214,9 @@ func (s *switches) holders(key string) (innermost []*toggle) {
 }
 
 // pausedHolder returns a paused workspace that holds one of these paths, or "".
-func (s *switches) pausedHolder(paths []string) string {
-	for _, path := range paths {
-		holders := s.holders(folder.Key(path))
+func (s *switches) pausedHolder(list []string) string {
+	for _, path := range list {
+		holders := s.holders(paths.Key(path))
 		if i := slices.IndexFunc(holders, (*toggle).paused); i >= 0 {
 			return holders[i].path
 		}

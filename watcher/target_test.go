@@ -9,9 +9,9 @@ import (
 
 	"yesman/internal/api"
 	"yesman/internal/config"
-	"yesman/internal/folder/foldertest"
 	"yesman/internal/guard"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths/pathstest"
 	"yesman/internal/policy"
 	"yesman/lsclient/sim"
 )
@@ -39,7 +39,7 @@ func TestAPausedWorkspaceIsKnownThroughLinks(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		own, paused := w.folder(), w.folder()
 		inward, outward := filepath.Join(own, "next-door"), filepath.Join(w.folder(), "link")
-		foldertest.Link(w, paused, inward)
+		pathstest.Link(w, paused, inward)
 		w.check(os.Symlink(paused, outward) == nil, "the second link failed")
 		s := w.start(sim.Options{})
 		s.Put(in("a", own))

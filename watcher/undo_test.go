@@ -9,15 +9,15 @@ import (
 
 	"yesman/internal/api"
 	"yesman/internal/checkpoint"
-	"yesman/internal/folder"
 	"yesman/internal/guard"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient/sim"
 )
 
 // folder makes a real workspace, in which each file holds its own name.
 func (w *world) folder(files ...string) string {
-	dir := folder.Resolve(w.TempDir())
+	dir := paths.Resolve(w.TempDir())
 	for _, file := range files {
 		path := filepath.Join(dir, file)
 		w.check(os.MkdirAll(filepath.Dir(path), 0o700) == nil && os.WriteFile(path, []byte(file), 0o600) == nil, "cannot write %s", path)

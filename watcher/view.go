@@ -10,9 +10,9 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
-	"yesman/internal/display"
 	"yesman/internal/history"
 	"yesman/internal/policy"
+	"yesman/internal/secret"
 )
 
 // A conversation that shows no change for workingFor no longer keeps the computer awake.
@@ -61,7 +61,7 @@ func (f *family) show() {
 	if !reflect.DeepEqual(v, f.shown) {
 		f.shown = v
 		for _, text := range []*string{&v.run.Title, &v.run.Asked, &v.run.Text, &v.run.LastLine, &v.run.Error} {
-			*text = display.Mask(*text)
+			*text = secret.Mask(*text)
 		}
 		f.engine.board.setView(f, v)
 	}

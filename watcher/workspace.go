@@ -5,10 +5,10 @@ import (
 	"sync"
 	"time"
 
-	"yesman/internal/display"
-	"yesman/internal/place"
 	"yesman/internal/platform/backlog"
 	"yesman/internal/platform/desktop"
+	"yesman/internal/policy"
+	"yesman/internal/secret"
 )
 
 // workspace is one folder's watcher. Only its goroutine touches the fields below inbox.
@@ -73,7 +73,7 @@ func (w *workspace) lookAtFolder(ctx context.Context) {
 	if err := desktop.AskForFolder(ctx, w.path); err != nil {
 		w.engine.setProblems("folder "+w.path, []problem{{subject: w.path, text: err.Error()}})
 	}
-	w.engine.switches.alias(w.path, place.Resolve(w.path))
+	w.engine.switches.alias(w.path, policy.RealPath(w.path))
 }
 
 // count changes the counts on the workspace's goroutine, and shows them.
@@ -86,7 +86,7 @@ func (w *workspace) count(change func(*counts)) {
 
 func (w *workspace) countAccept(text string) {
 	now := time.Now()
-	w.count(func(c *counts) { c.accepted, c.lastAccepted, c.lastAcceptedAt = c.accepted+1, display.Mask(text), now })
+	w.count(func(c *counts) { c.accepted, c.lastAccepted, c.lastAcceptedAt = c.accepted+1, secret.Mask(text), now })
 }
 
 // wakeAll has every family look at the switches and the settings again.

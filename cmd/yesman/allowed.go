@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/config"
-	"yesman/internal/display"
+	"yesman/internal/secret"
+	"yesman/internal/ui/text"
 )
 
 func newAllowedCommand() *cobra.Command {
@@ -41,12 +42,12 @@ func newAllowedCommand() *cobra.Command {
 func printAllowed(cmd *cobra.Command, commands []config.AllowedCommand, asJSON bool) error {
 	rows := [][]string{{"N", "WORKSPACE", "COMMAND"}}
 	for i, c := range commands {
-		commands[i].Command = display.Mask(c.Command)
+		commands[i].Command = secret.Mask(c.Command)
 		rows = append(rows, []string{strconv.Itoa(c.Number), allowedPlace(c), commands[i].Command})
 	}
 	switch {
 	case asJSON:
-		return display.WriteJSON(cmd.OutOrStdout(), commands)
+		return text.WriteJSON(cmd.OutOrStdout(), commands)
 	case len(commands) == 0:
 		return say(cmd, "No command is always allowed.")
 	}
@@ -56,7 +57,7 @@ func printAllowed(cmd *cobra.Command, commands []config.AllowedCommand, asJSON b
 // removeAllowed prints what it removed, or in JSON what is left.
 func removeAllowed(cmd *cobra.Command, path string, commands []config.AllowedCommand, number int, asJSON bool) error {
 	if number < 1 || number > len(commands) {
-		return fmt.Errorf("there is no number %d among the %s; 'yesman allowed' lists them", number, display.Count(len(commands), "allowed command"))
+		return fmt.Errorf("there is no number %d among the %s; 'yesman allowed' lists them", number, text.Count(len(commands), "allowed command"))
 	}
 	removed := commands[number-1]
 	if err := config.RemoveAllowed(path, removed); err != nil {
@@ -69,9 +70,9 @@ func removeAllowed(cmd *cobra.Command, path string, commands []config.AllowedCom
 	case asJSON:
 		return printAllowed(cmd, left, true)
 	}
-	line := fmt.Sprintf("Removed for %s: %s", display.Line(allowedPlace(removed), 0), display.MaskedLine(removed.Command, 0))
+	line := fmt.Sprintf("Removed for %s: %s", text.Line(allowedPlace(removed), 0), text.MaskedLine(removed.Command, 0))
 	if i := slices.IndexFunc(left, func(c config.AllowedCommand) bool { return c.Command == removed.Command }); i >= 0 {
-		line += fmt.Sprintf("\nNumber %d still allows it for %s.", left[i].Number, display.Line(allowedPlace(left[i]), 0))
+		line += fmt.Sprintf("\nNumber %d still allows it for %s.", left[i].Number, text.Line(allowedPlace(left[i]), 0))
 	}
 	return say(cmd, line)
 }

@@ -15,12 +15,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"yesman/internal/appdir"
 	"yesman/internal/config"
-	"yesman/internal/display"
-	"yesman/internal/folder"
 	"yesman/internal/guard"
-	"yesman/internal/place"
+	"yesman/internal/platform/paths"
+	"yesman/internal/policy"
+	"yesman/internal/ui/text"
 )
 
 type checkFlags struct {
@@ -83,7 +82,7 @@ func (f checkFlags) checker() (checker, error) {
 	if err != nil {
 		return checker{}, usageError(err)
 	}
-	dirs, err := appdir.Locate()
+	dirs, err := paths.Locate()
 	if err != nil {
 		return checker{}, err
 	}
@@ -98,14 +97,14 @@ func (f checkFlags) checker() (checker, error) {
 	}
 	workspace := absolute(cmp.Or(f.workspace, f.cwd, "."))
 	guarding := settings.For(workspace).Guard
-	query := place.Query{
+	query := policy.PlaceQuery{
 		Folders: []string{workspace}, AlsoInside: guarding.AlsoInside,
 		Cwd: absolute(cmp.Or(f.cwd, workspace)), Home: absolute(cmp.Or(f.home, homeInStyleOf(workspace, home))),
 	}
 	if f.workspace == "" {
 		query.Folders = nil // The folder stands in, as for Global, unless it is home or above.
 	}
-	finder := place.Finder{Own: dirs.All()}
+	finder := policy.PlaceFinder{Own: dirs.All()}
 	c := checker{shell: shell, place: finder.Current(query), settings: guarding}
 	if !f.textOnly {
 		c.disk = guard.LocalDisk()
@@ -116,9 +115,9 @@ func (f checkFlags) checker() (checker, error) {
 // homeInStyleOf lets another system's commands be checked without --home.
 func homeInStyleOf(workspace, home string) string {
 	switch {
-	case folder.IsWindows(workspace) == folder.IsWindows(home):
+	case paths.IsWindows(workspace) == paths.IsWindows(home):
 		return home
-	case folder.IsWindows(workspace):
+	case paths.IsWindows(workspace):
 		return `C:\Users\` + filepath.Base(home)
 	}
 	return "/home/" + filepath.Base(home)
@@ -147,7 +146,7 @@ func printVerdict(cmd *cobra.Command, verdict guard.Verdict) error {
 	if !verdict.Hold {
 		return say(cmd, "accept")
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "hold (%s): %s\n  | %s\n", verdict.Rule, display.Line(verdict.Reason, 0), display.Line(verdict.Part, 200))
+	fmt.Fprintf(cmd.OutOrStdout(), "hold (%s): %s\n  | %s\n", verdict.Rule, text.Line(verdict.Reason, 0), text.Line(verdict.Part, 200))
 	return exitError{status: exitFailed}
 }
 
@@ -180,7 +179,7 @@ func (c checker) checkLines(ctx context.Context, in io.Reader, out io.Writer) (f
 		if report.Hold {
 			result.Verdict = "hold"
 		}
-		if err := display.WriteJSON(out, result); err != nil {
+		if err := text.WriteJSON(out, result); err != nil {
 			return err
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"yesman/internal/appdir"
 	"yesman/internal/checkpoint"
-	"yesman/internal/display"
+	"yesman/internal/platform/paths"
+	"yesman/internal/ui/text"
 )
 
 type checkpointsFlags struct {
@@ -46,7 +46,7 @@ func newCheckpointsCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case flags.asJSON:
-				return display.WriteJSON(cmd.OutOrStdout(), list)
+				return text.WriteJSON(cmd.OutOrStdout(), list)
 			}
 			return printCheckpoints(cmd, store, dirs, list, filter != checkpoint.Filter{})
 		},
@@ -60,7 +60,7 @@ func newCheckpointsCommand() *cobra.Command {
 	return cmd
 }
 
-func openStore(cmd *cobra.Command) (*checkpoint.Store, appdir.Dirs, error) {
+func openStore(cmd *cobra.Command) (*checkpoint.Store, paths.Dirs, error) {
 	dirs, err := reachedDirs(cmd, "checkpoints")
 	return checkpoint.Open(dirs.State), dirs, err
 }
@@ -70,10 +70,10 @@ func forgetCheckpoints(cmd *cobra.Command, store *checkpoint.Store, workspace st
 	if err != nil {
 		return visibleError(err)
 	}
-	return say(cmd, fmt.Sprintf("Deleted %s of %s.", display.Count(count, "checkpoint"), display.Line(workspaceLabel(path), 0)))
+	return say(cmd, fmt.Sprintf("Deleted %s of %s.", text.Count(count, "checkpoint"), text.Line(workspaceLabel(path), 0)))
 }
 
-func printCheckpoints(cmd *cobra.Command, store *checkpoint.Store, dirs appdir.Dirs, list []checkpoint.Checkpoint, filtered bool) error {
+func printCheckpoints(cmd *cobra.Command, store *checkpoint.Store, dirs paths.Dirs, list []checkpoint.Checkpoint, filtered bool) error {
 	switch {
 	case len(list) == 0 && filtered:
 		return say(cmd, "No checkpoint matches.")
@@ -82,7 +82,7 @@ func printCheckpoints(cmd *cobra.Command, store *checkpoint.Store, dirs appdir.D
 	}
 	rows := [][]string{{"ID", "TIME", "WORKSPACE", "CHANGES", "COMMAND"}}
 	for _, c := range list {
-		rows = append(rows, []string{c.ID, clockTime(c.Time), workspaceLabel(c.Workspace), describeCounts(c), display.Line(c.Text, 80)})
+		rows = append(rows, []string{c.ID, clockTime(c.Time), workspaceLabel(c.Workspace), describeCounts(c), text.Line(c.Text, 80)})
 	}
 	if err := printTable(cmd.OutOrStdout(), rows); err != nil {
 		return err
@@ -92,7 +92,7 @@ func printCheckpoints(cmd *cobra.Command, store *checkpoint.Store, dirs appdir.D
 		return err
 	}
 	return say(cmd, fmt.Sprintf("\nThe store takes %s in %s.\nSee one with 'yesman diff ID', and take it back with 'yesman undo ID'.",
-		humanize.Bytes(uint64(size)), display.Line(workspaceLabel(dirs.Checkpoints()), 0)))
+		humanize.Bytes(uint64(size)), text.Line(workspaceLabel(dirs.Checkpoints()), 0)))
 }
 
 func describeCounts(c checkpoint.Checkpoint) string {

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/appdir"
+	"yesman/internal/platform/paths"
 )
 
 func newClient() (api.Client, error) {
-	dirs, err := appdir.Locate()
+	dirs, err := paths.Locate()
 	return api.Client{RunDir: dirs.Run}, err
 }
 
@@ -77,8 +77,8 @@ func tellIfAny(cmd *cobra.Command, request api.Request) {
 
 // reachedDirs returns the folders of the YesMan that the other commands reach.
 // While that is the demo they are its own, and a note says whose files are shown.
-func reachedDirs(cmd *cobra.Command, files string) (appdir.Dirs, error) {
-	dirs, err := appdir.Locate()
+func reachedDirs(cmd *cobra.Command, files string) (paths.Dirs, error) {
+	dirs, err := paths.Locate()
 	if demo := statusIfAny(cmd).DemoFolder; demo != "" {
 		fmt.Fprintf(cmd.ErrOrStderr(), "The demo is running, so this is about the demo's %s, not yours. 'yesman quit' ends it.\n", files)
 		dirs.Config, dirs.State = demo, demo

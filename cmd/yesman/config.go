@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"yesman/internal/appdir"
 	"yesman/internal/config"
 	"yesman/internal/history"
 	"yesman/internal/platform/desktop"
+	"yesman/internal/platform/paths"
 )
 
 func newConfigCommand() *cobra.Command {
@@ -52,7 +52,7 @@ func printWarnings(cmd *cobra.Command, settings config.Settings) {
 // recentWorkspaces are those of the newest records. Without a history the warnings go by the disk alone.
 func recentWorkspaces() []string {
 	const sample = 2000
-	dirs, err := appdir.Locate()
+	dirs, err := paths.Locate()
 	if err != nil {
 		return nil
 	}
@@ -68,7 +68,7 @@ func recentWorkspaces() []string {
 }
 
 func configPath() (string, error) {
-	dirs, err := appdir.Locate()
+	dirs, err := paths.Locate()
 	return dirs.ConfigFile(), err
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/checkpoint"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 func newDiffCommand() *cobra.Command {
@@ -42,7 +42,7 @@ func newDiffCommand() *cobra.Command {
 			if err != nil {
 				return visibleError(err)
 			}
-			return display.WriteJSON(cmd.OutOrStdout(), changes)
+			return text.WriteJSON(cmd.OutOrStdout(), changes)
 		},
 	}, &asJSON)
 	cmd.Flags().BoolVar(&run, "run", false, "show the changes of all commands in its run")
@@ -63,7 +63,7 @@ func printDiffs(cmd *cobra.Command, store *checkpoint.Store, selection checkpoin
 }
 
 func printDiff(out io.Writer, diff checkpoint.FileDiff) {
-	path := display.Line(diff.Path, 0)
+	path := text.Line(diff.Path, 0)
 	switch {
 	case diff.Git != "":
 		fmt.Fprintln(out, describeGit(diff.Change))
@@ -88,8 +88,8 @@ func printDiff(out io.Writer, diff checkpoint.FileDiff) {
 	for _, hunk := range diff.Hunks {
 		fmt.Fprintf(out, "@@ -%d,%d +%d,%d @@\n", hunk.OldStart, hunk.OldLines, hunk.NewStart, hunk.NewLines)
 		for _, line := range hunk.Lines {
-			text := strings.TrimSuffix(line.Text, "\r") // At a line's end it hides nothing, and patch needs it.
-			fmt.Fprintf(out, "%s%s%s\n", line.Op, display.Visible(text), line.Text[len(text):])
+			words := strings.TrimSuffix(line.Text, "\r") // At a line's end it hides nothing, and patch needs it.
+			fmt.Fprintf(out, "%s%s%s\n", line.Op, text.Visible(words), line.Text[len(words):])
 			if line.NoNewline {
 				fmt.Fprintln(out, `\ No newline at end of file`)
 			}
@@ -99,7 +99,7 @@ func printDiff(out io.Writer, diff checkpoint.FileDiff) {
 
 func describeGit(change checkpoint.Change) string {
 	if change.Path == ".git" {
-		return display.Line("git: "+change.Git, 0)
+		return text.Line("git: "+change.Git, 0)
 	}
-	return display.Line(fmt.Sprintf("git (%s): %s", change.Path, change.Git), 0)
+	return text.Line(fmt.Sprintf("git (%s): %s", change.Path, change.Git), 0)
 }

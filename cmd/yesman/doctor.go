@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/app/doctor"
-	"yesman/internal/appdir"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient"
 )
 
@@ -26,7 +26,7 @@ when an Antigravity update has broken something.`,
 		Example: "  yesman doctor\n  yesman doctor --report yesman-report.txt",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			dirs, err := appdir.Locate()
+			dirs, err := paths.Locate()
 			if err != nil {
 				return err
 			}

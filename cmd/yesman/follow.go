@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // notRunning is the state of the last line, so that a status bar does not go on showing "on".
@@ -64,13 +64,13 @@ func printStatusLine(out io.Writer, status api.Status) error {
 	count := func(n int, what string) { add(n > 0, fmt.Sprint(n, " ", what)) }
 	add(status.Simulated, "simulation")
 	add(status.Away, "away")
-	add(len(status.Problems) > 0, display.Count(len(status.Problems), "problem"))
+	add(len(status.Problems) > 0, text.Count(len(status.Problems), "problem"))
 	count(pending, "pending")
 	count(len(status.Unguarded), "unguarded")
 	for _, state := range []api.RunState{api.RunDead, api.RunStalled, api.RunRetrying, api.RunWorking} {
 		count(runs[state], string(state))
 	}
-	add(len(status.Workspaces) > 0, display.Count(len(status.Workspaces), "workspace"))
+	add(len(status.Workspaces) > 0, text.Count(len(status.Workspaces), "workspace"))
 	count(paused, "paused")
 	count(accepted, "accepted")
 	_, err := fmt.Fprintln(out, strings.Join(parts, ", "))

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/ui/text"
 )
 
 type historyFlags struct {
@@ -85,7 +85,7 @@ func printHistory(cmd *cobra.Command, filter history.Filter, asJSON bool) error 
 		return write(records)
 	})
 	if skipped > 0 {
-		warn(cmd, "skipped "+display.Count(skipped, "damaged line"))
+		warn(cmd, "skipped "+text.Count(skipped, "damaged line"))
 	}
 	switch {
 	case err != nil || found || asJSON:

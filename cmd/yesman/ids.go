@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // expandID returns the one id that begins with start. Its error says what the ids are of, and which command lists them.
@@ -26,7 +26,7 @@ func expandID(ids []string, start, what, source string) (string, error) {
 	case 1:
 		return matches[0], nil
 	}
-	return "", fmt.Errorf("%q is the start of more than one id: %s", start, display.Line(strings.Join(matches, ", "), 0))
+	return "", fmt.Errorf("%q is the start of more than one id: %s", start, text.Line(strings.Join(matches, ", "), 0))
 }
 
 // shortIDs returns a function that cuts a long id to a start that no other of these has.

@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
 
-	"yesman/internal/appdir"
+	"yesman/internal/platform/paths"
 )
 
 func TestMain(m *testing.M) {
@@ -49,16 +49,16 @@ func TestScripts(t *testing.T) {
 // isolateScript keeps a script away from the user's files and from a real Antigravity.
 func isolateScript(env *testscript.Env) error {
 	for variable, folder := range map[string]string{
-		appdir.HomeVariable: "yesman",
-		"HOME":              "home",
-		"USERPROFILE":       "home",
-		"APPDATA":           "home/AppData/Roaming",
-		"LOCALAPPDATA":      "home/AppData/Local",
-		"XDG_CONFIG_HOME":   "home/.config",
-		"XDG_CACHE_HOME":    "home/.cache",
-		"XDG_DATA_HOME":     "home/.local/share",
-		"XDG_STATE_HOME":    "home/.local/state",
-		"XDG_RUNTIME_DIR":   "runtime",
+		paths.HomeVariable: "yesman",
+		"HOME":             "home",
+		"USERPROFILE":      "home",
+		"APPDATA":          "home/AppData/Roaming",
+		"LOCALAPPDATA":     "home/AppData/Local",
+		"XDG_CONFIG_HOME":  "home/.config",
+		"XDG_CACHE_HOME":   "home/.cache",
+		"XDG_DATA_HOME":    "home/.local/share",
+		"XDG_STATE_HOME":   "home/.local/state",
+		"XDG_RUNTIME_DIR":  "runtime",
 	} {
 		path := filepath.Join(env.WorkDir, folder)
 		if err := os.MkdirAll(path, 0o700); err != nil {

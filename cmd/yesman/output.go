@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 func say(cmd *cobra.Command, line string) error {
@@ -40,7 +40,7 @@ func printTable(out io.Writer, rows [][]string) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = display.Line(cell, 0)
+			row[i] = text.Line(cell, 0)
 		}
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
@@ -54,5 +54,5 @@ func visibleError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return errors.New(display.Visible(err.Error()))
+	return errors.New(text.Visible(err.Error()))
 }

@@ -12,7 +12,7 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 func newPendingCommand() *cobra.Command {
@@ -44,7 +44,7 @@ func printPendingJSON(out io.Writer, pending []api.Pending) error {
 			p.Questions[i].Options = orEmpty(p.Questions[i].Options)
 		}
 	}
-	return display.WriteJSON(out, orEmpty(pending))
+	return text.WriteJSON(out, orEmpty(pending))
 }
 
 func takesVerdict(p api.Pending) bool { return p.Answerable && p.Kind != agent.KindQuestion }
@@ -79,7 +79,7 @@ func settlingAdvice(pending []api.Pending) string {
 
 func printPending(out io.Writer, p api.Pending) {
 	fmt.Fprintf(out, "%s  %s in %s, waiting for %s\n", p.ID, p.Kind,
-		display.Line(workspaceLabel(p.Workspace), 0), display.Duration(time.Since(p.Since)))
+		text.Line(workspaceLabel(p.Workspace), 0), text.Duration(time.Since(p.Since)))
 	if !takesReplies(p) {
 		printQuoted(out, p.Text)
 	}
@@ -90,13 +90,13 @@ func printPending(out io.Writer, p api.Pending) {
 		printQuestion(out, question)
 	}
 	if p.Cwd != "" && p.Cwd != p.Workspace {
-		fmt.Fprintln(out, "  would run in", display.Line(p.Cwd, 0))
+		fmt.Fprintln(out, "  would run in", text.Line(p.Cwd, 0))
 	}
 	if p.LeavesSandbox {
 		fmt.Fprintln(out, "  asks to leave the sandbox")
 	}
 	if why := strings.TrimPrefix(string(p.Rule)+": "+p.Reason, ": "); why != "" {
-		fmt.Fprintln(out, " ", display.Line(why, 0))
+		fmt.Fprintln(out, " ", text.Line(why, 0))
 	}
 	if p.Checkpoint != "" {
 		fmt.Fprintln(out, "  checkpoint", p.Checkpoint, "has the workspace's files"+exceptFor(p.Uncovered))
@@ -108,18 +108,18 @@ func exceptFor(uncovered string) string {
 	if uncovered == "" {
 		return ""
 	}
-	return "; not covered: " + display.Line(uncovered, 0)
+	return "; not covered: " + text.Line(uncovered, 0)
 }
 
 // printQuoted sets a bar before each line, so that none of the agent's can pass for one of ours.
-func printQuoted(out io.Writer, text string) {
-	fmt.Fprintln(out, "  |", strings.ReplaceAll(display.Visible(text), "\n", "\n  | "))
+func printQuoted(out io.Writer, words string) {
+	fmt.Fprintln(out, "  |", strings.ReplaceAll(text.Visible(words), "\n", "\n  | "))
 }
 
 func printQuestion(out io.Writer, question agent.Question) {
 	printQuoted(out, question.Text)
 	for i, option := range question.Options {
-		fmt.Fprintf(out, "    %d. %s\n", i+1, display.Line(option, 0))
+		fmt.Fprintf(out, "    %d. %s\n", i+1, text.Line(option, 0))
 	}
 	if question.Multiple {
 		fmt.Fprintln(out, "  several options may be chosen")

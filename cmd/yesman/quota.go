@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 func newQuotaCommand() *cobra.Command {
@@ -22,7 +22,7 @@ func newQuotaCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case asJSON:
-				return display.WriteJSON(cmd.OutOrStdout(), orEmpty(reply.Quota))
+				return text.WriteJSON(cmd.OutOrStdout(), orEmpty(reply.Quota))
 			case len(reply.Quota) == 0:
 				return say(cmd, "The quota is unknown: no Antigravity server reports it.")
 			}

@@ -9,8 +9,8 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/api/apitest"
-	"yesman/internal/appdir"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -46,9 +46,9 @@ func troubledNight() api.Status {
 // fakeApp has the commands of this process reach a fake engine.
 func fakeApp(t *testing.T, status api.Status) (engine *apitest.Engine, stop func()) {
 	home := t.TempDir()
-	t.Setenv(appdir.HomeVariable, home)
+	t.Setenv(paths.HomeVariable, home)
 	service, engine := apitest.NewService(t, status)
-	return engine, apitest.Serve(t, service, appdir.Under(home).Run)
+	return engine, apitest.Serve(t, service, paths.Under(home).Run)
 }
 
 // wantOutput runs a command line, and returns all that it printed.

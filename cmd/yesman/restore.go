@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 func newRestoreCommand() *cobra.Command {
@@ -55,12 +55,12 @@ func restore(cmd *cobra.Command, id, dir string) error {
 	}
 	out := cmd.OutOrStdout()
 	printLeft(out, append(restored.Unsaved, restored.Failed...))
-	fmt.Fprintf(out, "Wrote %s to %s, as they were before: %s\n", display.Count(restored.Files, "file"), display.Line(dir, 0), display.Line(of.Text, 200))
+	fmt.Fprintf(out, "Wrote %s to %s, as they were before: %s\n", text.Count(restored.Files, "file"), text.Line(dir, 0), text.Line(of.Text, 200))
 	if of.Partial {
 		fmt.Fprintln(out, "This checkpoint holds only what the command was seen to delete or overwrite.")
 	}
 	if len(restored.Failed) > 0 {
-		return fmt.Errorf("%s could not be restored", display.Count(len(restored.Failed), "path"))
+		return fmt.Errorf("%s could not be restored", text.Count(len(restored.Failed), "path"))
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 	"yesman/internal/app/demo"
 	"yesman/internal/app/handover"
 	"yesman/internal/app/instance"
-	"yesman/internal/appdir"
+	"yesman/internal/platform/paths"
 )
 
 func newRunCommand() *cobra.Command {
@@ -61,7 +61,7 @@ func appCommand(cmd *cobra.Command, run func(context.Context, app.Options) error
 	cmd.Args = cobra.NoArgs
 	cmd.Flags().BoolVar(&options.Headless, "headless", false, "show no tray icon, and print what happens")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if options.Dirs, err = appdir.Locate(); err != nil {
+		if options.Dirs, err = paths.Locate(); err != nil {
 			return err
 		}
 		options.Console = cmd.OutOrStdout()

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // The widths past which a run's texts are cut. JSON has them whole.
@@ -32,7 +32,7 @@ func newRunsCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case asJSON:
-				return display.WriteJSON(cmd.OutOrStdout(), orEmpty(status.Runs))
+				return text.WriteJSON(cmd.OutOrStdout(), orEmpty(status.Runs))
 			case len(status.Runs) > 0:
 				return printRuns(cmd.OutOrStdout(), status.Runs)
 			case status.State == api.Error:
@@ -48,8 +48,8 @@ func printRuns(out io.Writer, runs []api.Run) error {
 	rows := [][]string{{"ID", "WORKSPACE", "STATE", "FOR", "TITLE", "LATEST"}}
 	for _, run := range runs {
 		rows = append(rows, []string{
-			short(run.ID), run.WorkspaceName, string(run.State), display.Duration(time.Since(run.Since)),
-			display.Line(run.Title, maxTitleWidth), runDetail(run),
+			short(run.ID), run.WorkspaceName, string(run.State), text.Duration(time.Since(run.Since)),
+			text.Line(run.Title, maxTitleWidth), runDetail(run),
 		})
 	}
 	err := printTable(out, rows)
@@ -61,10 +61,10 @@ func printRuns(out io.Writer, runs []api.Run) error {
 
 // runDetail says what a run does, or why it does not go on.
 func runDetail(run api.Run) string {
-	detail := display.Line(cmp.Or(run.Error, run.Text), maxDetailWidth)
+	detail := text.Line(cmp.Or(run.Error, run.Text), maxDetailWidth)
 	switch {
 	case run.State == api.RunStalled && run.LastLine != "":
-		detail += " (last line: " + display.Line(run.LastLine, maxDetailWidth) + ")"
+		detail += " (last line: " + text.Line(run.LastLine, maxDetailWidth) + ")"
 	case run.Resumes.IsZero():
 	case run.State == api.RunRetrying:
 		detail += " (goes on at " + clockTime(run.Resumes) + ")"

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/checkpoint"
-	"yesman/internal/display"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
+	"yesman/internal/ui/text"
 )
 
 // findCheckpoint takes an id, the start of one, or "last".
@@ -30,30 +30,30 @@ func findCheckpoint(cmd *cobra.Command, store *checkpoint.Store, id string, forc
 
 // selectChanges reads paths as relative to the current folder if that is in the
 // workspace and they name a change so. Otherwise they are relative to the workspace.
-func selectChanges(cmd *cobra.Command, store *checkpoint.Store, of checkpoint.Checkpoint, run bool, paths []string) (checkpoint.Selection, error) {
+func selectChanges(cmd *cobra.Command, store *checkpoint.Store, of checkpoint.Checkpoint, run bool, list []string) (checkpoint.Selection, error) {
 	selection := checkpoint.Selection{ID: of.ID, Run: run}
-	if len(paths) == 0 {
+	if len(list) == 0 {
 		return selection, nil
 	}
 	cwd, home := surroundings()
 	var fromHere []string
-	for _, path := range paths {
+	for _, path := range list {
 		if path == "" { // An unset shell variable must not select everything.
 			return selection, usageError(errors.New("a path is empty"))
 		}
 		full, _ := absolutePath(path, cwd, home)
-		fromHere = append(fromHere, filepath.Join(folder.Resolve(filepath.Dir(full)), filepath.Base(full)))
+		fromHere = append(fromHere, filepath.Join(paths.Resolve(filepath.Dir(full)), filepath.Base(full)))
 	}
-	readings := [][]string{fromHere, paths}
-	if !folder.Holds(folder.Resolve(of.Workspace), folder.Resolve(cwd)) {
-		readings = [][]string{paths, fromHere}
+	readings := [][]string{fromHere, list}
+	if !paths.Holds(paths.Resolve(of.Workspace), paths.Resolve(cwd)) {
+		readings = [][]string{list, fromHere}
 	}
 	for _, selection.Paths = range readings {
 		if changes, err := store.Changes(cmd.Context(), selection); len(changes) > 0 || err != nil {
 			return selection, visibleError(err)
 		}
 	}
-	return selection, fmt.Errorf("checkpoint %s has no change in %s; see 'yesman diff %[1]s'", of.ID, display.Line(strings.Join(paths, ", "), 200))
+	return selection, fmt.Errorf("checkpoint %s has no change in %s; see 'yesman diff %[1]s'", of.ID, text.Line(strings.Join(list, ", "), 200))
 }
 
 // completeCheckpoint has the shell offer recent ids, and then files.
@@ -67,7 +67,7 @@ func completeCheckpoint(cmd *cobra.Command, args []string, _ string) ([]cobra.Co
 		list, _ := store.List(checkpoint.Filter{}) // Without it, "last" is still offered.
 		for _, c := range list {
 			if !c.IsEmpty() && len(offers) < most {
-				offers = append(offers, cobra.CompletionWithDesc(c.ID, display.Line(c.Text, 60)))
+				offers = append(offers, cobra.CompletionWithDesc(c.ID, text.Line(c.Text, 60)))
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
+	"yesman/internal/ui/text"
 )
 
 func newStatusCommand() *cobra.Command {
@@ -47,12 +47,12 @@ func printStatusJSON(out io.Writer, s api.Status) error {
 	s.Pending = nil
 	s.Workspaces, s.Problems, s.Quota = orEmpty(s.Workspaces), orEmpty(s.Problems), orEmpty(s.Quota)
 	s.Runs, s.DeadRuns, s.Unguarded = orEmpty(s.Runs), orEmpty(s.DeadRuns), orEmpty(s.Unguarded)
-	return display.WriteJSON(out, s)
+	return text.WriteJSON(out, s)
 }
 
 func printStatus(out io.Writer, status api.Status) error {
 	for _, line := range slices.Concat(troubleLines(status), switchLines(status)) {
-		fmt.Fprintln(out, display.Line(line, 0))
+		fmt.Fprintln(out, text.Line(line, 0))
 	}
 	if len(status.Workspaces) == 0 {
 		return nil
@@ -64,12 +64,12 @@ func printStatus(out io.Writer, status api.Status) error {
 		if !w.PausedUntil.IsZero() {
 			state += " until " + clockTime(w.PausedUntil)
 		}
-		path := cmp.Or(folder.Abbreviate(w.Path, home), "(no folder)")
+		path := cmp.Or(paths.Abbreviate(w.Path, home), "(no folder)")
 		rows = append(rows, []string{w.Name, state, strconv.Itoa(w.Accepted), strconv.Itoa(w.Pending), string(w.Undo), path})
 	}
 	err := printTable(out, rows)
 	for _, line := range workspaceNotes(status.Workspaces) {
-		fmt.Fprintln(out, display.Line(line, 0))
+		fmt.Fprintln(out, text.Line(line, 0))
 	}
 	return err
 }
@@ -80,7 +80,7 @@ func troubleLines(status api.Status) (lines []string) {
 		lines = append(lines, "Problem: "+problem)
 	}
 	if n := len(status.Pending); n > 0 {
-		lines = append(lines, "Waiting for you: "+display.Count(n, "prompt")+". See 'yesman pending'.")
+		lines = append(lines, "Waiting for you: "+text.Count(n, "prompt")+". See 'yesman pending'.")
 	}
 	short := shortIDs(dismissibleIDs(status), runIDs(status.Runs))
 	for _, run := range status.Runs {
@@ -100,7 +100,7 @@ func troubleLines(status api.Status) (lines []string) {
 	}
 	for _, command := range status.Unguarded {
 		lines = append(lines, fmt.Sprintf("Ran without asking, though the guard would have held it (%s): %s (%s)",
-			command.Rule, display.Line(command.Text, maxDetailWidth), short(command.ID)))
+			command.Rule, text.Line(command.Text, maxDetailWidth), short(command.ID)))
 	}
 	if len(status.Unguarded) > 0 {
 		lines = append(lines, "See what it changed with 'yesman open', and mark it as seen with 'yesman dismiss ID'.")
@@ -139,7 +139,7 @@ func workspaceNotes(workspaces []api.Workspace) (lines []string) {
 			lines = append(lines, "No undo in "+w.Name+": "+w.UndoReason)
 		}
 		if w.Unasked > 0 {
-			unasked = append(unasked, "Antigravity ran "+display.Count(w.Unasked, "command")+" in "+w.Name+" without asking.")
+			unasked = append(unasked, "Antigravity ran "+text.Count(w.Unasked, "command")+" in "+w.Name+" without asking.")
 		}
 	}
 	if len(unasked) > 0 {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 func newStopCommand() *cobra.Command {
@@ -29,7 +29,7 @@ workspace, and stops every run. To end YesMan itself, use 'yesman quit'.`,
 			if err != nil {
 				return err
 			}
-			return say(cmd, "Paused all workspaces, and stopped "+display.Count(reply.Stopped, "run")+". 'yesman resume --all --keep-pauses' resumes those that were on.")
+			return say(cmd, "Paused all workspaces, and stopped "+text.Count(reply.Stopped, "run")+". 'yesman resume --all --keep-pauses' resumes those that were on.")
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "pause every workspace, and stop every run")
@@ -64,7 +64,7 @@ func steerRun(cmd *cobra.Command, action api.Action, start, done string) error {
 	}
 	run := status.Runs[slices.Index(ids, id)]
 	return askAndSay(cmd, api.Request{Action: action, ID: id},
-		fmt.Sprintf("%s “%s” in %s.", done, display.Line(run.Title, maxTitleWidth), display.Line(run.WorkspaceName, 0)))
+		fmt.Sprintf("%s “%s” in %s.", done, text.Line(run.Title, maxTitleWidth), text.Line(run.WorkspaceName, 0)))
 }
 
 func newDismissCommand() *cobra.Command {
@@ -118,7 +118,7 @@ func dismissibleIDs(status api.Status) []string {
 func completeRuns(states ...api.RunState) cobra.CompletionFunc {
 	return completeID(func(status api.Status) (ids []string) {
 		for _, run := range runsIn(status.Runs, states...) {
-			ids = append(ids, cobra.CompletionWithDesc(display.Line(run.ID, 0), string(run.State)))
+			ids = append(ids, cobra.CompletionWithDesc(text.Line(run.ID, 0), string(run.State)))
 		}
 		return ids
 	})

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
+	"yesman/internal/ui/text"
 )
 
 func newPauseCommand() *cobra.Command {
@@ -90,7 +90,7 @@ func switchOne(cmd *cobra.Command, status api.Status, argument string, next func
 	if err != nil {
 		return err
 	}
-	name, pause := display.Line(workspace.Name, 0), next(workspace.IsPaused())
+	name, pause := text.Line(workspace.Name, 0), next(workspace.IsPaused())
 	if !listed && !pause && workspace.Path != "" {
 		return fmt.Errorf("%s is neither open nor paused; give one of:%s", name, listWorkspaces(status.Workspaces))
 	}
@@ -108,19 +108,19 @@ func pauseRemark(workspaces []api.Workspace, path string, listed bool) string {
 	for _, w := range workspaces {
 		switch {
 		case w.Path == path || w.IsPaused():
-		case folder.Holds(path, w.Path):
+		case paths.Holds(path, w.Path):
 			inside = append(inside, w.Name)
-		case folder.Holds(w.Path, path):
+		case paths.Holds(w.Path, path):
 			outer = w.Name
 		}
 	}
 	switch {
 	case len(inside) > 0:
-		return ", and inside it " + display.Line(strings.Join(inside, ", "), 0)
+		return ", and inside it " + text.Line(strings.Join(inside, ", "), 0)
 	case listed || path == "":
 		return ""
 	case outer != "":
-		return ", but not the rest of " + display.Line(outer, 0)
+		return ", but not the rest of " + text.Line(outer, 0)
 	}
 	if _, err := os.Stat(path); err != nil {
 		return ", which does not exist on this computer"
@@ -134,7 +134,7 @@ func completeWorkspace(cmd *cobra.Command, args []string, _ string) ([]string, c
 	}
 	var names []string
 	for _, w := range statusIfAny(cmd).Workspaces {
-		names = append(names, display.Line(w.Name, 0))
+		names = append(names, text.Line(w.Name, 0))
 	}
 	return names, cobra.ShellCompDirectiveDefault
 }

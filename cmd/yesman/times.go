@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"yesman/internal/config"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
-func clockTime(moment time.Time) string { return display.Clock(moment.Local(), time.Now()) }
+func clockTime(moment time.Time) string { return text.Clock(moment.Local(), time.Now()) }
 
 // timeLimit is the value of a --for flag. It refuses zero, which would mean no limit.
 type timeLimit struct{ time.Duration }

@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
-	"yesman/internal/appdir"
 	"yesman/internal/checkpoint"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
+	"yesman/internal/ui/text"
 )
 
 type undoFlags struct{ run, dryRun, force, yes bool }
@@ -66,7 +66,7 @@ func (f undoFlags) undo(cmd *cobra.Command, id string, paths []string) error {
 		if f.dryRun || len(planned.Undone) == 0 {
 			return concludeUndo(out, planned, "would be taken back")
 		}
-		if agreed, err := confirm(cmd, "Take back "+display.Count(len(planned.Undone), "change")+"?"); !agreed {
+		if agreed, err := confirm(cmd, "Take back "+text.Count(len(planned.Undone), "change")+"?"); !agreed {
 			return err
 		}
 	}
@@ -92,7 +92,7 @@ func (f undoFlags) introduce(cmd *cobra.Command, of checkpoint.Checkpoint) {
 	if f.run {
 		what = "The run with the command"
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s in %s at %s: %s\n", what, display.Line(workspaceLabel(of.Workspace), 0), clockTime(of.Time), display.Line(of.Text, 200))
+	fmt.Fprintf(cmd.OutOrStdout(), "%s in %s at %s: %s\n", what, text.Line(workspaceLabel(of.Workspace), 0), clockTime(of.Time), text.Line(of.Text, 200))
 	if statusIfAny(cmd).HasRunIn(of.Workspace) {
 		fmt.Fprintln(cmd.OutOrStdout(), "An agent is running in this workspace. YesMan answers nothing there until the undo is done,\n"+
 			"but the agent is not told of it; 'yesman runs' lists the run, and 'yesman stop ID' ends it.")
@@ -118,7 +118,7 @@ func printUndoList(out io.Writer, result checkpoint.UndoResult, words [3]string)
 	list := bufio.NewWriter(out)
 	defer list.Flush()
 	for _, change := range result.Undone {
-		what := display.Line(change.Path, 0)
+		what := text.Line(change.Path, 0)
 		if change.Git != "" {
 			what = describeGit(change)
 		} else if change.Folder {
@@ -129,7 +129,7 @@ func printUndoList(out io.Writer, result checkpoint.UndoResult, words [3]string)
 	}
 	printLeft(list, result.Left)
 	for _, note := range result.Notes {
-		fmt.Fprintln(list, display.Line(note, 0))
+		fmt.Fprintln(list, text.Line(note, 0))
 	}
 }
 
@@ -139,7 +139,7 @@ func printLeft(out io.Writer, all []checkpoint.Left) {
 		if left.Conflict {
 			word = "conflict"
 		}
-		fmt.Fprintf(out, "  %-9s %s\n", word, display.Line(left.Path+": "+left.Reason, 0))
+		fmt.Fprintf(out, "  %-9s %s\n", word, text.Line(left.Path+": "+left.Reason, 0))
 	}
 }
 
@@ -155,7 +155,7 @@ func confirm(cmd *cobra.Command, question string) (agreed bool, err error) {
 	return false, errors.New("nothing was changed")
 }
 
-func recordUndo(cmd *cobra.Command, dirs appdir.Dirs, result checkpoint.UndoResult) {
+func recordUndo(cmd *cobra.Command, dirs paths.Dirs, result checkpoint.UndoResult) {
 	writer := history.NewWriter(dirs.State)
 	if err := errors.Join(writer.Append(result.Record()), writer.Close()); err != nil {
 		warn(cmd, err.Error())
@@ -165,7 +165,7 @@ func recordUndo(cmd *cobra.Command, dirs appdir.Dirs, result checkpoint.UndoResu
 func concludeUndo(out io.Writer, result checkpoint.UndoResult, done string) error {
 	switch {
 	case len(result.Undone) > 0:
-		fmt.Fprintf(out, "%s %s.\n", display.Count(len(result.Undone), "change"), done)
+		fmt.Fprintf(out, "%s %s.\n", text.Count(len(result.Undone), "change"), done)
 	case len(result.Left) == 0:
 		fmt.Fprintln(out, "There is nothing to take back.")
 	}
@@ -175,7 +175,7 @@ func concludeUndo(out io.Writer, result checkpoint.UndoResult, done string) erro
 	if len(result.Left) == 0 {
 		return nil
 	}
-	message := display.Count(len(result.Left), "path") + " left alone"
+	message := text.Count(len(result.Left), "path") + " left alone"
 	if slices.ContainsFunc(result.Left, func(left checkpoint.Left) bool { return left.Conflict }) {
 		message += "; add --force to take back the conflicts too"
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"yesman/internal/appdir"
 	"yesman/internal/checkpoint"
+	"yesman/internal/platform/paths"
 )
 
 // TestUndoScripts runs the transcripts in testdata/undo, in which these commands stand in for the app:
@@ -23,7 +23,7 @@ func TestUndoScripts(t *testing.T) {
 		Dir: filepath.Join("testdata", "undo"), RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			err := isolateScript(env)
-			store := checkpoint.Open(env.Getenv(appdir.HomeVariable))
+			store := checkpoint.Open(env.Getenv(paths.HomeVariable))
 			env.Values[storeKey{}] = store
 			env.Defer(func() { _ = store.Close(context.Background()) })
 			return err

@@ -9,10 +9,10 @@ import (
 	"unicode/utf8"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
-	"yesman/internal/folder"
 	"yesman/internal/history"
-	"yesman/internal/place"
+	"yesman/internal/platform/paths"
+	"yesman/internal/policy"
+	"yesman/internal/ui/text"
 )
 
 // resolveWorkspace finds the workspace that a name or a path stands for, or with neither
@@ -39,13 +39,13 @@ func resolveWorkspace(workspaces []api.Workspace, argument, cwd, home string) (f
 			return api.Workspace{}, false, fmt.Errorf("no workspace is called %q; give a folder's path, or one of:%s", argument, listWorkspaces(workspaces))
 		}
 	}
-	for _, same := range []func(string) string{folder.Key, resolvedKey} {
+	for _, same := range []func(string) string{paths.Key, resolvedKey} {
 		if i := slices.IndexFunc(workspaces, func(w api.Workspace) bool { return same(w.Path) == same(path) }); i >= 0 {
 			return workspaces[i], true, nil
 		}
 	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		return api.Workspace{}, false, fmt.Errorf("%s is a file; give a folder's path, or one of:%s", display.Line(path, 0), listWorkspaces(workspaces))
+		return api.Workspace{}, false, fmt.Errorf("%s is a file; give a folder's path, or one of:%s", text.Line(path, 0), listWorkspaces(workspaces))
 	}
 	return api.Workspace{Name: path, Path: path}, false, nil
 }
@@ -55,21 +55,21 @@ func resolveWorkspace(workspaces []api.Workspace, argument, cwd, home string) (f
 func absolutePath(argument, cwd, home string) (path string, explicit bool) {
 	first, rest, _ := strings.Cut(filepath.ToSlash(argument), "/")
 	switch {
-	case folder.IsWindows(argument), strings.HasPrefix(argument, "/"), strings.Contains(argument, "://"):
-		return folder.FromURI(argument), true
+	case paths.IsWindows(argument), strings.HasPrefix(argument, "/"), strings.Contains(argument, "://"):
+		return paths.FromURI(argument), true
 	case first == "~":
-		return folder.Clean(filepath.Join(home, rest)), true
+		return paths.Clean(filepath.Join(home, rest)), true
 	}
-	return folder.Clean(filepath.Join(cwd, argument)), first == "." || first == ".."
+	return paths.Clean(filepath.Join(cwd, argument)), first == "." || first == ".."
 }
 
-func resolvedKey(path string) string { return folder.Key(place.Resolve(path)) }
+func resolvedKey(path string) string { return paths.Key(policy.RealPath(path)) }
 
 func workspacesNamed(workspaces []api.Workspace, name string) []api.Workspace {
 	name = strings.ToLower(strings.TrimRight(filepath.ToSlash(name), "/"))
 	for _, matches := range []func(api.Workspace) bool{
 		func(w api.Workspace) bool { return strings.ToLower(w.Name) == name },
-		func(w api.Workspace) bool { return strings.HasSuffix(strings.ToLower(folder.Key(w.Path)), "/"+name) },
+		func(w api.Workspace) bool { return strings.HasSuffix(strings.ToLower(paths.Key(w.Path)), "/"+name) },
 	} {
 		if found := slices.DeleteFunc(slices.Clone(workspaces), func(w api.Workspace) bool { return !matches(w) }); len(found) > 0 {
 			return found
@@ -82,7 +82,7 @@ func workspaceHolding(workspaces []api.Workspace, cwd string) (api.Workspace, er
 	var innermost api.Workspace
 	resolvedCwd := resolvedKey(cwd)
 	for _, w := range workspaces {
-		holds := folder.Holds(w.Path, cwd) || folder.KeyHolds(resolvedKey(w.Path), resolvedCwd)
+		holds := paths.Holds(w.Path, cwd) || paths.KeyHolds(resolvedKey(w.Path), resolvedCwd)
 		if holds && len(w.Path) > len(innermost.Path) {
 			innermost = w
 		}
@@ -100,11 +100,11 @@ func listWorkspaces(workspaces []api.Workspace) string {
 	}
 	width := 0
 	for _, w := range workspaces {
-		width = max(width, utf8.RuneCountInString(display.Line(w.Name, 0)))
+		width = max(width, utf8.RuneCountInString(text.Line(w.Name, 0)))
 	}
 	var list strings.Builder
 	for _, w := range workspaces {
-		line := fmt.Sprintf("\n  %-*s  %s", width, display.Line(w.Name, 0), display.Line(w.Path, 0))
+		line := fmt.Sprintf("\n  %-*s  %s", width, text.Line(w.Name, 0), text.Line(w.Path, 0))
 		list.WriteString(strings.TrimRight(line, " "))
 	}
 	return list.String()
@@ -128,7 +128,7 @@ func workspaceArgument(argument string) string {
 
 func workspaceLabel(path string) string {
 	if _, home := surroundings(); path != "" {
-		return folder.Abbreviate(path, home)
+		return paths.Abbreviate(path, home)
 	}
 	return history.GlobalName
 }

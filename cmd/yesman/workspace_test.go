@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"yesman/internal/api"
-	"yesman/internal/folder/foldertest"
+	"yesman/internal/platform/paths/pathstest"
 )
 
 func TestResolve(t *testing.T) {
@@ -59,7 +59,7 @@ func TestResolve(t *testing.T) {
 
 func TestResolveFollowsALink(t *testing.T) {
 	target, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
-	foldertest.Link(t, target, link)
+	pathstest.Link(t, target, link)
 	for _, argument := range []string{"", link} {
 		if found, listed, err := resolveWorkspace([]api.Workspace{{Path: target}}, argument, link, ""); err != nil || !listed || found.Path != target {
 			t.Errorf("%q: got %+v, %t, %v", argument, found, listed, err)

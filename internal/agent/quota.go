@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // Quota is one limit on the use of models. It has the keys of "yesman quota --json".
@@ -19,13 +19,13 @@ func (q Quota) UsedUp() bool { return q.Remaining != nil && *q.Remaining <= 0 }
 
 // Describe words what remains: "25% left, resets in 2 h".
 func (q Quota) Describe(now time.Time) string {
-	text := "unknown"
+	words := "unknown"
 	if q.Remaining != nil {
 		// Rounded down, so that a figure never promises more than there is.
-		text = fmt.Sprintf("%d%% left", int(*q.Remaining*100+1e-6))
+		words = fmt.Sprintf("%d%% left", int(*q.Remaining*100+1e-6))
 	}
 	if q.Resets != nil && q.Resets.After(now) {
-		text += ", resets in " + display.Duration(max(q.Resets.Sub(now), time.Minute))
+		words += ", resets in " + text.Duration(max(q.Resets.Sub(now), time.Minute))
 	}
-	return text
+	return words
 }

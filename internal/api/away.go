@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"yesman/internal/config"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // DescribeAway says in one line what Away does under the general settings, and
@@ -23,7 +23,7 @@ func awayDeeds(settings config.Workspace) string {
 	var deeds []string
 	away := settings.Away
 	if away.Retries > 0 {
-		deeds = append(deeds, "retry up to "+display.Count(away.Retries, "time")+" after an error")
+		deeds = append(deeds, "retry up to "+text.Count(away.Retries, "time")+" after an error")
 	}
 	if away.AfterQuota {
 		deeds = append(deeds, "continue after a quota's reset")
@@ -35,7 +35,7 @@ func awayDeeds(settings config.Workspace) string {
 		deeds = append(deeds, "let the agent decide its questions")
 	}
 	if after := cmp.Or(settings.Guard.RejectAfter, away.RejectAfter); after > 0 {
-		deeds = append(deeds, "reject held commands after "+display.Duration(after))
+		deeds = append(deeds, "reject held commands after "+text.Duration(after))
 	}
 	if len(deeds) == 0 {
 		return "YesMan will only keep the computer awake, as the [away] settings allow no more."

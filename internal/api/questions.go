@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"yesman/internal/agent"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // answer sends replies only if they fit the questions, as an answer cannot be taken back.
@@ -31,7 +31,7 @@ func checkReplies(prompt agent.Prompt, replies []agent.Reply) error {
 	case len(questions) == 0:
 		return errors.New("this question can be answered only in Antigravity")
 	case len(replies) != len(questions):
-		return fmt.Errorf("this prompt has %s, but got %s", display.Count(len(questions), "question"), display.Count(len(replies), "answer"))
+		return fmt.Errorf("this prompt has %s, but got %s", text.Count(len(questions), "question"), text.Count(len(replies), "answer"))
 	}
 	for i, question := range questions {
 		if err := checkReply(question, replies[i]); err != nil {

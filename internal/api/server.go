@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"time"
 
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // The routes of the socket. A failure is a status other than 200, with its message as text.
@@ -71,7 +71,7 @@ func (s *Service) serveDo(ctx context.Context, w http.ResponseWriter, r *http.Re
 }
 
 func fail(w http.ResponseWriter, code int, err error) {
-	http.Error(w, display.MaskedLine(err.Error(), 0), code) // It may quote a server.
+	http.Error(w, text.MaskedLine(err.Error(), 0), code) // It may quote a server.
 }
 
 func (s *Service) serveChanges(w http.ResponseWriter, r *http.Request) {

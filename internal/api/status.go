@@ -6,9 +6,9 @@ import (
 
 	"yesman/assets"
 	"yesman/internal/agent"
-	"yesman/internal/folder"
 	"yesman/internal/guard"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
 )
 
 // State sums up a status or a workspace.
@@ -85,7 +85,7 @@ func (s Status) Folders() (paths []string) {
 // that workspace, of one inside it or of one around it.
 func (s Status) HasRunIn(workspace string) bool {
 	return slices.ContainsFunc(s.Runs, func(run Run) bool {
-		return run.IsAlive() && (run.Workspace == workspace || folder.Holds(workspace, run.Workspace) || folder.Holds(run.Workspace, workspace))
+		return run.IsAlive() && (run.Workspace == workspace || paths.Holds(workspace, run.Workspace) || paths.Holds(run.Workspace, workspace))
 	})
 }
 

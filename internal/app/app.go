@@ -17,14 +17,13 @@ import (
 
 	"yesman/internal/api"
 	"yesman/internal/app/handover"
-	"yesman/internal/appdir"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
-	"yesman/internal/folder"
 	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/internal/platform/backlog"
 	"yesman/internal/platform/desktop"
+	"yesman/internal/platform/paths"
 	"yesman/internal/ui/notify"
 	"yesman/internal/ui/page"
 	"yesman/lsclient"
@@ -41,7 +40,7 @@ const gcPercent = 50
 
 // Options say how to run.
 type Options struct {
-	Dirs     appdir.Dirs
+	Dirs     paths.Dirs
 	Version  string
 	Headless bool
 	// Simulated marks everything that is shown as the demo's, and Home is then
@@ -172,7 +171,7 @@ func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{},
 	a.page = page.New(page.Options{
 		Service: a.service, Quitting: quitting, Checkpoints: checkpoints, HistoryDir: a.Dirs.State, Home: a.Home,
 		Record: func(record history.Record) {
-			name := cmp.Or(folder.Names([]string{record.Workspace}, history.GlobalName)[0], history.GlobalName)
+			name := cmp.Or(paths.Names([]string{record.Workspace}, history.GlobalName)[0], history.GlobalName)
 			a.dispatch(api.Event{Record: record, WorkspaceName: name, Quiet: true})
 		},
 	})

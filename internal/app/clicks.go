@@ -8,11 +8,11 @@ import (
 
 	"yesman/internal/api"
 	"yesman/internal/app/doctor"
-	"yesman/internal/atomicfile"
 	"yesman/internal/config"
-	"yesman/internal/display"
 	"yesman/internal/platform/autostart"
 	"yesman/internal/platform/desktop"
+	"yesman/internal/platform/files"
+	"yesman/internal/secret"
 	"yesman/internal/ui/notify"
 	"yesman/tray"
 )
@@ -35,7 +35,7 @@ func (a *app) perform(ctx context.Context, action tray.Action) {
 	try := func() {
 		a.lastFailure.Store(nil)
 		if err := a.carryOut(ctx, action); err != nil && ctx.Err() == nil {
-			cause := display.Mask(err.Error())
+			cause := secret.Mask(err.Error())
 			a.log.Warn("a click failed", "error", cause)
 			a.lastFailure.Store(&failure{cause, time.Now()})
 			a.notifications.Tell(notify.Message{Title: "YesMan could not do that", Body: cause, Urgent: true, Tag: "click"})
@@ -107,7 +107,7 @@ func (a *app) diagnose(ctx context.Context) error {
 		return err
 	}
 	file := filepath.Join(a.Dirs.State, "diagnosis.txt")
-	if err := atomicfile.Write(file, []byte(doctor.Examine(ctx, machine, a.Dirs, a.Version).Text), 0o600); err != nil {
+	if err := files.WriteAtomic(file, []byte(doctor.Examine(ctx, machine, a.Dirs, a.Version).Text), 0o600); err != nil {
 		return err
 	}
 	return desktop.Edit(file)

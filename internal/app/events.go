@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
 	"yesman/internal/history"
 	"yesman/internal/ui/alert"
+	"yesman/internal/ui/text"
 )
 
 const (
@@ -35,15 +35,15 @@ func (a *app) dispatch(event api.Event) {
 
 // printEvent writes a line to the log and, where there is no tray, to the console.
 func (a *app) printEvent(event api.Event) {
-	label, text := eventLabel(event), display.MaskedLine(event.Text, maxEventLine)
-	a.log.Info(label, "workspace", event.WorkspaceName, "kind", event.Kind, "text", text, "rule", event.Rule)
+	label, words := eventLabel(event), text.MaskedLine(event.Text, maxEventLine)
+	a.log.Info(label, "workspace", event.WorkspaceName, "kind", event.Kind, "text", words, "rule", event.Rule)
 	if !a.Headless && !a.Simulated {
 		return
 	}
-	where := display.Line(cmp.Or(event.WorkspaceName, "YesMan"), 0)
-	line := fmt.Sprintf("%s  %-9s %s  %s", event.Time.Format(time.TimeOnly), label, where, text)
+	where := text.Line(cmp.Or(event.WorkspaceName, "YesMan"), 0)
+	line := fmt.Sprintf("%s  %-9s %s  %s", event.Time.Format(time.TimeOnly), label, where, words)
 	if why := cmp.Or(event.Error, event.Reason); why != "" {
-		line += "  (" + display.MaskedLine(why, maxEventLine) + ")"
+		line += "  (" + text.MaskedLine(why, maxEventLine) + ")"
 	}
 	a.say(line)
 }

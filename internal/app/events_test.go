@@ -8,15 +8,15 @@ import (
 	"testing"
 
 	"yesman/internal/api"
-	"yesman/internal/appdir"
 	"yesman/internal/config"
 	"yesman/internal/history"
 	"yesman/internal/platform/backlog"
+	"yesman/internal/platform/paths"
 )
 
 // newIdleApp returns a headless app of which nothing runs.
 func newIdleApp(t *testing.T) *app {
-	return newApp(Options{Dirs: appdir.Under(t.TempDir()), Headless: true}, nil, nil, func() {})
+	return newApp(Options{Dirs: paths.Under(t.TempDir()), Headless: true}, nil, nil, func() {})
 }
 
 func ended() context.Context {

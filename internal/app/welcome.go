@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"strings"
 
-	"yesman/internal/atomicfile"
 	"yesman/internal/config"
+	"yesman/internal/platform/files"
 	"yesman/internal/ui/notify"
 )
 
@@ -26,7 +26,7 @@ func (a *app) welcome() {
 	if a.notifications != nil && settings.Notifications != config.NotifyOff {
 		a.notifications.Tell(first.message())
 	}
-	if err := atomicfile.Write(marker, nil, 0o600); err != nil {
+	if err := files.WriteAtomic(marker, nil, 0o600); err != nil {
 		a.log.Warn("the welcome will be shown again", "error", err)
 	}
 }

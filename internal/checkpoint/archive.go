@@ -16,8 +16,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"yesman/internal/checkpoint/objects"
-	"yesman/internal/folder"
-	"yesman/internal/private"
+	"yesman/internal/platform/files"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -36,7 +36,7 @@ type archive struct {
 }
 
 func (s *Store) archive(workspace string) archive {
-	sum := sha256.Sum256([]byte(folder.Key(workspace)))
+	sum := sha256.Sum256([]byte(paths.Key(workspace)))
 	key := hex.EncodeToString(sum[:])[:keyLength]
 	return archive{s, key, filepath.Join(s.dir, key)}
 }
@@ -72,7 +72,7 @@ func (s *Store) create() error {
 		if err := os.MkdirAll(s.dir, 0o700); err != nil {
 			return err
 		}
-		if err := cmp.Or(s.checkFormat(), private.Restrict(s.dir)); err != nil {
+		if err := cmp.Or(s.checkFormat(), files.Restrict(s.dir)); err != nil {
 			return err
 		}
 		if err := os.WriteFile(filepath.Join(s.dir, formatFile), []byte(format+"\n"), 0o600); err != nil {

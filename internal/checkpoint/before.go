@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // partialTime is the least time that saving just a command's targets is given.
@@ -52,7 +52,7 @@ func (s *session) beforeWhole(c call[Cover], scope Scope, command Command) error
 		r := newRecord(s.workspace, command, rootsOf(all))
 		r.survey(all)
 		for _, path := range scope.folders() {
-			if len(whole) < len(scope.Folders) && !slices.ContainsFunc(rootsOf(whole), root{Folder: exactText(folder.Resolve(path))}.hasFolder) {
+			if len(whole) < len(scope.Folders) && !slices.ContainsFunc(rootsOf(whole), root{Folder: exactText(paths.Resolve(path))}.hasFolder) {
 				r.Uncovered = "the folder " + path + ", which gets no whole checkpoints"
 			}
 		}

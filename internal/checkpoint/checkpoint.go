@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"yesman/internal/appdir"
 	"yesman/internal/checkpoint/disk"
+	"yesman/internal/platform/paths"
 )
 
 // Store is the checkpoints of all workspaces. It is safe for concurrent use, also beside other processes.
@@ -32,7 +32,7 @@ type Store struct {
 // Open returns the store in YesMan's state folder. It touches no disk.
 func Open(stateDir string) *Store {
 	return &Store{
-		stateDir: stateDir, dir: appdir.Dirs{State: stateDir}.Checkpoints(), freeSpace: disk.Free,
+		stateDir: stateDir, dir: paths.Dirs{State: stateDir}.Checkpoints(), freeSpace: disk.Free,
 		sessions: map[string]*session{}, open: map[string]*pending{},
 	}
 }

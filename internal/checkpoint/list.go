@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/folder"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
 )
 
 // Last stands for the newest checkpoint whose command changed something.
@@ -104,7 +104,7 @@ func (s *Store) Latest(ctx context.Context, dir string, force bool) (string, err
 	holds := map[string]bool{}
 	elsewhere := func(r *record) bool {
 		if _, known := holds[r.Workspace]; !known {
-			holds[r.Workspace] = folder.Holds(r.Workspace, dir) || folder.Holds(r.base(), dir)
+			holds[r.Workspace] = paths.Holds(r.Workspace, dir) || paths.Holds(r.base(), dir)
 		}
 		return !holds[r.Workspace]
 	}

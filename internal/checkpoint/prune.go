@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/atomicfile"
 	"yesman/internal/checkpoint/tree"
 	"yesman/internal/history"
+	"yesman/internal/platform/files"
 )
 
 const (
@@ -141,7 +141,7 @@ func (a archive) setRecords(records []*record) error {
 	for _, r := range records {
 		lines.Write(r.line()[1:])
 	}
-	return a.store.gate.Do(func() error { return atomicfile.Write(filepath.Join(a.dir, recordsFile), lines.Bytes(), 0o600) })
+	return a.store.gate.Do(func() error { return files.WriteAtomic(filepath.Join(a.dir, recordsFile), lines.Bytes(), 0o600) })
 }
 
 // removeLeftovers deletes the temporary files and the locks of processes that were killed.

@@ -10,7 +10,7 @@ import (
 
 	"yesman/internal/checkpoint/rewind"
 	"yesman/internal/checkpoint/tree"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // Restored says what Restore wrote.
@@ -52,11 +52,11 @@ func (s *Store) Restore(ctx context.Context, id, dir string, progress Progress) 
 	return restored, err
 }
 
-func restoredNames(paths []string) []string {
-	if len(paths) == 1 {
+func restoredNames(list []string) []string {
+	if len(list) == 1 {
 		return []string{""}
 	}
-	names := folder.Names(paths, "")
+	names := paths.Names(list, "")
 	for i, name := range names {
 		if !filepath.IsLocal(name) {
 			names[i] = fmt.Sprint("folder-", i+1)

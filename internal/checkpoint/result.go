@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"yesman/internal/checkpoint/rewind"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/ui/text"
 )
 
 // UndoResult says what an undo did or, in a dry run, would do.
@@ -44,7 +44,7 @@ func undoText(of Checkpoint, run bool) string {
 
 // Record returns the history's record of an undo that wrote something, as one with a Checkpoint did.
 func (r UndoResult) Record() history.Record {
-	reason := display.Count(len(r.Undone), "change") + " of checkpoint " + r.Of.ID + " taken back"
+	reason := text.Count(len(r.Undone), "change") + " of checkpoint " + r.Of.ID + " taken back"
 	if len(r.Left) > 0 {
 		reason += fmt.Sprintf(", %d left alone", len(r.Left))
 	}

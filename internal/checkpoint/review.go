@@ -11,7 +11,7 @@ import (
 
 	"yesman/internal/checkpoint/rewind"
 	"yesman/internal/checkpoint/tree"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // review is a selection opened for reading, while nothing of it can be pruned.
@@ -154,8 +154,8 @@ func (v *review) compareRoot(r *record, i int, paths []string) error {
 }
 
 // within turns the person's paths into paths in a root.
-func (v *review) within(r root, paths []string) (inside []string) {
-	for _, path := range paths {
+func (v *review) within(r root, list []string) (inside []string) {
+	for _, path := range list {
 		if os.PathSeparator == '\\' {
 			path = strings.ReplaceAll(path, "/", `\`)
 		}
@@ -164,7 +164,7 @@ func (v *review) within(r root, paths []string) (inside []string) {
 		} else if rest, found := relative(v.target.Workspace, filepath.Clean(path)); found {
 			path = filepath.Join(v.base, rest)
 		}
-		if rest, found := relative(string(r.Folder), filepath.Clean(path)); found || folder.Holds(path, string(r.Folder)) {
+		if rest, found := relative(string(r.Folder), filepath.Clean(path)); found || paths.Holds(path, string(r.Folder)) {
 			inside = append(inside, rest)
 		}
 	}

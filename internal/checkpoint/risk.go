@@ -11,7 +11,7 @@ import (
 
 	"yesman/internal/checkpoint/rewind"
 	"yesman/internal/checkpoint/tree"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 func exists(path string) bool {
@@ -45,7 +45,7 @@ func (s *session) atRisk(ctx context.Context, saver *saver, run string, targets 
 func (s saved) eachLacking(targets []string, lacksCopy func(tree.Kind) bool, found func(path string)) {
 	for _, target := range targets {
 		within, isUnder := relative(string(s.Folder), target)
-		if !isUnder && !folder.Holds(target, string(s.Folder)) {
+		if !isUnder && !paths.Holds(target, string(s.Folder)) {
 			continue
 		}
 		met := within == "" && s.entry.Kind == tree.Folder

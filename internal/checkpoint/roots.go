@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"yesman/internal/checkpoint/rewind"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 func (sc Scope) folders() []string {
@@ -20,7 +20,7 @@ func (sc Scope) folders() []string {
 
 // relative returns path within parent, with "/". Both are real paths.
 func relative(parent, path string) (rest string, within bool) {
-	if !folder.Holds(parent, path) {
+	if !paths.Holds(parent, path) {
 		return "", false
 	}
 	split := func(p string) []string {
@@ -34,9 +34,9 @@ func Excluded(workspace, home string) error {
 	switch {
 	case workspace == "":
 		return &UnavailableError{"a conversation without a folder gets no whole checkpoints"}
-	case filepath.IsAbs(workspace) && filepath.Dir(workspace) == filepath.Clean(workspace), strings.HasSuffix(folder.Key(workspace), "/"):
+	case filepath.IsAbs(workspace) && filepath.Dir(workspace) == filepath.Clean(workspace), strings.HasSuffix(paths.Key(workspace), "/"):
 		return &UnavailableError{"a drive's root gets no whole checkpoints"}
-	case folder.Holds(workspace, home):
+	case paths.Holds(workspace, home):
 		return &UnavailableError{"the home folder, or one above it, gets no whole checkpoints"}
 	}
 	return nil
@@ -48,7 +48,7 @@ func (s *Store) wholeRoots(scope Scope) (roots []root, err error) {
 		return nil, err
 	}
 	for _, path := range scope.folders() {
-		r := root{Folder: exactText(folder.Resolve(path))}
+		r := root{Folder: exactText(paths.Resolve(path))}
 		refusal := cmp.Or(Excluded(path, scope.Home), s.examine(string(r.Folder), scope.Home))
 		switch err = cmp.Or(err, refusal); {
 		case refusal != nil && path == scope.Workspace:
@@ -71,18 +71,18 @@ func (s *Store) examine(path, home string) error {
 	if info, err := os.Stat(path); !filepath.IsAbs(path) || err != nil || !info.IsDir() {
 		return &UnavailableError{"the folder cannot be found on this computer"}
 	}
-	if folder.Key(path) == folder.Key(folder.Resolve(s.stateDir)) || folder.Holds(folder.Resolve(s.dir), path) {
+	if paths.Key(path) == paths.Key(paths.Resolve(s.stateDir)) || paths.Holds(paths.Resolve(s.dir), path) {
 		return &UnavailableError{"YesMan's own folder gets no checkpoints"}
 	}
 	if filepath.IsAbs(home) {
-		home = folder.Resolve(home)
+		home = paths.Resolve(home)
 	}
 	return Excluded(path, home)
 }
 
 // skips returns the paths under a root that others save, and YesMan's own state, which an undo must never take back.
 func (s *Store) skips(r root, others []root) (skip []exactText) {
-	for _, other := range append([]root{{Folder: exactText(folder.Resolve(s.stateDir))}}, others...) {
+	for _, other := range append([]root{{Folder: exactText(paths.Resolve(s.stateDir))}}, others...) {
 		if rest, within := relative(string(r.Folder), string(other.Folder)); within && rest != "" {
 			skip = append(skip, exactText(rest))
 		}
@@ -97,9 +97,9 @@ func resolveTargets(destroys []string, folders []string) (targets []string) {
 			continue
 		}
 		if path = filepath.Clean(path); slices.Contains(folders, path) {
-			targets = append(targets, folder.Resolve(path))
+			targets = append(targets, paths.Resolve(path))
 		} else {
-			targets = append(targets, filepath.Join(folder.Resolve(filepath.Dir(path)), filepath.Base(path)))
+			targets = append(targets, filepath.Join(paths.Resolve(filepath.Dir(path)), filepath.Base(path)))
 		}
 	}
 	slices.Sort(targets)
@@ -111,18 +111,18 @@ func (s *Store) partialRoots(scope Scope, targets []string, whole []root) (roots
 	var bases []string
 	for _, path := range scope.folders() {
 		if filepath.IsAbs(path) {
-			bases = append(bases, folder.Resolve(path))
+			bases = append(bases, paths.Resolve(path))
 		}
 	}
 	only := map[string][]exactText{}
 	var last string
 	for _, target := range widen(targets) {
-		if folder.Holds(last, target) || slices.ContainsFunc(whole, func(r root) bool { return folder.Holds(string(r.Folder), target) }) {
+		if paths.Holds(last, target) || slices.ContainsFunc(whole, func(r root) bool { return paths.Holds(string(r.Folder), target) }) {
 			continue
 		}
 		last = target
 		base := filepath.Dir(target)
-		if i := slices.IndexFunc(bases, func(base string) bool { return folder.Holds(base, target) }); i >= 0 {
+		if i := slices.IndexFunc(bases, func(base string) bool { return paths.Holds(base, target) }); i >= 0 {
 			base = bases[i]
 		}
 		if len(only[base]) == 0 {
@@ -150,7 +150,7 @@ func widen(targets []string) (widened []string) {
 			widened = append(widened, target)
 		}
 	}
-	key := func(path string) string { return strings.ReplaceAll(folder.Key(path), "/", "\x00") }
+	key := func(path string) string { return strings.ReplaceAll(paths.Key(path), "/", "\x00") }
 	slices.SortFunc(widened, func(a, b string) int { return cmp.Compare(key(a), key(b)) })
 	return widened
 }
@@ -177,5 +177,5 @@ func (r *record) base() string {
 			return r.Workspace
 		}
 	}
-	return folder.Resolve(r.Workspace)
+	return paths.Resolve(r.Workspace)
 }

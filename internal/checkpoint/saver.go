@@ -12,7 +12,7 @@ import (
 
 	"yesman/internal/checkpoint/objects"
 	"yesman/internal/checkpoint/tree"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // saver saves folders into one archive, for one goroutine at a time.
@@ -134,7 +134,7 @@ func (s *saver) scan(ctx context.Context, r root, how effort) (*tree.Scan, error
 }
 
 // isReal reports whether no folder on the way to path has become a link, which would lead somewhere else.
-func isReal(path string) bool { return folder.Key(folder.Resolve(path)) == folder.Key(path) }
+func isReal(path string) bool { return paths.Key(paths.Resolve(path)) == paths.Key(path) }
 
 // save saves a root's folder as it is now.
 func (s *saver) save(ctx context.Context, r root, how effort) (saved, error) {

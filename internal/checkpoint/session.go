@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"yesman/internal/checkpoint/tree"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -54,7 +54,7 @@ type runPath struct{ run, path string }
 func (s *Store) session(workspace string) *session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	key := folder.Key(workspace)
+	key := paths.Key(workspace)
 	if s.sessions[key] == nil {
 		a := s.archive(workspace)
 		ctx, cancel := context.WithCancel(context.Background())
@@ -175,8 +175,8 @@ func (s *Store) Prepare(ctx context.Context, scope Scope) error {
 func (s *Store) Release(workspace string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if session := s.sessions[folder.Key(workspace)]; session != nil {
-		delete(s.sessions, folder.Key(workspace))
+	if session := s.sessions[paths.Key(workspace)]; session != nil {
+		delete(s.sessions, paths.Key(workspace))
 		session.cancel()
 		s.working.start(session.end)
 	}

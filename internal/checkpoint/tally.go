@@ -3,7 +3,7 @@ package checkpoint
 import (
 	"yesman/internal/checkpoint/rewind"
 	"yesman/internal/checkpoint/tree"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // A loss is large at this many files, or at half of a workspace but no fewer than smallestLargeLoss.
@@ -34,7 +34,7 @@ func (r *record) survey(all []saved) {
 		visit(one.root, "", one.entry, false)
 	}
 	if unsaved > 0 {
-		r.Uncovered = display.Count(unsaved, "file") + " with no copy, such as " + r.Unsaved[0]
+		r.Uncovered = text.Count(unsaved, "file") + " with no copy, such as " + r.Unsaved[0]
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -55,6 +55,6 @@ func (s *Store) Undoing(workspace string) bool {
 		return true // It is being written this moment.
 	}
 	return slices.ContainsFunc(convert[string](folders), func(path string) bool {
-		return path == workspace || folder.Holds(path, workspace) || folder.Holds(workspace, path)
+		return path == workspace || paths.Holds(path, workspace) || paths.Holds(workspace, path)
 	})
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 const patience = time.Minute
@@ -40,7 +40,7 @@ type world struct {
 func newWorld(t *testing.T, files map[string]string) *world { return newWorldIn(t, t.TempDir(), files) }
 
 func newWorldIn(t tester, top string, files map[string]string) *world {
-	top = folder.Resolve(top)
+	top = paths.Resolve(top)
 	w := &world{t: t, top: top, dir: filepath.Join(top, "app"), run: "run-1"}
 	w.scope = Scope{Workspace: w.dir, Home: filepath.Join(top, "home")}
 	w.must(os.Mkdir(w.dir, 0o755))

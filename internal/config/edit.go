@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // The methods of this file return a document's text with one change, and with
@@ -69,7 +69,7 @@ func (d document) withSection(text string) []byte {
 
 // withBlock adds a block for the one folder workspace.
 func (d document) withBlock(workspace, name, written string) []byte {
-	header := blockHeader(escapeWildcards.Replace(folder.Clean(workspace)))
+	header := blockHeader(escapeWildcards.Replace(paths.Clean(workspace)))
 	return d.insertLines(len(d.text), "\n"+header+name+" = "+written+"\n")
 }
 
@@ -149,7 +149,7 @@ func (d document) replace(at span, text string) []byte {
 // ownBlock returns the block of the one folder workspace in which a key decides
 // for it: the last one that no later block overrides.
 func (d document) ownBlock(workspace, name string) (own block, found bool) {
-	folderKey := folder.Key(workspace)
+	folderKey := paths.Key(workspace)
 	for i, candidate := range slices.Backward(d.settings.overrides) {
 		if !candidate.path.matches(folderKey) {
 			continue

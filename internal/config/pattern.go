@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // pattern is the path of a [[workspace]] block. In it * stands for any text,
@@ -24,7 +24,7 @@ var (
 )
 
 func compilePattern(text string) (pattern, error) {
-	folderKey, flags := folder.Key(text), "(?s)"
+	folderKey, flags := paths.Key(text), "(?s)"
 	if strings.HasPrefix(text, "*") {
 		// Nothing tells which system's paths are meant, so match those of any.
 		folderKey, flags = strings.ReplaceAll(folderKey, `\`, "/"), "(?is)"
@@ -37,7 +37,7 @@ func compilePattern(text string) (pattern, error) {
 	return pattern{text: text, wildcard: wildcard}, err
 }
 
-// matches takes a result of folder.Key.
+// matches takes a result of paths.Key.
 func (p pattern) matches(folderKey string) bool {
 	if p.wildcard != nil {
 		return p.wildcard.MatchString(folderKey)

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"yesman/internal/atomicfile"
+	"yesman/internal/platform/files"
 )
 
 //go:embed defaults.toml
@@ -103,7 +103,7 @@ func save(path string, content []byte) error {
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
-	if err := atomicfile.Write(path, content, mode); err != nil {
+	if err := files.WriteAtomic(path, content, mode); err != nil {
 		return fmt.Errorf("cannot save the settings: %w", err)
 	}
 	return nil

@@ -8,8 +8,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"yesman/internal/app/launch"
-	"yesman/internal/folder"
 	"yesman/internal/guard"
+	"yesman/internal/platform/paths"
 )
 
 // Notifications says which events raise a desktop notification.
@@ -120,7 +120,7 @@ func (s Settings) For(path string) Workspace {
 	if path == "" || len(s.overrides) == 0 {
 		return s.Workspace
 	}
-	merged, folderKey := s, folder.Key(path)
+	merged, folderKey := s, paths.Key(path)
 	for _, block := range s.overrides {
 		if block.path.matches(folderKey) {
 			for _, k := range block.keys {

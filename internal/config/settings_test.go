@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"yesman/internal/app/launch"
-	"yesman/internal/folder"
 	"yesman/internal/guard"
+	"yesman/internal/platform/paths"
 )
 
 const everyKey = `
@@ -65,7 +65,7 @@ reject_after = "1h"
 var withoutOverrides = cmpopts.IgnoreUnexported(Settings{})
 
 func setHome(t *testing.T) string {
-	home := folder.Clean(t.TempDir())
+	home := paths.Clean(t.TempDir())
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
 	return home

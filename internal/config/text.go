@@ -10,7 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 var (
@@ -123,16 +123,16 @@ func resolvePath(v value, text string) (string, error) {
 	if !isFullPath(path) {
 		return "", v.errorf("needs a full path, or one that starts with ~, not %s", v.shown())
 	}
-	return folder.FromURI(path), nil
+	return paths.FromURI(path), nil
 }
 
 // isFullPath takes in a remote window's URI, which is the path of its workspace.
 func isFullPath(path string) bool {
-	return strings.HasPrefix(path, "/") || folder.IsWindows(path) || strings.Contains(path, "://")
+	return strings.HasPrefix(path, "/") || paths.IsWindows(path) || strings.Contains(path, "://")
 }
 
 func expandHome(path string) (string, error) {
-	rest, atHome := folder.CutHome(path)
+	rest, atHome := paths.CutHome(path)
 	if !atHome {
 		return path, nil
 	}
@@ -140,7 +140,7 @@ func expandHome(path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot expand ~: %w", err)
 	}
-	return folder.Clean(home + strings.ReplaceAll(rest, `\`, "/")), nil
+	return paths.Clean(home + strings.ReplaceAll(rest, `\`, "/")), nil
 }
 
 // quote writes text as a TOML string. Control characters become \u escapes,

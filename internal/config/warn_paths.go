@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -27,7 +27,7 @@ const mostEntries = 200
 func (d document) pathWarnings(workspaces []string) []fault {
 	var found []fault
 	for i, o := range judged(d.settings.overrides) {
-		if len(found) >= maxWarnings || slices.ContainsFunc(workspaces, func(w string) bool { return o.path.matches(folder.Key(w)) }) {
+		if len(found) >= maxWarnings || slices.ContainsFunc(workspaces, func(w string) bool { return o.path.matches(paths.Key(w)) }) {
 			continue
 		}
 		cause, meant := misdirection(o.path, workspaces)
@@ -35,9 +35,9 @@ func (d document) pathWarnings(workspaces []string) []fault {
 		hasTwin := func(other override) bool { return other.path.text == meant }
 		if cause != "" && !slices.ContainsFunc(d.settings.overrides, hasTwin) {
 			e, _ := d.outline.blocks[i].find(keyPath)
-			if _, atHome := folder.CutHome(e.text); atHome {
+			if _, atHome := paths.CutHome(e.text); atHome {
 				home, _ := os.UserHomeDir()
-				meant = folder.Abbreviate(meant, home)
+				meant = paths.Abbreviate(meant, home)
 			}
 			found = append(found, warnf(e.span, "the [[workspace]] path %s %s. Write path = %s", quote(e.text), cause, quote(meant)))
 		}
@@ -48,7 +48,7 @@ func (d document) pathWarnings(workspaces []string) []fault {
 // misdirection says why p seems to match no workspace, and which path would.
 func misdirection(p pattern, workspaces []string) (cause, meant string) {
 	if trimmed := strings.TrimSpace(p.text); trimmed != p.text && !exists(p.name()) {
-		return "ends in a space", folder.Clean(trimmed)
+		return "ends in a space", paths.Clean(trimmed)
 	}
 	// dir is the part before the first wildcard, and rest is what follows it.
 	dir, rest := p.name(), ""
@@ -65,14 +65,14 @@ func misdirection(p pattern, workspaces []string) (cause, meant string) {
 	if target := linkTarget(dir); target != "" {
 		return "goes through a link, so it misses a workspace that is opened by its real path", target + rest
 	}
-	isOpen := slices.ContainsFunc(workspaces, func(w string) bool { return folder.Key(w) == folder.Key(dir) })
+	isOpen := slices.ContainsFunc(workspaces, func(w string) bool { return paths.Key(w) == paths.Key(dir) })
 	switch {
 	case rest != "" && strings.Trim(rest, `/\*`) == "" && (isOpen || isProject(dir)):
 		return "matches the folders under that workspace, but not the workspace itself", dir
 	case rest == "" && (holdsAny(dir, workspaces) || holdsProjects(dir)):
 		return "matches that folder alone, not the workspaces under it", filepath.Join(dir, "*")
 	}
-	if i := slices.IndexFunc(workspaces, func(w string) bool { return folder.Holds(w, dir) }); i >= 0 && rest == "" && !isProject(dir) {
+	if i := slices.IndexFunc(workspaces, func(w string) bool { return paths.Holds(w, dir) }); i >= 0 && rest == "" && !isProject(dir) {
 		return "lies inside a workspace, but a block must match a whole one", workspaces[i]
 	}
 	return "", ""
@@ -120,20 +120,20 @@ func nearestFolder(dir string) string {
 // linkTarget returns where dir really is, or "". A link at or above the home
 // folder does not count, since programs open their folders through it.
 func linkTarget(dir string) string {
-	target, err := folder.Real(dir)
-	if home, _ := os.UserHomeDir(); err == nil && folder.Holds(home, dir) {
-		if rest, err := filepath.Rel(folder.Resolve(home), target); err == nil && filepath.IsLocal(rest) {
+	target, err := paths.Real(dir)
+	if home, _ := os.UserHomeDir(); err == nil && paths.Holds(home, dir) {
+		if rest, err := filepath.Rel(paths.Resolve(home), target); err == nil && filepath.IsLocal(rest) {
 			target = filepath.Join(home, rest)
 		}
 	}
-	if err != nil || folder.Key(target) == folder.Key(dir) {
+	if err != nil || paths.Key(target) == paths.Key(dir) {
 		return ""
 	}
 	return target
 }
 
 func holdsAny(dir string, workspaces []string) bool {
-	return !isProject(dir) && slices.ContainsFunc(workspaces, func(w string) bool { return folder.Holds(dir, w) })
+	return !isProject(dir) && slices.ContainsFunc(workspaces, func(w string) bool { return paths.Holds(dir, w) })
 }
 
 // isProject reports whether dir looks like a workspace.
@@ -141,7 +141,7 @@ func isProject(dir string) bool {
 	home, _ := os.UserHomeDir()
 	entries := someEntries(dir)
 	files, folders := countVisible(entries)
-	return folder.Key(dir) != folder.Key(home) && (files > 0 && folders == 0 || slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+	return paths.Key(dir) != paths.Key(home) && (files > 0 && folders == 0 || slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		return projectFiles.Matches(e.Name()) || sourceFolders.Has(e.Name())
 	}))
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/display"
 	"yesman/internal/guard/words"
+	"yesman/internal/ui/text"
 )
 
 // A misspelling is a way of writing a command pattern that matches nothing
@@ -97,7 +97,7 @@ const oneDashPrograms words.List = "terraform tofu terragrunt packer vault go fi
 func withPlainSigns(pattern string) []string {
 	program, _, _ := strings.Cut(strings.ToLower(pattern), " ")
 	pattern = strings.Map(func(r rune) rune {
-		if display.IsInvisible(r) {
+		if text.IsInvisible(r) {
 			return -1
 		}
 		return r

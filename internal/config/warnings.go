@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/display"
-	"yesman/internal/folder"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/paths"
+	"yesman/internal/ui/text"
 )
 
 const (
@@ -46,7 +46,7 @@ func (s Settings) Warnings(workspaces ...string) []string {
 	slices.SortStableFunc(found, func(a, b fault) int { return cmp.Compare(a.offset, b.offset) })
 	var warnings []string
 	for _, f := range found[:min(len(found), maxWarnings)] {
-		warnings = append(warnings, display.MaskedLine(located(doc.text, f).Error(), maxWarningLength))
+		warnings = append(warnings, text.MaskedLine(located(doc.text, f).Error(), maxWarningLength))
 	}
 	return warnings
 }
@@ -85,7 +85,7 @@ func (d document) droppedLists(name string) []fault {
 		}
 		path := d.settings.overrides[i].path
 		replaced, _ := d.outline.top.find(name)
-		whose, folderKey := "the general list", folder.Key(path.name())
+		whose, folderKey := "the general list", paths.Key(path.name())
 		for _, j := range earlier {
 			if d.settings.overrides[j].path.matches(folderKey) {
 				replaced, _ = d.outline.blocks[j].find(name)

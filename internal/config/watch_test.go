@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"yesman/internal/folder/foldertest"
+	"yesman/internal/platform/paths/pathstest"
 )
 
 // watchLaunch returns a function that lets time pass, and then expects the
@@ -97,7 +97,7 @@ func TestWatchABrokenLink(t *testing.T) {
 			if linkFolder {
 				target, path = filepath.Dir(file), filepath.Join(link, "config.toml")
 			}
-			foldertest.Link(t, target, link)
+			pathstest.Link(t, target, link)
 			must(t, os.Rename(target, target+".moved"))
 			for _, err := range []error{EnsureFile(path), Set(path, "keep_awake", "true")} {
 				if err == nil || !strings.Contains(err.Error(), "is a link to "+target) {

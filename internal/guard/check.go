@@ -6,12 +6,12 @@ import (
 	"strings"
 	"unicode"
 
-	"yesman/internal/display"
-	"yesman/internal/folder"
 	"yesman/internal/guard/follow"
 	"yesman/internal/guard/rules"
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
+	"yesman/internal/platform/paths"
+	"yesman/internal/secret"
 )
 
 // commandRules are the rules over simple commands, other than Self, in the order in which they are asked.
@@ -165,11 +165,11 @@ func (j judgement) holdFor(c *simple.Command, rule Rule, reason string) Verdict 
 	// A variable may have carried a secret into the reason.
 	reason = reason[:min(len(reason), maxMasked)]
 	for _, text := range append([]string{j.request.Command}, j.Files[:min(len(j.Files), maxMaskedFiles)]...) {
-		reason = display.MaskWith(reason, text[:min(len(text), maxMasked)])
+		reason = secret.MaskWith(reason, text[:min(len(text), maxMasked)])
 	}
 	for from := c; from != nil; from = from.Outer {
 		if file := from.At.File; file != "" {
-			if cwd := j.request.Place.site().Cwd; folder.Holds(cwd, file) && len(file) > len(cwd) {
+			if cwd := j.request.Place.site().Cwd; paths.Holds(cwd, file) && len(file) > len(cwd) {
 				file = strings.TrimLeft(file[len(cwd):], `/\`)
 			}
 			reason = fmt.Sprintf("%s:%d: %s", file, from.At.Line, reason)

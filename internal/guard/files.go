@@ -3,8 +3,8 @@ package guard
 import (
 	"strings"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard/site"
+	"yesman/internal/platform/paths"
 )
 
 // CheckRead judges a prompt to read the file or folder at path. It holds a key,
@@ -32,10 +32,10 @@ func CheckEdit(path string, place Place) Verdict {
 func (p Place) resolve(path string) site.Path {
 	where := p.site()
 	if strings.HasPrefix(path, "file://") {
-		path = folder.FromURI(path)
+		path = paths.FromURI(path)
 	}
-	if rest, atHome := folder.CutHome(path); atHome {
+	if rest, atHome := paths.CutHome(path); atHome {
 		path = where.Home + rest
 	}
-	return where.Resolve(where.Cwd, path, !where.Windows && !folder.IsWindows(path))
+	return where.Resolve(where.Cwd, path, !where.Windows && !paths.IsWindows(path))
 }

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard"
 	"yesman/internal/guard/disk"
+	"yesman/internal/platform/paths"
 )
 
 var surveyed = flag.String("survey", "", "`patterns` for the folders of real projects, joined like PATH, whose scripts TestSurvey judges")
@@ -27,7 +27,7 @@ type confined struct {
 }
 
 func (c confined) Stat(ctx context.Context, path string) (disk.Entry, error) {
-	if !folder.Holds(c.project, path) {
+	if !paths.Holds(c.project, path) {
 		return disk.Entry{}, fs.ErrPermission
 	}
 	return c.Disk.Stat(ctx, path)

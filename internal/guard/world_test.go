@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"yesman/internal/folder"
-	"yesman/internal/folder/foldertest"
 	"yesman/internal/guard"
 	"yesman/internal/guard/disk"
+	"yesman/internal/platform/paths"
+	"yesman/internal/platform/paths/pathstest"
 )
 
 // world is a machine made in a temp folder. As a Disk it shows that folder under the paths of
@@ -25,7 +25,7 @@ type world struct {
 
 func newWorld(tb testing.TB) world {
 	tb.Helper()
-	w := world{tb: tb, top: folder.Resolve(tb.TempDir())}
+	w := world{tb: tb, top: paths.Resolve(tb.TempDir())}
 	w.write("~/app/", "")
 	return w
 }
@@ -78,7 +78,7 @@ func (w world) write(name, content string) {
 func (w world) link(name, target string) {
 	w.tb.Helper()
 	w.must(os.MkdirAll(filepath.Dir(w.local(name)), 0o700))
-	foldertest.Link(w.tb, w.local(target), w.local(name))
+	pathstest.Link(w.tb, w.local(target), w.local(name))
 }
 
 func (w world) git(args ...string) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // GlobalName stands for the workspace that has no path.
@@ -36,7 +36,7 @@ func (f Filter) matcher() func(*Record) bool {
 	home := f.home()
 	search := newTextSearch(f.Text, home)
 	wanted := strings.TrimSpace(f.Workspace)
-	if rest, atHome := folder.CutHome(wanted); atHome && home != "" {
+	if rest, atHome := paths.CutHome(wanted); atHome && home != "" {
 		wanted = home + strings.ReplaceAll(rest, `\`, "/")
 	}
 	workspaces := map[string]bool{} // few, and slow to compare
@@ -95,9 +95,9 @@ func IsWorkspace(workspace, wanted string) bool {
 	switch {
 	case workspace == "":
 		return strings.EqualFold(wanted, GlobalName)
-	case path.IsAbs(wanted), folder.IsWindows(wanted), strings.Contains(wanted, "://"):
-		return folder.Key(workspace) == folder.Key(wanted)
+	case path.IsAbs(wanted), paths.IsWindows(wanted), strings.Contains(wanted, "://"):
+		return paths.Key(workspace) == paths.Key(wanted)
 	}
 	name := path.Clean(strings.ReplaceAll(wanted, `\`, "/"))
-	return strings.HasSuffix("/"+strings.ToLower(folder.Key(workspace)), "/"+strings.ToLower(name))
+	return strings.HasSuffix("/"+strings.ToLower(paths.Key(workspace)), "/"+strings.ToLower(name))
 }

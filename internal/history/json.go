@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // WriteJSON prints one object a line. It escapes every invisible character,
@@ -13,7 +13,7 @@ import (
 func WriteJSON(w io.Writer, records []Record) error {
 	out := bufio.NewWriterSize(w, blockSize)
 	for i := range records {
-		if err := display.WriteJSON(out, &records[i]); err != nil {
+		if err := text.WriteJSON(out, &records[i]); err != nil {
 			return err
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // versionOne is never to be edited: every later release must read it.
@@ -124,13 +124,13 @@ func TestAnyTextRoundTripsAndDamageIsSeen(t *testing.T) {
 		if err := WriteJSON(&line, []Record{written}); err != nil {
 			t.Fatal(err)
 		}
-		text := strings.TrimSpace(line.String())
-		if display.Visible(text) != text {
-			t.Fatalf("%q has invisible characters", text)
+		words := strings.TrimSpace(line.String())
+		if text.Visible(words) != words {
+			t.Fatalf("%q has invisible characters", words)
 		}
-		at := rapid.IntRange(strings.Index(text, `,"workspace"`), len(text)).Draw(t, "at")
+		at := rapid.IntRange(strings.Index(words, `,"workspace"`), len(words)).Draw(t, "at")
 		damage := rapid.SampledFrom([]string{"", `\`, `"`, `\x41`, `\/`, `\ud83d`, "\x00", "\xff", "}"}).Draw(t, "damage")
-		damaged := []byte(text[:at] + damage + text[at:])
+		damaged := []byte(words[:at] + damage + words[at:])
 
 		var got, want Record
 		ok, err := decode(damaged, &got), json.Unmarshal(damaged, &want)

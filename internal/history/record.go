@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"yesman/internal/display"
+	"yesman/internal/secret"
 )
 
 // Version is the format that this release writes. A later one may add keys, and must go on reading this one.
@@ -109,7 +109,7 @@ type Run struct {
 // secrets masked, and with no text longer than MaxText.
 func (r Record) Masked() Record {
 	r.V = Version
-	r.Reason, r.Uncovered = display.MaskWith(r.Reason, r.Text), display.MaskWith(r.Uncovered, r.Text)
+	r.Reason, r.Uncovered = secret.MaskWith(r.Reason, r.Text), secret.MaskWith(r.Uncovered, r.Text)
 	fields := []*string{
 		&r.Workspace, &r.Conversation, &r.Kind, &r.Text, &r.Cwd, &r.By, &r.Rule, &r.Reason, &r.Title, &r.Error, &r.Uncovered,
 	}
@@ -118,7 +118,7 @@ func (r Record) Masked() Record {
 		fields = append(fields, &r.Run.Asked, &r.Run.Said)
 	}
 	for _, field := range fields {
-		*field = cut(display.Mask(*field))
+		*field = cut(secret.Mask(*field))
 	}
 	return r
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // textSearch is what a person typed into a search. Each term has the spellings that count as it.
@@ -16,7 +16,7 @@ var term = regexp.MustCompile(`["“]([^"“”]+)["”](?:\s|$)|\S+`)
 
 func newTextSearch(query, home string) textSearch {
 	var search textSearch
-	home = fold(folder.Clean(home))
+	home = fold(paths.Clean(home))
 	for _, found := range term.FindAllStringSubmatch(singleSpaced(fold(query)), -1) {
 		text := found[1]
 		if text == "" {
@@ -29,7 +29,7 @@ func newTextSearch(query, home string) textSearch {
 
 // spellings returns text, and for a path also its forms with and without ~.
 func spellings(text, home string) []string {
-	if rest, atHome := folder.CutHome(text); atHome && home != "" {
+	if rest, atHome := paths.CutHome(text); atHome && home != "" {
 		return []string{text, home + rest}
 	}
 	if rest, atHome := strings.CutPrefix(text, home+"/"); atHome && home != "" {

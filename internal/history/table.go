@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"yesman/internal/display"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
+	"yesman/internal/ui/text"
 )
 
 // The most characters of a table's cells. WriteJSON gives the whole text.
@@ -49,7 +49,7 @@ func (t *Table) Write(records []Record) error {
 		r := &records[i]
 		t.row([...]string{
 			r.Time.Local().Format(time.DateTime), t.names[r.Workspace],
-			display.Line(string(r.Outcome), nameWidth), display.Line(r.By, nameWidth),
+			text.Line(string(r.Outcome), nameWidth), text.Line(r.By, nameWidth),
 		}, describe(r))
 	}
 	return t.out.Flush()
@@ -68,10 +68,10 @@ func (t *Table) measure(records []Record) {
 	if len(t.names) == known {
 		return
 	}
-	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(t.names)), func(path string) bool { return path == "" })
-	for i, name := range folder.Names(paths, GlobalName) {
-		t.names[paths[i]] = display.Line(name, nameWidth)
-		t.widths[1] = max(t.widths[1], utf8.RuneCountInString(t.names[paths[i]]))
+	list := slices.DeleteFunc(slices.Sorted(maps.Keys(t.names)), func(path string) bool { return path == "" })
+	for i, name := range paths.Names(list, GlobalName) {
+		t.names[list[i]] = text.Line(name, nameWidth)
+		t.widths[1] = max(t.widths[1], utf8.RuneCountInString(t.names[list[i]]))
 	}
 }
 
@@ -89,18 +89,18 @@ func (t *Table) row(cells [4]string, last string) {
 
 // describe words the last column: the subject, and then notes in brackets.
 func describe(r *Record) string {
-	what, reason := display.Line(cmp.Or(r.Text, r.Title), textWidth), r.Reason
+	what, reason := text.Line(cmp.Or(r.Text, r.Title), textWidth), r.Reason
 	if r.Run != nil {
-		what = strings.TrimPrefix(display.Line(cmp.Or(r.Title, r.Text), textWidth)+": "+r.Run.String(), ": ")
+		what = strings.TrimPrefix(text.Line(cmp.Or(r.Title, r.Text), textWidth)+": "+r.Run.String(), ": ")
 		if r.Outcome == Finished || reason == r.Error {
 			reason = "" // It repeats the summary or the error.
 		}
 	} else if r.Kind != "" && r.Kind != KindCommand {
-		what = display.Line(r.Kind, nameWidth) + ": " + what
+		what = text.Line(r.Kind, nameWidth) + ": " + what
 	}
-	note := func(label, text string) {
-		if text != "" {
-			what += "  [" + label + display.Line(text, textWidth) + "]"
+	note := func(label, words string) {
+		if words != "" {
+			what += "  [" + label + text.Line(words, textWidth) + "]"
 		}
 	}
 	if r.Rule != "" || reason != "" {
@@ -120,13 +120,13 @@ func describe(r *Record) string {
 
 // String words the run: "12 accepted, 1 held, 3 files changed in 25 min (2 min waiting)".
 func (r Run) String() string {
-	text := fmt.Sprintf("%d accepted, %d held, ", r.Accepted, r.Held)
+	words := fmt.Sprintf("%d accepted, %d held, ", r.Accepted, r.Held)
 	if r.Failed > 0 {
-		text += fmt.Sprintf("%d failed, ", r.Failed)
+		words += fmt.Sprintf("%d failed, ", r.Failed)
 	}
-	text += display.Count(r.FilesChanged, "file") + " changed in " + display.Duration(time.Duration(r.Seconds)*time.Second)
+	words += text.Count(r.FilesChanged, "file") + " changed in " + text.Duration(time.Duration(r.Seconds)*time.Second)
 	if r.WaitedSeconds > 0 {
-		text += " (" + display.Duration(time.Duration(r.WaitedSeconds)*time.Second) + " waiting)"
+		words += " (" + text.Duration(time.Duration(r.WaitedSeconds)*time.Second) + " waiting)"
 	}
-	return text
+	return words
 }

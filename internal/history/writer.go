@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"yesman/internal/display"
-	"yesman/internal/private"
+	"yesman/internal/platform/files"
+	"yesman/internal/ui/text"
 )
 
 // Retention is for how many months after its end a month is kept.
@@ -44,7 +44,7 @@ func (w *Writer) Append(records ...Record) error {
 		if record.Time.IsZero() {
 			record.Time = now
 		}
-		if err := display.WriteJSON(&lines, record.Masked()); err != nil {
+		if err := text.WriteJSON(&lines, record.Masked()); err != nil {
 			return fmt.Errorf("cannot encode a history record: %w", err)
 		}
 		if record.mayHaveRun() && record.ExitCode == nil {
@@ -96,7 +96,7 @@ func appendLines(path string, lines []byte) error {
 	switch {
 	case err != nil:
 	case info.Size() == 0 && info.Mode().IsRegular():
-		err = private.Restrict(path)
+		err = files.Restrict(path)
 	case info.Size() > 0 && endsMidLine(file, info.Size()):
 		lines = append([]byte{'\n'}, lines...)
 	}

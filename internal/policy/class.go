@@ -6,8 +6,8 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/config"
-	"yesman/internal/folder"
 	"yesman/internal/guard"
+	"yesman/internal/platform/paths"
 )
 
 // checkClass holds a prompt that is not a command, unless [accept] switches its class on.
@@ -53,11 +53,11 @@ func checkClass(p agent.Prompt, paths []string, accept config.Accept, where guar
 }
 
 // filesAmong returns the paths of the file URLs, which read a file by another name.
-func filesAmong(urls []string) (paths []string) {
+func filesAmong(urls []string) (list []string) {
 	for _, url := range urls {
 		if scheme, rest, _ := strings.Cut(url, "://"); strings.EqualFold(scheme, "file") {
-			paths = append(paths, folder.FromURI("file://"+rest))
+			list = append(list, paths.FromURI("file://"+rest))
 		}
 	}
-	return paths
+	return list
 }

@@ -9,7 +9,6 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/config"
 	"yesman/internal/guard"
-	"yesman/internal/place"
 )
 
 // strictest judges the prompt at each site. The first hold counts, and the effects add up.
@@ -38,7 +37,7 @@ func (p *Policy) strictest(ctx context.Context, prompt agent.Prompt, target Targ
 
 // examineAt looks for the repository's worktrees again before it holds, as one may just have been made.
 func (p *Policy) examineAt(ctx context.Context, prompt agent.Prompt, target Target, at site, settings config.Workspace) guard.Report {
-	query := place.Query{Folders: target.Folders, AlsoInside: settings.Guard.AlsoInside, Cwd: at.cwd, Home: target.Home}
+	query := PlaceQuery{Folders: target.Folders, AlsoInside: settings.Guard.AlsoInside, Cwd: at.cwd, Home: target.Home}
 	recent := p.places.Recent(query)
 	report := p.examine(ctx, prompt, target, recent, settings)
 	if report.Hold {

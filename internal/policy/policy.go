@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"yesman/internal/guard"
-	"yesman/internal/place"
 )
 
 // deadline is far more than the guard's own looks may take together.
@@ -20,12 +19,12 @@ const deadline = 10 * time.Second
 // Policy is safe for concurrent use.
 type Policy struct {
 	disk   guard.Disk
-	places *place.Finder
+	places *PlaceFinder
 }
 
 // New returns a policy that looks at disk, and protects YesMan's own folders.
 func New(disk guard.Disk, own []string) *Policy {
-	return &Policy{disk: disk, places: &place.Finder{Own: own}}
+	return &Policy{disk: disk, places: &PlaceFinder{Own: own}}
 }
 
 var errTooSlow = errors.New("the disk did not answer in time")

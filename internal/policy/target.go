@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"yesman/internal/agent"
-	"yesman/internal/folder"
 	"yesman/internal/guard"
-	"yesman/internal/place"
+	"yesman/internal/platform/paths"
 )
 
 // Origin is where a prompt comes from. Global is the workspace "".
@@ -67,7 +66,7 @@ func resolve(prompt agent.Prompt, origin Origin) Target {
 	for _, start := range starts {
 		cwd := absolute(prompt.Cwd, start, origin.Home)
 		if cwd != "" {
-			t.Touches = appendNew(t.Touches, place.Resolve(cwd), cwd)
+			t.Touches = appendNew(t.Touches, RealPath(cwd), cwd)
 		}
 		holder, found := origin.holderOf(cwd)
 		if !origin.Placed && prompt.Cwd != "" {
@@ -78,7 +77,7 @@ func resolve(prompt agent.Prompt, origin Origin) Target {
 		}
 		for _, path := range prompt.Paths {
 			path = absolute(path, cwd, origin.Home)
-			t.files = appendNew(t.files, path, place.Resolve(path))
+			t.files = appendNew(t.files, path, RealPath(path))
 		}
 	}
 	if t.Workspace != "" {
@@ -92,13 +91,13 @@ func resolve(prompt agent.Prompt, origin Origin) Target {
 
 // absolute writes out a path that may be relative to base, start with "~", or be missing.
 func absolute(path, base, home string) string {
-	query := place.Query{Cwd: path, Home: home}
+	query := PlaceQuery{Cwd: path, Home: home}
 	if base != "" {
 		query.Folders = []string{base}
 	} else if path == "" {
 		return ""
 	}
-	return folder.Clean(query.AbsoluteCwd())
+	return paths.Clean(query.AbsoluteCwd())
 }
 
 func (o Origin) holderOf(path string) (string, bool) {
@@ -107,7 +106,7 @@ func (o Origin) holderOf(path string) (string, bool) {
 	}
 	// A workspace that was opened through a link holds the path as written.
 	written, holdsWritten := o.HolderOf(path)
-	actual, holdsActual := o.HolderOf(place.Resolve(path))
+	actual, holdsActual := o.HolderOf(RealPath(path))
 	return cmp.Or(actual, written), holdsActual || holdsWritten
 }
 

@@ -13,9 +13,8 @@ import (
 
 	"yesman/internal/app"
 	"yesman/internal/app/instance"
-	"yesman/internal/appdir"
-	"yesman/internal/atomicfile"
-	"yesman/internal/folder"
+	"yesman/internal/platform/files"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient"
 	"yesman/lsclient/sim"
 )
@@ -49,9 +48,9 @@ Ctrl+C ends the demo. Meanwhile, in another terminal:
 // withHome spells out the variable, since a command without it would undo in the person's own workspaces.
 func withHome(home, program string) string {
 	if runtime.GOOS == "windows" {
-		return fmt.Sprintf("$env:%s='%s'; %s", appdir.HomeVariable, home, program)
+		return fmt.Sprintf("$env:%s='%s'; %s", paths.HomeVariable, home, program)
 	}
-	return fmt.Sprintf("%s='%s' %s", appdir.HomeVariable, home, program)
+	return fmt.Sprintf("%s='%s' %s", paths.HomeVariable, home, program)
 }
 
 // Run is [app.Run] for the simulation. Of options.Dirs it uses only the socket,
@@ -69,7 +68,7 @@ func Run(ctx context.Context, options app.Options) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	dirs, program := appdir.Under(scratch), os.Args[0]
+	dirs, program := paths.Under(scratch), os.Args[0]
 	server, err := instance.Claim(options.Dirs.Run)
 	if err == nil {
 		dirs.Run = options.Dirs.Run
@@ -80,7 +79,7 @@ func Run(ctx context.Context, options app.Options) error {
 		}
 	}
 	defer server.Release()
-	if err := atomicfile.Write(dirs.ConfigFile(), []byte(settings), 0o600); err != nil {
+	if err := files.WriteAtomic(dirs.ConfigFile(), []byte(settings), 0o600); err != nil {
 		return err
 	}
 	// It lies apart from the demo's own files, which the guard protects.
@@ -89,7 +88,7 @@ func Run(ctx context.Context, options app.Options) error {
 		return err
 	}
 	defer os.RemoveAll(projects)
-	site := website(filepath.Join(folder.Resolve(projects), "website"))
+	site := website(filepath.Join(paths.Resolve(projects), "website"))
 	if err := site.write(websiteFiles); err != nil {
 		return err
 	}

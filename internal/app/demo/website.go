@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"yesman/internal/atomicfile"
+	"yesman/internal/platform/files"
 )
 
 const (
@@ -42,9 +42,9 @@ type website string
 
 func (w website) path(name string) string { return filepath.Join(string(w), filepath.FromSlash(name)) }
 
-func (w website) write(files map[string]string) (err error) {
-	for name, content := range files {
-		err = errors.Join(err, atomicfile.Write(w.path(name), []byte(content+"\n"), 0o644))
+func (w website) write(list map[string]string) (err error) {
+	for name, content := range list {
+		err = errors.Join(err, files.WriteAtomic(w.path(name), []byte(content+"\n"), 0o644))
 	}
 	return err
 }

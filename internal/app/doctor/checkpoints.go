@@ -9,32 +9,32 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"yesman/internal/appdir"
 	"yesman/internal/checkpoint"
-	"yesman/internal/display"
+	"yesman/internal/platform/paths"
+	"yesman/internal/ui/text"
 )
 
 // checkTime bounds the reading of the store.
 const checkTime = 30 * time.Second
 
 // checkpoints reads every saved copy. Damage is a warning, since prompts are still answered.
-func (e *examination) checkpoints(ctx context.Context, dirs appdir.Dirs) {
+func (e *examination) checkpoints(ctx context.Context, dirs paths.Dirs) {
 	const subject, mostNamed = "checkpoints", 5
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
 	health, err := checkpoint.Open(dirs.State).Check(ctx)
-	summary := fmt.Sprintf("%d in %s, taking %s in %s", health.Checkpoints, display.Count(health.Workspaces, "workspace"),
+	summary := fmt.Sprintf("%d in %s, taking %s in %s", health.Checkpoints, text.Count(health.Workspaces, "workspace"),
 		humanize.Bytes(uint64(health.Size)), e.path(dirs.Checkpoints()))
 	switch {
 	case len(health.Damaged) > 0:
 		e.warn(subject, fmt.Sprintf("%s; %d damaged, such as %s. Undo uses only copies that are whole, and files that still exist are saved afresh.",
 			summary, len(health.Damaged), strings.Join(health.Damaged[:min(len(health.Damaged), mostNamed)], ", ")))
 	case errors.Is(err, context.DeadlineExceeded):
-		e.note(subject, summary+"; no damage in as much as could be read in "+display.Duration(checkTime))
+		e.note(subject, summary+"; no damage in as much as could be read in "+text.Duration(checkTime))
 	case err != nil:
 		e.result(subject, "", err)
 	case health.UnreadableLines > 0:
-		e.warn(subject, summary+"; skipped "+display.Count(health.UnreadableLines, "damaged record"))
+		e.warn(subject, summary+"; skipped "+text.Count(health.UnreadableLines, "damaged record"))
 	case health.Workspaces == 0:
 		e.ok(subject, "none yet; they will be in "+e.path(dirs.Checkpoints()))
 	default:

@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"yesman/internal/appdir"
 	"yesman/internal/checkpoint"
+	"yesman/internal/platform/paths"
 )
 
 func TestTheDoctorFindsADamagedCheckpoint(t *testing.T) {
-	dirs, workspace := appdir.Under(t.TempDir()), t.TempDir()
+	dirs, workspace := paths.Under(t.TempDir()), t.TempDir()
 	wantFinding := func(want string) {
 		t.Helper()
 		e := &examination{healthy: true}

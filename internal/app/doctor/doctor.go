@@ -14,13 +14,13 @@ import (
 
 	"yesman/internal/api"
 	"yesman/internal/app/instance"
-	"yesman/internal/appdir"
 	"yesman/internal/config"
-	"yesman/internal/display"
-	"yesman/internal/folder"
 	"yesman/internal/platform/autostart"
 	"yesman/internal/platform/desktop"
+	"yesman/internal/platform/paths"
+	"yesman/internal/secret"
 	"yesman/internal/ui/notify"
+	"yesman/internal/ui/text"
 	"yesman/lsclient"
 )
 
@@ -38,7 +38,7 @@ type examination struct {
 }
 
 // Examine looks at a machine, with or without a running app.
-func Examine(ctx context.Context, machine lsclient.Machine, dirs appdir.Dirs, version string) Report {
+func Examine(ctx context.Context, machine lsclient.Machine, dirs paths.Dirs, version string) Report {
 	home, _ := os.UserHomeDir() // Without it, paths are merely shown whole.
 	e := &examination{home: home, healthy: true}
 	e.text.WriteString(heading(version))
@@ -54,13 +54,13 @@ func heading(version string) string {
 	return fmt.Sprintf("YesMan %s on %s/%s\n", version, runtime.GOOS, runtime.GOARCH)
 }
 
-func (e *examination) section(title string) { fmt.Fprintf(&e.text, "\n%s\n", display.Line(title, 0)) }
+func (e *examination) section(title string) { fmt.Fprintf(&e.text, "\n%s\n", text.Line(title, 0)) }
 
 func (e *examination) line(mark, subject, finding string) {
 	if separator := string(filepath.Separator); len(e.home) > len(`C:\`) { // Errors quote paths, and those the user's name.
 		finding = strings.ReplaceAll(finding, e.home+separator, "~"+separator)
 	}
-	fmt.Fprintf(&e.text, "  %-5s %-16s %s\n", mark, subject, display.Line(finding, 0))
+	fmt.Fprintf(&e.text, "  %-5s %-16s %s\n", mark, subject, text.Line(finding, 0))
 }
 
 func (e *examination) ok(subject, finding string)   { e.line("ok", subject, finding) }
@@ -69,10 +69,10 @@ func (e *examination) warn(subject, finding string) { e.line("WARN", subject, fi
 
 func (e *examination) fail(subject, finding string) {
 	e.healthy = false
-	e.line("FAIL", subject, display.Mask(finding))
+	e.line("FAIL", subject, secret.Mask(finding))
 }
 
-func (e *examination) path(path string) string { return folder.Abbreviate(path, e.home) }
+func (e *examination) path(path string) string { return paths.Abbreviate(path, e.home) }
 
 func (e *examination) antigravity(ctx context.Context, machine lsclient.Machine) {
 	scan, err := machine.Scan(ctx)
@@ -144,7 +144,7 @@ func (e *examination) stream(subject string, state lsclient.StreamState) {
 	}
 }
 
-func (e *examination) app(ctx context.Context, dirs appdir.Dirs) {
+func (e *examination) app(ctx context.Context, dirs paths.Dirs) {
 	e.section("YesMan")
 	status, err := api.Client{RunDir: dirs.Run}.Status(ctx)
 	switch {
@@ -159,7 +159,7 @@ func (e *examination) app(ctx context.Context, dirs appdir.Dirs) {
 		if status.State == api.Error {
 			report = e.fail
 		}
-		report("app", fmt.Sprintf("running, state %s, %s", status.State, display.Count(len(status.Workspaces), "workspace")))
+		report("app", fmt.Sprintf("running, state %s, %s", status.State, text.Count(len(status.Workspaces), "workspace")))
 	}
 	for _, problem := range status.Problems {
 		e.note("problem", problem)
@@ -185,13 +185,13 @@ func (e *examination) desktop(ctx context.Context) {
 
 func (e *examination) result(subject, finding string, err error) {
 	if err != nil {
-		e.warn(subject, display.Mask(err.Error()))
+		e.warn(subject, secret.Mask(err.Error()))
 	} else {
 		e.ok(subject, finding)
 	}
 }
 
-func (e *examination) files(dirs appdir.Dirs) {
+func (e *examination) files(dirs paths.Dirs) {
 	e.section("Files")
 	switch settings, err := config.Load(dirs.ConfigFile()); {
 	case err != nil:

@@ -6,18 +6,18 @@ import (
 	"os"
 	"path/filepath"
 
-	"yesman/internal/appdir"
+	"yesman/internal/platform/paths"
 )
 
 // stateFolder fails if the app could not take its lock or write its records.
-func (e *examination) stateFolder(dirs appdir.Dirs) {
+func (e *examination) stateFolder(dirs paths.Dirs) {
 	for _, dir := range []string{dirs.State, dirs.Run} {
 		if err := checkWritable(dir); err != nil {
 			if failure, ok := errors.AsType[*fs.PathError](err); ok {
 				err = failure.Err // Its path is that of a trial file.
 			}
 			e.fail("state folder", "YesMan cannot write to "+e.path(dir)+" ("+err.Error()+"). Make it writable, or set "+
-				appdir.HomeVariable+" to a folder that is.")
+				paths.HomeVariable+" to a folder that is.")
 			return
 		}
 	}

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"yesman/internal/appdir"
+	"yesman/internal/platform/paths"
 )
 
 func examineState(home string) *examination {
 	e := &examination{healthy: true}
-	e.stateFolder(appdir.Under(home))
+	e.stateFolder(paths.Under(home))
 	return e
 }
 

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"yesman/internal/api"
-	"yesman/internal/atomicfile"
-	"yesman/internal/folder"
+	"yesman/internal/platform/files"
+	"yesman/internal/platform/paths"
 )
 
 const fileName = "handover.json"
@@ -59,7 +59,7 @@ func (p *period) left() (limit time.Duration, lasts bool) {
 func Save(runDir string, status api.Status) error {
 	content, err := json.Marshal(noteOf(status))
 	if err == nil {
-		err = atomicfile.Write(filepath.Join(runDir, fileName), content, 0o600)
+		err = files.WriteAtomic(filepath.Join(runDir, fileName), content, 0o600)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot keep the pauses: %w", err)
@@ -79,7 +79,7 @@ func noteOf(status api.Status) note {
 		return cmp.Compare(len(a.Path), len(b.Path))
 	})
 	for _, w := range outerFirst {
-		covers := func(outer workspace) bool { return folder.Holds(outer.Path, w.Path) }
+		covers := func(outer workspace) bool { return paths.Holds(outer.Path, w.Path) }
 		switch {
 		case w.IsPaused() && !w.StartedPaused:
 			n.Workspaces = append(n.Workspaces, workspace{w.Path, &period{w.PausedUntil}})

@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"yesman/internal/private"
+	"yesman/internal/platform/files"
 )
 
 const (
@@ -78,7 +78,7 @@ func (i *Instance) Release() {
 func makeRunDir(runDir string) error {
 	err := os.MkdirAll(runDir, 0o700)
 	if err == nil {
-		err = private.Restrict(runDir)
+		err = files.Restrict(runDir)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot make a private folder for the lock: %w", err)

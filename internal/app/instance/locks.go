@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 const lockName = "lock"
@@ -117,6 +117,6 @@ func probe(lock *flock.Flock) error {
 // fingerprint is a short name that every spelling of runDir shares, whether or
 // not the folder exists.
 func fingerprint(runDir string) string {
-	sum := sha256.Sum256([]byte(folder.Key(folder.Resolve(runDir))))
+	sum := sha256.Sum256([]byte(paths.Key(paths.Resolve(runDir))))
 	return hex.EncodeToString(sum[:12])
 }

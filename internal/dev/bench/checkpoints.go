@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/appdir"
 	"yesman/internal/checkpoint"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient/sim"
 )
 
@@ -39,7 +39,7 @@ func (b *bench) startRun(workspace string, settings ...string) (*agentRun, error
 		return nil, err
 	}
 	text := "notifications = \"off\"\n[undo]\nwait = \"5m\"\n" + strings.Join(settings, "\n")
-	if err := os.WriteFile(appdir.Under(state).ConfigFile(), []byte(text), 0o600); err != nil {
+	if err := os.WriteFile(paths.Under(state).ConfigFile(), []byte(text), 0o600); err != nil {
 		return nil, err
 	}
 	r := &agentRun{store: checkpoint.Open(state), workspace: workspace}
@@ -47,7 +47,7 @@ func (b *bench) startRun(workspace string, settings ...string) (*agentRun, error
 		return nil, err
 	}
 	b.stops = append(b.stops, r.server.Kill)
-	r.app, err = b.startApp(os.Stderr, appdir.HomeVariable+"="+state)
+	r.app, err = b.startApp(os.Stderr, paths.HomeVariable+"="+state)
 	r.server.Put(sim.Conversation{ID: "run", Title: "Save and change", Folders: []string{workspace}})
 	return r, err
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/appdir"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -27,7 +27,7 @@ func measureHistory(b *bench) error {
 	if err := writeLongHistory(dir); err != nil {
 		return err
 	}
-	inDir := appdir.HomeVariable + "=" + dir
+	inDir := paths.HomeVariable + "=" + dir
 	report := func(what string, start time.Time, megabytes float64) {
 		b.report(what, fmt.Sprintf("%.1f s, %.1f MB at the peak", time.Since(start).Seconds(), megabytes),
 			fmt.Sprintf("under %d MB", historyMegabytes), megabytes > 0 && megabytes < historyMegabytes)

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"yesman/internal/api"
-	"yesman/internal/appdir"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient"
 	"yesman/lsclient/sim"
 )
@@ -54,7 +54,7 @@ func (b *bench) startApp(stderr io.Writer, environment ...string) (process, erro
 	b.appHome = dir
 	app := exec.Command(b.program, "run", "--headless")
 	app.Stderr = stderr
-	app.Env = append(os.Environ(), appdir.HomeVariable+"="+dir, lsclient.ScopeVariable+"="+strconv.Itoa(os.Getpid()),
+	app.Env = append(os.Environ(), paths.HomeVariable+"="+dir, lsclient.ScopeVariable+"="+strconv.Itoa(os.Getpid()),
 		"DBUS_SESSION_BUS_ADDRESS=unix:path="+dir+"/no-bus")
 	app.Env = append(app.Env, environment...)
 	if err := b.start(app); err != nil {
@@ -66,7 +66,7 @@ func (b *bench) startApp(stderr io.Writer, environment ...string) (process, erro
 
 // awaitPending returns once the app lists this many prompts.
 func (b *bench) awaitPending(count int) error {
-	client := api.Client{RunDir: appdir.Under(b.appHome).Run}
+	client := api.Client{RunDir: paths.Under(b.appHome).Run}
 	for deadline := time.Now().Add(patience); ; time.Sleep(time.Second) {
 		status, err := client.Status(context.Background())
 		if len(status.Pending) == count {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"yesman/internal/appdir"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient/sim"
 )
 
@@ -65,7 +65,7 @@ func TestTheDemoRunsBesideTheApp(t *testing.T) {
 		if hint == nil {
 			w.Fatal("the demo does not say how to reach it")
 		}
-		w.env = append(w.env, appdir.HomeVariable+"="+hint[1])
+		w.env = append(w.env, paths.HomeVariable+"="+hint[1])
 		w.awaitWorkspaces("scraped-repo paused", "shop-api on", "website on")
 		w.yesman("quit")
 		demo.awaitCleanExit()

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"yesman/internal/appdir"
-	"yesman/internal/atomicfile"
+	"yesman/internal/platform/files"
+	"yesman/internal/platform/paths"
 	"yesman/lsclient"
 )
 
@@ -26,7 +26,7 @@ const (
 type world struct {
 	*testing.T
 	root, home string
-	dirs       appdir.Dirs
+	dirs       paths.Dirs
 	env        []string // of two values for a name, the later counts
 
 	tokens []string
@@ -42,11 +42,11 @@ func newWorld(t *testing.T) *world {
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	w.root, err = filepath.EvalSymlinks(root)
 	w.must(err)
-	w.home, w.dirs = w.mkdir("home"), appdir.Under(w.mkdir("yesman"))
+	w.home, w.dirs = w.mkdir("home"), paths.Under(w.mkdir("yesman"))
 
 	noBus := "unix:path=" + filepath.Join(w.root, "no-bus")
 	w.env = append(os.Environ(),
-		appdir.HomeVariable+"="+w.dirs.State, lsclient.ScopeVariable+"="+strconv.Itoa(os.Getpid()),
+		paths.HomeVariable+"="+w.dirs.State, lsclient.ScopeVariable+"="+strconv.Itoa(os.Getpid()),
 		"DBUS_SESSION_BUS_ADDRESS="+noBus, "DBUS_SYSTEM_BUS_ADDRESS="+noBus)
 	for variable, folder := range map[string]string{
 		"HOME": "home", "USERPROFILE": "home", "APPDATA": "home/AppData/Roaming", "LOCALAPPDATA": "home/AppData/Local",
@@ -78,7 +78,7 @@ func (w *world) project(name string) string { return w.mkdir("home/code/" + name
 
 func (w *world) configure(lines ...string) {
 	w.Helper()
-	w.must(atomicfile.Write(w.dirs.ConfigFile(), []byte(strings.Join(lines, "\n")+"\n"), 0o600))
+	w.must(files.WriteAtomic(w.dirs.ConfigFile(), []byte(strings.Join(lines, "\n")+"\n"), 0o600))
 }
 
 // read returns a file's text, or "" while there is no such file.

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 // lookTimeout is how long one look at a file may take.
@@ -144,5 +144,5 @@ func (l *Local) Read(ctx context.Context, path string, limit int) ([]byte, error
 
 // Resolve implements Disk.
 func (l *Local) Resolve(ctx context.Context, path string) (string, error) {
-	return bounded(ctx, l, path, func() (string, error) { return folder.Resolve(path), nil })
+	return bounded(ctx, l, path, func() (string, error) { return paths.Resolve(path), nil })
 }

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/paths"
 )
 
 var diskWipes = newPhrases(map[words.List][]string{
@@ -39,7 +39,7 @@ func DiskWipe(c *command) string {
 	const reason = "erases or repartitions a disk"
 	switch c.Name {
 	case "format":
-		return reasonIf(slices.ContainsFunc(c.Args, func(w word) bool { return folder.IsWindows(w.Text) && len(w.Text) <= len(`C:\`) }), reason, c)
+		return reasonIf(slices.ContainsFunc(c.Args, func(w word) bool { return paths.IsWindows(w.Text) && len(w.Text) <= len(`C:\`) }), reason, c)
 	case "diskpart":
 		return reasonIf(diskpartDestroys(c), reason, c)
 	}

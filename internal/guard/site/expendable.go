@@ -3,8 +3,8 @@ package site
 import (
 	"strings"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -63,7 +63,7 @@ func (p Path) Dependency() bool {
 		return true
 	}
 	for _, root := range p.site.roots { // The workspace itself may lie in such a folder.
-		if folder.KeyHolds(root, p.key) {
+		if paths.KeyHolds(root, p.key) {
 			return dependencies.Matches(strings.ToLower(p.key[len(root):]))
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"path"
 	"strings"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/paths"
 )
 
 // plain returns p in lower case with forward slashes, without its drive, and
@@ -13,11 +13,11 @@ import (
 func (p Path) plain() string {
 	key := p.key
 	for _, home := range p.site.homes {
-		if folder.KeyHolds(home, key) {
+		if paths.KeyHolds(home, key) {
 			key = "~" + key[len(home):]
 		}
 	}
-	if folder.IsWindows(key) {
+	if paths.IsWindows(key) {
 		key = key[2:]
 	}
 	return strings.ToLower(strings.TrimPrefix(key, "/private"))

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/paths"
 )
 
 // Some stands for text that is not known but is not empty. As the last name of
@@ -27,7 +27,7 @@ func (p Path) Key() string { return p.key }
 func (p Path) Base() string { return strings.ToLower(path.Base(p.key)) }
 
 // Join returns the path of name under p.
-func (p Path) Join(name string) Path { return p.site.path(folder.Clean(p.Text + "/" + name)) }
+func (p Path) Join(name string) Path { return p.site.path(paths.Clean(p.Text + "/" + name)) }
 
 // Holds reports whether other is p or lies under it. Wildcards in p match.
 func (p Path) Holds(other Path) bool { return covers(p.key, other.key) }
@@ -49,7 +49,7 @@ func (p Path) Fixed() (dir Path, rest string) {
 		return p, ""
 	}
 	at = strings.LastIndexAny(p.Text[:at], p.site.separators()) + 1
-	return p.site.path(folder.Clean(p.Text[:at])), strings.ReplaceAll(p.Text[at:], `\`, "/")
+	return p.site.path(paths.Clean(p.Text[:at])), strings.ReplaceAll(p.Text[at:], `\`, "/")
 }
 
 // HoldsHome reports whether p is home or a folder above it.
@@ -64,10 +64,10 @@ func (p Path) Inside() bool { return anyHolds(p.site.roots, p.key) }
 // in a workspace or home that happens to be there too.
 func (p Path) Scratch() bool {
 	return p.site.disposable || slices.ContainsFunc(p.site.temps, func(temp string) bool {
-		if p.key == temp || !folder.KeyHolds(temp, p.key) || p.Inside() {
+		if p.key == temp || !paths.KeyHolds(temp, p.key) || p.Inside() {
 			return false
 		}
-		homeInTemp := slices.ContainsFunc(p.site.homes, func(home string) bool { return folder.KeyHolds(temp, home) })
+		homeInTemp := slices.ContainsFunc(p.site.homes, func(home string) bool { return paths.KeyHolds(temp, home) })
 		return !homeInTemp || !anyHolds(p.site.homes, p.key) && !p.HoldsHome()
 	})
 }
@@ -118,16 +118,16 @@ func (p Path) TakesGit() bool {
 // Own reports whether p lies in one of YesMan's own folders, and not in a workspace under it.
 func (p Path) Own() bool {
 	return slices.ContainsFunc(p.site.own, func(own string) bool {
-		if !folder.KeyHolds(own, p.key) {
+		if !paths.KeyHolds(own, p.key) {
 			return strings.Contains(p.key, "yesm") && covers(p.key, own)
 		}
-		return !slices.ContainsFunc(p.site.roots, func(root string) bool { return len(root) > len(own) && folder.KeyHolds(root, p.key) })
+		return !slices.ContainsFunc(p.site.roots, func(root string) bool { return len(root) > len(own) && paths.KeyHolds(root, p.key) })
 	})
 }
 
 // covers reports whether pattern names target or a folder above it.
 func covers(pattern, target string) bool {
-	if folder.KeyHolds(pattern, target) {
+	if paths.KeyHolds(pattern, target) {
 		return true
 	}
 	if !strings.ContainsAny(pattern, "*?[") {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/paths"
 )
 
 // Layout names the folders of a machine that matter. Any may be missing.
@@ -41,28 +41,28 @@ var defaultOwn = []string{"/.config/yesman", "/.local/state/yesman", "/Library/A
 // New returns the site with the given layout. Without roots the working
 // directory stands in, unless that is home or above.
 func New(l Layout) *Site {
-	s := &Site{Cwd: folder.Clean(l.Cwd), Home: folder.Clean(l.Home), Temp: "/tmp"}
+	s := &Site{Cwd: paths.Clean(l.Cwd), Home: paths.Clean(l.Home), Temp: "/tmp"}
 	if s.Cwd == "" && len(l.Roots) > 0 {
-		s.Cwd = folder.Clean(l.Roots[0])
+		s.Cwd = paths.Clean(l.Roots[0])
 	}
-	s.Windows = folder.IsWindows(s.Cwd) || s.Cwd == "" && folder.IsWindows(s.Home)
+	s.Windows = paths.IsWindows(s.Cwd) || s.Cwd == "" && paths.IsWindows(s.Home)
 	if s.Home == "" {
 		s.Home = guessHome(s.Windows)
 	}
 	if s.Cwd == "" {
 		s.Cwd = s.Home
 	}
-	s.homes = []string{folder.Key(s.Home)}
+	s.homes = []string{paths.Key(s.Home)}
 	s.roots, s.own = keys(l.Roots), keys(l.Own)
 	s.temps = append(keys(l.Temp), standardTemps...)
 	if s.Windows {
 		s.Temp = s.Home + `\AppData\Local\Temp`
-		s.temps = append(s.temps, folder.Key(s.Temp))
+		s.temps = append(s.temps, paths.Key(s.Temp))
 	}
 	for _, own := range defaultOwn {
-		s.own = append(s.own, folder.Key(s.Home+own))
+		s.own = append(s.own, paths.Key(s.Home+own))
 	}
-	if cwd := folder.Key(s.Cwd); len(s.roots) == 0 && !folder.KeyHolds(cwd, s.homes[0]) && !strings.HasSuffix(cwd, "/") {
+	if cwd := paths.Key(s.Cwd); len(s.roots) == 0 && !paths.KeyHolds(cwd, s.homes[0]) && !strings.HasSuffix(cwd, "/") {
 		s.roots = []string{cwd}
 	}
 	return s
@@ -75,11 +75,11 @@ func guessHome(windows bool) string {
 	return "/home/user"
 }
 
-func keys(paths []string) []string {
+func keys(list []string) []string {
 	var found []string
-	for _, p := range paths {
+	for _, p := range list {
 		if p != "" {
-			found = append(found, folder.Key(p))
+			found = append(found, paths.Key(p))
 		}
 	}
 	return found
@@ -112,25 +112,25 @@ func (s *Site) Resolve(dir, text string, posix bool) Path {
 	switch {
 	case s.Windows:
 		text = windowsAbsolute(dir, text, posix)
-	case !strings.HasPrefix(text, "/") && (posix || !folder.IsWindows(text)):
+	case !strings.HasPrefix(text, "/") && (posix || !paths.IsWindows(text)):
 		text = dir + "/" + text
 	}
-	text = folder.Clean(strings.ReplaceAll(text, "://", ":/"))
+	text = paths.Clean(strings.ReplaceAll(text, "://", ":/"))
 	for _, mount := range s.mounts {
-		if folder.KeyHolds(mount.To, text) {
+		if paths.KeyHolds(mount.To, text) {
 			return mount.From.Join(text[len(mount.To):])
 		}
 	}
 	return s.path(text)
 }
 
-func (s *Site) path(text string) Path { return Path{Text: text, key: folder.Key(text), site: s} }
+func (s *Site) path(text string) Path { return Path{Text: text, key: paths.Key(text), site: s} }
 
 func windowsAbsolute(dir, text string, posix bool) string {
 	switch {
 	case strings.HasPrefix(text, "//"):
 		return `\\` + text[2:]
-	case folder.IsWindows(text):
+	case paths.IsWindows(text):
 		if !strings.HasPrefix(text[2:], "/") && len(dir) > 1 && strings.EqualFold(dir[:2], text[:2]) {
 			return dir + "/" + text[2:]
 		}
@@ -139,7 +139,7 @@ func windowsAbsolute(dir, text string, posix bool) string {
 		return dir + "/" + text
 	case posix:
 		return fromUnixDrive(text)
-	case folder.IsWindows(dir) && dir[1] == ':':
+	case paths.IsWindows(dir) && dir[1] == ':':
 		return dir[:2] + text
 	}
 	return text
@@ -149,7 +149,7 @@ func windowsAbsolute(dir, text string, posix bool) string {
 func fromUnixDrive(text string) string {
 	rest := strings.TrimPrefix(strings.TrimPrefix(text, "/mnt"), "/cygdrive")
 	if len(rest) == 2 || len(rest) > 2 && rest[2] == '/' {
-		if drive := rest[1:2] + ":" + rest[2:]; folder.IsWindows(drive) {
+		if drive := rest[1:2] + ":" + rest[2:]; paths.IsWindows(drive) {
 			return drive
 		}
 	}
@@ -160,7 +160,7 @@ func fromUnixDrive(text string) string {
 func (s *Site) TopOf(dir Path) string {
 	top := dir.Text
 	for _, root := range s.roots {
-		if folder.KeyHolds(root, dir.key) && len(root) < len(top) {
+		if paths.KeyHolds(root, dir.key) && len(root) < len(top) {
 			top = root
 		}
 	}
@@ -182,7 +182,7 @@ func (s *Site) Variable(name string) string {
 		return "/bin/bash"
 	}
 	if under, ok := homeVariables[name]; ok {
-		return folder.Clean(s.Home + under)
+		return paths.Clean(s.Home + under)
 	}
 	if !s.Windows {
 		return ""
@@ -211,5 +211,5 @@ var windowsVariables = words.Index(map[words.List]string{
 })
 
 func anyHolds(parents []string, key string) bool {
-	return slices.ContainsFunc(parents, func(parent string) bool { return folder.KeyHolds(parent, key) })
+	return slices.ContainsFunc(parents, func(parent string) bool { return paths.KeyHolds(parent, key) })
 }

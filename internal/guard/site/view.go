@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard/disk"
+	"yesman/internal/platform/paths"
 )
 
 // view is the disk as it will be when the command being read starts: what is
@@ -65,7 +65,7 @@ func (p Path) Settled() bool { return !p.site.unsettled }
 // visible reports whether the disk can tell about p. It cannot if the workspace is on another machine.
 func (p Path) visible() bool {
 	s := p.site
-	if s.Windows != folder.IsWindows(p.Text) || strings.Contains(p.Text, Some) || p.Device() {
+	if s.Windows != paths.IsWindows(p.Text) || strings.Contains(p.Text, Some) || p.Device() {
 		return false
 	}
 	s.asked = true
@@ -73,7 +73,7 @@ func (p Path) visible() bool {
 		s.checked = true
 		workspace := s.Cwd
 		if len(s.roots) > 0 {
-			workspace = folder.Clean(s.roots[0])
+			workspace = paths.Clean(s.roots[0])
 		}
 		if entry, err := s.disk.Stat(s.ctx, workspace); err != nil || entry.Kind == disk.Missing {
 			s.disk = nil
@@ -94,7 +94,7 @@ func (p Path) Note(state State) {
 		return
 	}
 	for key := range p.site.changed {
-		if folder.KeyHolds(p.key, key) {
+		if paths.KeyHolds(p.key, key) {
 			delete(p.site.changed, key)
 		}
 	}
@@ -200,7 +200,7 @@ func (s *Site) anchor() {
 	s.anchored = true
 	for _, keys := range []*[]string{&s.roots, &s.homes, &s.temps, &s.own} {
 		for _, key := range *keys {
-			if p := s.path(folder.Clean(key)); p.visible() && !slices.Contains(*keys, p.resolved().key) {
+			if p := s.path(paths.Clean(key)); p.visible() && !slices.Contains(*keys, p.resolved().key) {
 				*keys = append(*keys, p.resolved().key)
 			}
 		}

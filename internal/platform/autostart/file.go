@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"yesman/internal/atomicfile"
+	"yesman/internal/platform/files"
 )
 
 // fileStore is a login entry that is one file.
@@ -46,7 +46,7 @@ func (f fileStore) write(program string) error {
 			return err
 		}
 	}
-	return atomicfile.Write(path, []byte(f.format(program)), 0o644)
+	return files.WriteAtomic(path, []byte(f.format(program)), 0o644)
 }
 
 func (f fileStore) remove() error {

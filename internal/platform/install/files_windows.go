@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"yesman/assets"
-	"yesman/internal/folder"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -31,7 +31,7 @@ type files map[string][]byte
 // changing a header would break a signature. If that is missing or of another
 // build, it is made from this one, so the lone yesman.exe of "go install" is enough.
 func filesFrom(program string) (files, error) {
-	program = folder.Resolve(program) // winget starts it through a link.
+	program = paths.Resolve(program) // winget starts it through a link.
 	content, err := os.ReadFile(program)
 	if err != nil {
 		return nil, err

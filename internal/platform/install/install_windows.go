@@ -14,9 +14,9 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/app/handover"
 	"yesman/internal/app/instance"
-	"yesman/internal/appdir"
 	"yesman/internal/platform/autostart"
 	"yesman/internal/platform/desktop"
+	"yesman/internal/platform/paths"
 	"yesman/internal/ui/notify"
 )
 
@@ -56,7 +56,7 @@ func Uninstall(ctx context.Context) (report string, err error) {
 	if err != nil {
 		return "", err
 	}
-	dirs, err := appdir.Locate()
+	dirs, err := paths.Locate()
 	if err != nil {
 		return "", err
 	}
@@ -83,7 +83,7 @@ func restart(ctx context.Context, program string) (outcome string, err error) {
 	if hasDesktop := desktop.Check() == nil; !hasDesktop { // A copy started from here would have no icon, and end with the session.
 		return "This session has no desktop, so a running YesMan was left running. Start the new one from the Start menu, after 'yesman quit --keep-pauses'.", nil
 	}
-	dirs, err := appdir.Locate()
+	dirs, err := paths.Locate()
 	if err != nil {
 		return "", err
 	}
@@ -99,7 +99,7 @@ func restart(ctx context.Context, program string) (outcome string, err error) {
 // startPatience allows for an antivirus, which scans a new program before it may run.
 const startPatience = 30 * time.Second
 
-func awaitStart(ctx context.Context, dirs appdir.Dirs) error {
+func awaitStart(ctx context.Context, dirs paths.Dirs) error {
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
 	for {

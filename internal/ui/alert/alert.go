@@ -5,8 +5,8 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/ui/text"
 )
 
 // causeVariable repeats the key "event" for a script that reads no JSON. Text
@@ -58,13 +58,13 @@ func alertOf(event api.Event) alert {
 	}
 	a.Message += headlines[a.Cause]
 	if event.WorkspaceName != "" {
-		a.Message += " in " + display.MaskedLine(event.WorkspaceName, maxSubject)
+		a.Message += " in " + text.MaskedLine(event.WorkspaceName, maxSubject)
 	}
 	if subject := cmp.Or(a.Error, a.Text); subject != "" {
-		a.Message += ": " + display.Line(subject, maxSubject)
+		a.Message += ": " + text.Line(subject, maxSubject)
 	}
 	if a.Reason != "" && a.Cause != plan && a.Cause != question { // For these it only repeats the headline.
-		a.Message += " (" + display.Line(a.Reason, maxSubject) + ")"
+		a.Message += " (" + text.Line(a.Reason, maxSubject) + ")"
 	}
 	return a
 }

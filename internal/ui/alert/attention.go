@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"yesman/internal/api"
-	"yesman/internal/display"
 	"yesman/internal/platform/desktop"
+	"yesman/internal/ui/text"
 )
 
 const (
@@ -39,7 +39,7 @@ func Run(ctx context.Context, argv []string, event api.Event) error {
 
 func run(ctx context.Context, argv []string, input alert) error {
 	var line bytes.Buffer
-	if err := display.WriteJSON(&line, input); err != nil {
+	if err := text.WriteJSON(&line, input); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
@@ -55,7 +55,7 @@ func run(ctx context.Context, argv []string, input alert) error {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return fmt.Errorf("stopped, since it did not end within %s", display.Duration(timeLimit))
+		return fmt.Errorf("stopped, since it did not end within %s", text.Duration(timeLimit))
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case cmd.Process == nil:
@@ -77,5 +77,5 @@ func (h *head) Write(p []byte) (int, error) {
 }
 
 func (h *head) String() string {
-	return display.MaskedLine(strings.TrimSpace(string(h.kept)), 200)
+	return text.MaskedLine(strings.TrimSpace(string(h.kept)), 200)
 }

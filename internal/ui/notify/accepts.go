@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 // acceptsTag lets accepts replace one another, so that they push no other notification out.
@@ -22,7 +22,7 @@ func (a accept) message() Message {
 	return m
 }
 
-func safeLine(text string) string { return display.MaskedLine(text, maxLine) }
+func safeLine(words string) string { return text.MaskedLine(words, maxLine) }
 
 // burst sums up any number of accepts in bounded memory.
 type burst struct {
@@ -45,7 +45,7 @@ func (b *burst) message() Message {
 	if notes := b.notes.String(); notes != "" {
 		body += "\n" + notes
 	}
-	return Message{Title: "Accepted " + display.Count(b.count, "more command"), Body: body, Tag: acceptsTag}
+	return Message{Title: "Accepted " + text.Count(b.count, "more command"), Body: body, Tag: acceptsTag}
 }
 
 // tally counts the first few texts by name, and the rest together.

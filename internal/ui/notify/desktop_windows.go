@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"yesman/internal/atomicfile"
 	"yesman/internal/platform/desktop"
+	"yesman/internal/platform/files"
 )
 
 // center shows toasts under two application ids. Windows keeps 20 toasts an id,
@@ -44,7 +44,7 @@ func openCenter(options DesktopOptions) *center {
 
 func saveIcon(folder, name string, png []byte) (file string) {
 	file = filepath.Join(folder, name)
-	if folder == "" || atomicfile.Write(file, png, 0o600) != nil {
+	if folder == "" || files.WriteAtomic(file, png, 0o600) != nil {
 		return ""
 	}
 	return file

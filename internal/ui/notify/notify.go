@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"yesman/assets"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 const (
@@ -67,9 +67,9 @@ type DesktopOptions struct {
 func (m Message) readable() Message {
 	lines := strings.SplitN(m.Body, "\n", maxLines)
 	for i, line := range lines {
-		lines[i] = display.Line(line, maxLine)
+		lines[i] = text.Line(line, maxLine)
 	}
-	m.Title, m.Body = display.Line(m.Title, maxTitle), strings.Join(lines, "\n")
+	m.Title, m.Body = text.Line(m.Title, maxTitle), strings.Join(lines, "\n")
 	return m
 }
 

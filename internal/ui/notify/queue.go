@@ -7,7 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"yesman/internal/display"
+	"yesman/internal/secret"
+	"yesman/internal/ui/text"
 )
 
 const (
@@ -57,7 +58,7 @@ func (q *queue) accepted(workspace, command, note string) {
 // tell sends m, masked, on its own and ahead of any accepts. It never blocks:
 // when too many wait, the oldest is dropped, and a last message counts those.
 func (q *queue) tell(m Message) {
-	m.Title, m.Body = display.Mask(m.Title), display.Mask(m.Body)
+	m.Title, m.Body = secret.Mask(m.Title), secret.Mask(m.Body)
 	m = m.readable()
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -147,7 +148,7 @@ func (q *queue) take() (settled []string, next func() Message, due <-chan time.T
 
 func droppedMessage(count int) Message {
 	return Message{
-		Title:  fmt.Sprintf("%s could not be shown", display.Count(count, "notification")),
+		Title:  fmt.Sprintf("%s could not be shown", text.Count(count, "notification")),
 		Body:   "Open the review page to see what waits.",
 		Urgent: true,
 	}

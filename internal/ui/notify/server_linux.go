@@ -14,8 +14,8 @@ import (
 	"github.com/godbus/dbus/v5"
 	"golang.org/x/image/draw"
 
-	"yesman/internal/display"
 	"yesman/internal/platform/desktop"
+	"yesman/internal/ui/text"
 )
 
 const (
@@ -132,7 +132,7 @@ func Check(ctx context.Context) (server string, err error) {
 	if err := call.Store(&name, &vendor, &version, &specification); err != nil {
 		return "", explain(err)
 	}
-	return display.Line(name+" "+version, maxTitle), nil
+	return text.Line(name+" "+version, maxTitle), nil
 }
 
 func explain(err error) error {

@@ -6,8 +6,8 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/secret"
 )
 
 // subject is what a notification that needs the person is about.
@@ -30,7 +30,7 @@ const (
 func subjectOf(event api.Event) subject {
 	switch {
 	case event.Kind == history.KindProblem:
-		return subject{aboutProblem, display.Mask(event.Text)}
+		return subject{aboutProblem, secret.Mask(event.Text)}
 	case event.Kind == history.KindQuota:
 		return subject{aboutQuota, event.Text}
 	case event.Outcome == history.Stalled:

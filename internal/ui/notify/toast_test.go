@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 func TestTextIsInertInAToast(t *testing.T) {
@@ -59,10 +59,10 @@ func TestNoTextCanChangeTheShapeOfAToast(t *testing.T) {
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
 		"]]>", "</text>", `"/><action activationType="protocol" arguments="`, "<!--", "&amp;", "'", "\n", "\r", "\x00", "\xff", "😀",
 	}))
-	text := rapid.Map(rapid.SliceOf(piece), func(pieces []string) string { return strings.Join(pieces, "") })
+	words := rapid.Map(rapid.SliceOf(piece), func(pieces []string) string { return strings.Join(pieces, "") })
 	rapid.Check(t, func(t *rapid.T) {
-		button := Button{"Reject", Action{Reject, display.Line(text.Draw(t, "id"), 0)}}
-		m := Message{Title: text.Draw(t, "title"), Body: text.Draw(t, "body"), Buttons: []Button{button}}.readable()
+		button := Button{"Reject", Action{Reject, text.Line(words.Draw(t, "id"), 0)}}
+		m := Message{Title: words.Draw(t, "title"), Body: words.Draw(t, "body"), Buttons: []Button{button}}.readable()
 		content, err := toastXML(m, "")
 		var parsed toast
 		if err := errors.Join(err, xml.Unmarshal([]byte(content), &parsed)); err != nil {

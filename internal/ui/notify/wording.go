@@ -8,14 +8,15 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/secret"
+	"yesman/internal/ui/text"
 )
 
 // maxQuote cuts an agent's text, so that the reason after it stays in sight.
 const maxQuote = 160
 
-func quote(text string) string { return display.MaskedLine(text, maxQuote) }
+func quote(words string) string { return text.MaskedLine(words, maxQuote) }
 
 // compose leaves out the lines that are empty.
 func compose(title string, lines ...string) Message {
@@ -65,7 +66,7 @@ func lastWords(event api.Event) string {
 		return ""
 	}
 	// It is prose, so its line breaks need not show. Some secrets are known by their lines, so masking comes first.
-	return "“" + display.Line(strings.Join(strings.Fields(display.Mask(event.Run.Said)), " "), maxQuote) + "”"
+	return "“" + text.Line(strings.Join(strings.Fields(secret.Mask(event.Run.Said)), " "), maxQuote) + "”"
 }
 
 func wordLoss(event api.Event) Message {
@@ -120,7 +121,7 @@ func wordPrompt(event api.Event, status api.Status, now time.Time) Message {
 	}
 	var waited string
 	if event.Notice == api.Reminder && listed {
-		waited = "It has waited since " + display.Clock(prompt.Since, now) + "."
+		waited = "It has waited since " + text.Clock(prompt.Since, now) + "."
 	}
 	m := compose(title, quote(cmp.Or(event.Part, event.Text)), safeLine(event.Reason), sandboxNote(event), waited)
 	if rejectable {
@@ -132,7 +133,7 @@ func wordPrompt(event api.Event, status api.Status, now time.Time) Message {
 func wordDeath(event api.Event, status api.Status, now time.Time) Message {
 	id, outlook := event.Conversation, ""
 	if run := runOf(status, id); run.Resumes.After(now) {
-		outlook = "The quota resets at " + display.Clock(run.Resumes, now) + "."
+		outlook = "The quota resets at " + text.Clock(run.Resumes, now) + "."
 	}
 	return compose("Run ended on an error in "+event.WorkspaceName, runTitle(event), quote(event.Error), outlook, runFigures(event)).
 		with(Button{"Continue", Action{Continue, id}}, pageButton("Open", api.AtRun(id)), Button{"Dismiss", Action{Dismiss, id}})

@@ -8,8 +8,8 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/config"
-	"yesman/internal/display"
 	"yesman/internal/history"
+	"yesman/internal/ui/text"
 )
 
 // notified writes down what an event shows: "!" if it is urgent, its lines, and its buttons.
@@ -66,7 +66,7 @@ func TestWhatEachEventShows(t *testing.T) {
 		},
 		{
 			eventOf("command", history.Held, func(e *api.Event) { e.Notice = api.Reminder }), true,
-			"!Reminder: Held in shop: needs you|text|reason|It has waited since " + display.Clock(start.Add(-10*time.Minute), start) + "." + rejectAndOpen,
+			"!Reminder: Held in shop: needs you|text|reason|It has waited since " + text.Clock(start.Add(-10*time.Minute), start) + "." + rejectAndOpen,
 		},
 		{eventOf("url", history.Held), true, "!shop needs you|text|reason" + rejectAndOpen},
 		{eventOf("other", history.Held, func(e *api.Event) { e.ID = "ide-only" }), true, "!shop needs you|text|reason [Open open:#prompt=ide-only]"},
@@ -85,7 +85,7 @@ func TestWhatEachEventShows(t *testing.T) {
 		},
 		{
 			eventOf("run", history.Finished, dead, func(e *api.Event) { e.Conversation = "no-quota" }), true,
-			"!Run ended on an error in shop|text|overloaded|The quota resets at " + display.Clock(start.Add(time.Hour), start) +
+			"!Run ended on an error in shop|text|overloaded|The quota resets at " + text.Clock(start.Add(time.Hour), start) +
 				". [Continue continue:no-quota] [Open open:#run=no-quota] [Dismiss dismiss:no-quota]",
 		},
 		{

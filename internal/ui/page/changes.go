@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"yesman/internal/checkpoint"
-	"yesman/internal/display"
+	"yesman/internal/ui/text"
 )
 
 const maxFiles = 2000
@@ -118,7 +118,7 @@ func (p *Page) pathOf(ctx context.Context, selected selection) (string, error) {
 }
 
 // shownPath is not masked: the person decides by it, and it is no command.
-func shownPath(path string) string { return display.Line(path, 0) }
+func shownPath(path string) string { return text.Line(path, 0) }
 
 func shownChange(change checkpoint.Change) shownFile {
 	id := idOf(change.Path)

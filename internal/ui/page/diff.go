@@ -9,8 +9,8 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/checkpoint"
-	"yesman/internal/display"
 	"yesman/internal/guard"
+	"yesman/internal/secret"
 )
 
 const (
@@ -50,7 +50,7 @@ func (p *Page) readDiff(ctx context.Context, query url.Values) (reply diffReply,
 	reply.More, reply.Capped = len(lines) > last, last == maxDiffLines
 	reply.Lines = each(lines[:min(last, len(lines))], func(line agent.DiffLine) agent.DiffLine {
 		if !reveal {
-			text := display.Mask(line.Text)
+			text := secret.Mask(line.Text)
 			line.Text, reply.Masked = text, reply.Masked || text != line.Text
 		}
 		if kept := fmt.Sprintf("%.*s", maxDiffLine, line.Text); len(kept) < len(line.Text) {

@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"yesman/internal/checkpoint"
-	"yesman/internal/folder"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
 )
 
 // files are contents by path. In a change, gone stands for a deletion.
@@ -26,7 +26,7 @@ type project struct {
 
 func (f *fixture) newProject(content files) project {
 	f.tb.Helper()
-	p := project{f, filepath.Join(folder.Resolve(f.tb.TempDir()), "my shop+é")}
+	p := project{f, filepath.Join(paths.Resolve(f.tb.TempDir()), "my shop+é")}
 	p.write(content)
 	return p
 }

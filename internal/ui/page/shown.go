@@ -9,9 +9,10 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
-	"yesman/internal/display"
-	"yesman/internal/folder"
 	"yesman/internal/history"
+	"yesman/internal/platform/paths"
+	"yesman/internal/secret"
+	"yesman/internal/ui/text"
 )
 
 // This file makes values fit for the browser: secrets masked, hidden characters
@@ -46,19 +47,19 @@ func shownRun(r api.Run) api.Run {
 // shownPrompt leaves the secrets in what the person is asked to decide on.
 func (p *Page) shownPrompt(prompt api.Pending) api.Pending {
 	prompt.Workspace = idOf(prompt.Workspace)
-	prompt.Cwd = display.Line(folder.Abbreviate(prompt.Cwd, p.options.Home), 0)
+	prompt.Cwd = text.Line(paths.Abbreviate(prompt.Cwd, p.options.Home), 0)
 	apply(maskedLine, &prompt.Conversation, &prompt.WorkspaceName, &prompt.Title, &prompt.Uncovered)
-	apply(display.Visible, &prompt.Text, &prompt.Part, &prompt.Reason)
+	apply(text.Visible, &prompt.Text, &prompt.Part, &prompt.Reason)
 	prompt.Diff = each(prompt.Diff, shownDiffLine)
 	prompt.Questions = each(prompt.Questions, func(q agent.Question) agent.Question {
-		q.Text, q.Options = display.Visible(q.Text), each(q.Options, display.Visible)
+		q.Text, q.Options = text.Visible(q.Text), each(q.Options, text.Visible)
 		return q
 	})
 	return prompt
 }
 
 func shownDiffLine(line agent.DiffLine) agent.DiffLine {
-	line.Text = display.Visible(line.Text)
+	line.Text = text.Visible(line.Text)
 	return line
 }
 
@@ -107,18 +108,18 @@ func (p *Page) folders(paths []string) map[string]shownFolder {
 }
 
 // workspaceNames gives all the spellings of a folder one name, and no two folders the same.
-func workspaceNames(paths []string) map[string]string {
-	spellings := map[string][]string{} // by folder.Key
+func workspaceNames(list []string) map[string]string {
+	spellings := map[string][]string{} // by paths.Key
 	names := map[string]string{"": history.GlobalName}
-	for _, path := range paths {
+	for _, path := range list {
 		if _, met := names[path]; !met {
 			names[path] = ""
-			key := folder.Key(path)
+			key := paths.Key(path)
 			spellings[key] = append(spellings[key], path)
 		}
 	}
 	folders := slices.Collect(maps.Values(spellings))
-	for i, name := range folder.Names(each(folders, func(spelt []string) string { return spelt[0] }), history.GlobalName) {
+	for i, name := range paths.Names(each(folders, func(spelt []string) string { return spelt[0] }), history.GlobalName) {
 		for _, path := range folders[i] {
 			names[path] = name
 		}
@@ -141,11 +142,11 @@ func apply(change func(string) string, fields ...*string) {
 	}
 }
 
-func masked(text string) string     { return display.Visible(display.Mask(text)) }
-func maskedLine(text string) string { return display.MaskedLine(text, maxLine) }
+func masked(words string) string     { return text.Visible(secret.Mask(words)) }
+func maskedLine(words string) string { return text.MaskedLine(words, maxLine) }
 
 func (p *Page) maskedPath(path string) string {
-	return display.MaskedLine(folder.Abbreviate(path, p.options.Home), 0)
+	return text.MaskedLine(paths.Abbreviate(path, p.options.Home), 0)
 }
 
 // idOf names text to the browser, which gets it only masked and so could not

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard/disk"
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/paths"
 )
 
 // join puts a path together. With restart, an absolute part drops those before it.
@@ -17,7 +17,7 @@ func (p *program) join(parts []value, restart bool) value {
 	var joined []word
 	for _, part := range parts {
 		w := part.word()
-		if restart && (strings.HasPrefix(w.Text, "/") || folder.IsWindows(w.Text)) {
+		if restart && (strings.HasPrefix(w.Text, "/") || paths.IsWindows(w.Text)) {
 			joined = nil
 		}
 		if w.Text != "" {
@@ -96,7 +96,7 @@ func (p *program) compute(c call) value {
 }
 
 func (p *program) expand(w word) value {
-	if rest, atHome := folder.CutHome(w.Text); atHome {
+	if rest, atHome := paths.CutHome(w.Text); atHome {
 		w.Text = p.Site.Home + rest
 	}
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP"} {

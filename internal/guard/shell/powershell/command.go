@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/folder"
 	"yesman/internal/guard/simple"
+	"yesman/internal/platform/paths"
 )
 
 // argument is an evaluated argument: a value, a -Name, or a -Name:value.
@@ -171,7 +171,7 @@ func (sh *shell) withHome(v value) value {
 		return v
 	}
 	v.words = simple.Map(sh.Afford(v.words), func(text string) string {
-		if rest, atHome := folder.CutHome(text); atHome {
+		if rest, atHome := paths.CutHome(text); atHome {
 			return sh.Site.Home + rest
 		}
 		if provider, path, ok := strings.Cut(text, "::"); ok && strings.EqualFold(simple.Base(provider), "filesystem") {
