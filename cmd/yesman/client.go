@@ -8,12 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
+	"yesman/internal/api/socket"
 	"yesman/internal/platform/paths"
 )
 
-func newClient() (api.Client, error) {
+func newClient() (socket.Client, error) {
 	dirs, err := paths.Locate()
-	return api.Client{RunDir: dirs.Run}, err
+	return socket.Client{RunDir: dirs.Run}, err
 }
 
 // ask sends a request to the running app.
@@ -46,7 +47,7 @@ func askStatus(cmd *cobra.Command) (api.Status, error) {
 func askFullStatus(cmd *cobra.Command) (api.Status, error) {
 	status, err := askStatus(cmd)
 	if status.Outdated {
-		return api.Status{}, api.ErrOutdated
+		return api.Status{}, socket.ErrOutdated
 	}
 	return status, err
 }

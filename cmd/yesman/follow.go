@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
+	"yesman/internal/api/socket"
 	"yesman/internal/ui/text"
 )
 
@@ -35,7 +36,7 @@ func followStatus(cmd *cobra.Command, asJSON bool) error {
 		return err
 	}
 	err = client.Follow(cmd.Context(), show)
-	if errors.Is(err, api.ErrEnded) {
+	if errors.Is(err, socket.ErrEnded) {
 		return errors.Join(err, show(api.Status{State: notRunning}))
 	}
 	return err

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"yesman/internal/api"
+	"yesman/internal/api/socket"
 	"yesman/internal/app/instance"
 	"yesman/lsclient/sim"
 )
@@ -66,7 +66,7 @@ func execute(root *cobra.Command, stderr io.Writer) int {
 	exit := exitError{exitFailed, err}
 	switch {
 	case errors.As(err, &exit):
-	case errors.Is(err, instance.ErrNotRunning), errors.Is(err, api.ErrEnded):
+	case errors.Is(err, instance.ErrNotRunning), errors.Is(err, socket.ErrEnded):
 		exit.status = exitNotRunning
 	case !parsed:
 		exit.status = exitUsage

@@ -8,6 +8,7 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
+	"yesman/internal/api/control"
 )
 
 func newAcceptCommand() *cobra.Command {
@@ -77,7 +78,7 @@ func askPending(cmd *cobra.Command, id string) (api.Pending, error) {
 	}
 	prompt, found := status.FindPending(id)
 	if !found {
-		return prompt, fmt.Errorf("cannot answer prompt %q: %w; 'yesman pending' lists what waits now", id, api.ErrNoSuchPrompt)
+		return prompt, fmt.Errorf("cannot answer prompt %q: %w; 'yesman pending' lists what waits now", id, control.ErrNoSuchPrompt)
 	}
 	return prompt, nil
 }

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"yesman/internal/api"
+	"yesman/internal/api/control"
+	"yesman/internal/api/socket"
 	"yesman/internal/app/handover"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
@@ -66,7 +68,7 @@ type app struct {
 	quit     context.CancelFunc
 	log      *slog.Logger
 	engine   *watcher.Engine
-	service  *api.Service
+	service  *control.Service
 	page     *page.Page
 	settings atomic.Pointer[config.Settings] // the last good ones, or the defaults
 	applying sync.Mutex                      // keeps settings and the engine in step
@@ -119,7 +121,9 @@ func Run(ctx context.Context, listener net.Listener, options Options) error {
 	consumers.Go(func() { a.writeConsole(producing) })
 	producers.Go(func() { a.engine.Run(ctx) })
 	producers.Go(func() { a.watchSettings(ctx) })
-	producers.Go(func() { a.engine.Report("The command line cannot reach YesMan", a.service.Serve(ctx, listener, a.log)) })
+	producers.Go(func() {
+		a.engine.Report("The command line cannot reach YesMan", socket.Serve(ctx, a.service, listener, a.log))
+	})
 	producers.Go(func() { a.runAlerts(ctx) })
 	producers.Go(func() { a.keepAwake(ctx) })
 	producers.Go(a.welcome)
@@ -162,7 +166,7 @@ func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{},
 		Source: track.New(machine, a.log), Checkpoints: checkpoints, Disk: guard.LocalDisk(),
 		Log: a.log, Home: a.Home, Own: a.Dirs.All(), HistoryDir: a.Dirs.State, OnEvent: a.dispatch,
 	})
-	a.service = &api.Service{
+	a.service = &control.Service{
 		Engine: a.engine, Simulated: a.Simulated, Quit: quit, Undone: a.noteUndo, ConfigFile: a.Dirs.ConfigFile(),
 		Settings: func() config.Settings { return *a.settings.Load() },
 		Reload:   func() { a.applySettings(config.Load(a.Dirs.ConfigFile())) },

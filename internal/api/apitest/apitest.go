@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"yesman/internal/api"
+	"yesman/internal/api/control"
+	"yesman/internal/api/socket"
 	"yesman/internal/app/instance"
 	"yesman/internal/config"
 )
@@ -18,10 +20,10 @@ const PageURL = "http://127.0.0.1:1/token/"
 
 // NewService returns a service over a fake engine that shows status. Its
 // settings file is in a temporary folder, and NoteUndo and Quit are written down as requests.
-func NewService(t testing.TB, status api.Status) (*api.Service, *Engine) {
+func NewService(t testing.TB, status api.Status) (*control.Service, *Engine) {
 	engine := &Engine{status: status}
 	file := filepath.Join(t.TempDir(), "config.toml")
-	return &api.Service{
+	return &control.Service{
 		Engine: engine, ConfigFile: file,
 		Settings: func() config.Settings {
 			settings, err := config.Load(file)
@@ -38,7 +40,7 @@ func NewService(t testing.TB, status api.Status) (*api.Service, *Engine) {
 }
 
 // Serve has service answer the command line for runDir. It ends on a Quit, on stop, or with the test.
-func Serve(t testing.TB, service *api.Service, runDir string) (stop func()) {
+func Serve(t testing.TB, service *control.Service, runDir string) (stop func()) {
 	t.Helper()
 	claim, err := instance.Claim(runDir)
 	if err != nil {
@@ -49,7 +51,7 @@ func Serve(t testing.TB, service *api.Service, runDir string) (stop func()) {
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		defer claim.Release()
-		if err := service.Serve(ctx, claim, slog.New(slog.NewTextHandler(t.Output(), nil))); err != nil {
+		if err := socket.Serve(ctx, service, claim, slog.New(slog.NewTextHandler(t.Output(), nil))); err != nil {
 			t.Error(err)
 		}
 	})

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"yesman/internal/api"
+	"yesman/internal/api/socket"
 	"yesman/internal/app/instance"
 	"yesman/internal/config"
 	"yesman/internal/platform/autostart"
@@ -146,7 +147,7 @@ func (e *examination) stream(subject string, state lsclient.StreamState) {
 
 func (e *examination) app(ctx context.Context, dirs paths.Dirs) {
 	e.section("YesMan")
-	status, err := api.Client{RunDir: dirs.Run}.Status(ctx)
+	status, err := socket.Client{RunDir: dirs.Run}.Status(ctx)
 	switch {
 	case errors.Is(err, instance.ErrNotRunning):
 		e.note("app", "not running, so nothing is accepted. Start it with 'yesman'.")

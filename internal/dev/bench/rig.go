@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"yesman/internal/api"
+	"yesman/internal/api/socket"
 	"yesman/internal/platform/paths"
 	"yesman/lsclient"
 	"yesman/lsclient/sim"
@@ -66,7 +66,7 @@ func (b *bench) startApp(stderr io.Writer, environment ...string) (process, erro
 
 // awaitPending returns once the app lists this many prompts.
 func (b *bench) awaitPending(count int) error {
-	client := api.Client{RunDir: paths.Under(b.appHome).Run}
+	client := socket.Client{RunDir: paths.Under(b.appHome).Run}
 	for deadline := time.Now().Add(patience); ; time.Sleep(time.Second) {
 		status, err := client.Status(context.Background())
 		if len(status.Pending) == count {

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"yesman/internal/api"
+	"yesman/internal/api/socket"
 	"yesman/internal/app/handover"
 	"yesman/internal/app/instance"
 	"yesman/internal/platform/autostart"
@@ -65,7 +65,7 @@ func Uninstall(ctx context.Context) (report string, err error) {
 		report = "YesMan is not installed, and now neither runs nor starts at login."
 	}
 	_ = os.Chdir(filepath.Dir(at.folder.path)) // A program's current folder cannot be deleted.
-	if err = unlessStopped(api.Client{RunDir: dirs.Run}.Quit(ctx)); err == nil {
+	if err = unlessStopped(socket.Client{RunDir: dirs.Run}.Quit(ctx)); err == nil {
 		err = errors.Join(autostart.Disable(), notify.Unregister(), at.remove())
 	}
 	if err != nil {
@@ -103,7 +103,7 @@ func awaitStart(ctx context.Context, dirs paths.Dirs) error {
 	ctx, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
 	for {
-		if _, err := (api.Client{RunDir: dirs.Run}).Status(ctx); err == nil {
+		if _, err := (socket.Client{RunDir: dirs.Run}).Status(ctx); err == nil {
 			return nil
 		}
 		select {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"yesman/internal/api"
+	"yesman/internal/api/control"
 	"yesman/internal/config"
 	"yesman/internal/history"
 )
@@ -24,7 +25,7 @@ const (
 // Notifier turns events into notifications. Its methods are safe for concurrent
 // use, and only Run blocks.
 type Notifier struct {
-	service *api.Service
+	service *control.Service
 	queue   *queue
 	wake    signal
 
@@ -46,7 +47,7 @@ type need struct {
 
 // New returns a Notifier that shows messages while Run runs. Run calls failed with
 // the first error of a series, and with nil when showing works again.
-func New(service *api.Service, screen Screen, failed func(error)) *Notifier {
+func New(service *control.Service, screen Screen, failed func(error)) *Notifier {
 	return &Notifier{service: service, queue: newQueue(screen, failed), wake: make(signal, 1)}
 }
 

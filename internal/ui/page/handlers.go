@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"yesman/internal/api"
+	"yesman/internal/api/control"
 )
 
 const maxRequestBytes = 64 << 10
@@ -68,7 +68,7 @@ func fail(w http.ResponseWriter, err error) {
 	status := http.StatusConflict
 	if _, isBad := errors.AsType[badRequest](err); isBad {
 		status = http.StatusBadRequest
-	} else if errors.Is(err, api.ErrNotSaved) {
+	} else if errors.Is(err, control.ErrNotSaved) {
 		status = http.StatusInternalServerError
 	}
 	http.Error(w, masked(err.Error()), status)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"yesman/internal/api"
+	"yesman/internal/api/control"
 	"yesman/internal/guard"
 )
 
@@ -51,7 +52,7 @@ func (p *Page) update(historyRevision int) update {
 	return update{
 		Status: p.shownStatus(status), Folders: p.statusFolders(status), Stakes: held,
 		History: historyRevision, Settings: idOf(settings.TOML()),
-		AwayLine: api.DescribeAway(settings, status.Workspaces...), UnaskedAdvice: api.UnaskedAdvice,
+		AwayLine: control.DescribeAway(settings, status.Workspaces...), UnaskedAdvice: api.UnaskedAdvice,
 	}
 }
 

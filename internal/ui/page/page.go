@@ -18,13 +18,14 @@ import (
 	"time"
 
 	"yesman/internal/api"
+	"yesman/internal/api/control"
 	"yesman/internal/checkpoint"
 	"yesman/internal/history"
 )
 
 // Options are what a page needs.
 type Options struct {
-	Service *api.Service
+	Service *control.Service
 	// Quitting is closed before the engine begins to stop.
 	Quitting    <-chan struct{}
 	Checkpoints *checkpoint.Store

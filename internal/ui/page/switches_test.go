@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"yesman/internal/api"
+	"yesman/internal/api/control"
 	"yesman/internal/config"
 	"yesman/internal/guard"
 	"yesman/internal/history"
@@ -68,7 +69,7 @@ func keepsASwitchStill(browser context.Context, t *testing.T) {
 func switchesForATime(browser context.Context, t *testing.T) {
 	f := newFixture(t)
 	b := openTab(browser, t, f)
-	b.waitText("#away-line", api.DescribeAway(config.Defaults()))
+	b.waitText("#away-line", control.DescribeAway(config.Defaults()))
 	b.click("#away")
 	b.waitTexts("#away-state", "On")
 	b.press(" ")

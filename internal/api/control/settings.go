@@ -1,4 +1,4 @@
-package api
+package control
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"yesman/internal/agent"
+	"yesman/internal/api"
 	"yesman/internal/config"
 )
 
@@ -17,8 +18,8 @@ var ErrNotSaved = errors.New("the command was accepted, but not saved as always 
 // errSettingsGone keeps a click from writing a new file, which would release what the lost one held.
 var errSettingsGone = errors.New("the settings file is gone or empty, so nothing was changed; put it back, or edit it")
 
-func changesSettings(action Action) bool {
-	return slices.Contains([]Action{AcceptAndAllow, SetSetting, SetRule, SetStartPaused, RemoveAllowed}, action)
+func changesSettings(action api.Action) bool {
+	return slices.Contains([]api.Action{api.AcceptAndAllow, api.SetSetting, api.SetRule, api.SetStartPaused, api.RemoveAllowed}, action)
 }
 
 // acceptAndAllow accepts before it saves. The other way round, the command

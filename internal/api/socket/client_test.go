@@ -1,4 +1,4 @@
-package api_test
+package socket_test
 
 import (
 	"context"
@@ -10,12 +10,13 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/api/apitest"
+	"yesman/internal/api/socket"
 	"yesman/internal/app/instance"
 )
 
-func serve(t *testing.T, status api.Status) (client api.Client, engine *apitest.Engine, stop func()) {
+func serve(t *testing.T, status api.Status) (client socket.Client, engine *apitest.Engine, stop func()) {
 	service, engine := apitest.NewService(t, status)
-	client = api.Client{RunDir: t.TempDir()}
+	client = socket.Client{RunDir: t.TempDir()}
 	return client, engine, apitest.Serve(t, service, client.RunDir)
 }
 
@@ -109,7 +110,21 @@ func TestFollowShowsEachChangeAndTheEnd(t *testing.T) {
 		}
 		return nil
 	})
-	if !errors.Is(err, api.ErrEnded) || shown != 3 {
+	if !errors.Is(err, socket.ErrEnded) || shown != 3 {
 		t.Errorf("after %d statuses: %v", shown, err)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantFailure(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want an error with %q", err, want)
 	}
 }

@@ -1,4 +1,4 @@
-package api
+package socket
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"yesman/internal/api"
 	"yesman/internal/app/instance"
 )
 
@@ -26,10 +27,10 @@ const (
 type Client struct{ RunDir string }
 
 // Status returns the app's status.
-func (c Client) Status(ctx context.Context) (Status, error) {
+func (c Client) Status(ctx context.Context) (api.Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	status, err := call[Status](ctx, c, http.MethodGet, statusRoute, nil)
+	status, err := call[api.Status](ctx, c, http.MethodGet, statusRoute, nil)
 	if errors.Is(err, instance.ErrNotRunning) {
 		return c.releasedStatus(ctx)
 	}
@@ -37,18 +38,18 @@ func (c Client) Status(ctx context.Context) (Status, error) {
 }
 
 // Do has the app carry out a request.
-func (c Client) Do(ctx context.Context, request Request) (Reply, error) {
+func (c Client) Do(ctx context.Context, request api.Request) (api.Reply, error) {
 	timeout := requestTimeout
-	if request.Action == Stop || request.Action == StopAll {
+	if request.Action == api.Stop || request.Action == api.StopAll {
 		timeout = stopTimeout
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	body, err := json.Marshal(request)
 	if err != nil {
-		return Reply{}, err
+		return api.Reply{}, err
 	}
-	reply, err := call[Reply](ctx, c, http.MethodPost, doRoute, body)
+	reply, err := call[api.Reply](ctx, c, http.MethodPost, doRoute, body)
 	if errors.Is(err, instance.ErrNotRunning) {
 		return c.releasedDo(ctx, request)
 	}
@@ -57,7 +58,7 @@ func (c Client) Do(ctx context.Context, request Request) (Reply, error) {
 
 // Quit ends the app, and returns once another can start.
 func (c Client) Quit(ctx context.Context) error {
-	if _, err := c.Do(ctx, Request{Action: Quit}); err != nil {
+	if _, err := c.Do(ctx, api.Request{Action: api.Quit}); err != nil {
 		return err
 	}
 	return instance.AwaitExit(ctx, c.RunDir)
@@ -68,7 +69,7 @@ var ErrEnded = errors.New("YesMan has ended; start it again with 'yesman'")
 
 // Follow calls show with the status, without its Pending, and again after each
 // change. It returns when ctx ends, show fails or the app ends.
-func (c Client) Follow(ctx context.Context, show func(Status) error) error {
+func (c Client) Follow(ctx context.Context, show func(api.Status) error) error {
 	stream, err := c.open(ctx, http.MethodGet, changesRoute, nil)
 	if errors.Is(err, instance.ErrNotRunning) {
 		if _, err = c.releasedStatus(ctx); err == nil {
@@ -80,7 +81,7 @@ func (c Client) Follow(ctx context.Context, show func(Status) error) error {
 	}
 	defer stream.Close()
 	for decoder := json.NewDecoder(stream); err == nil; {
-		var status Status
+		var status api.Status
 		switch failure := decoder.Decode(&status); {
 		case ctx.Err() != nil:
 			err = ctx.Err()
@@ -93,7 +94,7 @@ func (c Client) Follow(ctx context.Context, show func(Status) error) error {
 	return err
 }
 
-func call[T Status | Reply](ctx context.Context, c Client, method, route string, body []byte) (result T, err error) {
+func call[T api.Status | api.Reply](ctx context.Context, c Client, method, route string, body []byte) (result T, err error) {
 	reply, err := c.open(ctx, method, route, body)
 	if err != nil {
 		return result, err

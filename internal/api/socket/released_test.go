@@ -1,4 +1,4 @@
-package api_test
+package socket_test
 
 import (
 	"bufio"
@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"yesman/internal/api"
+	"yesman/internal/api/socket"
 	"yesman/internal/app/instance"
 )
 
@@ -24,7 +25,7 @@ const releasedResponse = `{"Error":"","Status":{"workspaces":[{"name":"shop","pa
 	`"Quota":[{"name":"Gemini","remaining":0.5,"resets":null}],"URL":"http://127.0.0.1:1/page/"}`
 
 // serveReleased plays an app of the first release, and passes on each request that it gets.
-func serveReleased(t *testing.T) (api.Client, <-chan string) {
+func serveReleased(t *testing.T) (socket.Client, <-chan string) {
 	dir, err := os.MkdirTemp("", "run") //nolint:usetesting // A test's own folder is too long for a socket.
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
@@ -51,7 +52,7 @@ func serveReleased(t *testing.T) (api.Client, <-chan string) {
 			}
 		}
 	}()
-	return api.Client{RunDir: dir}, requests
+	return socket.Client{RunDir: dir}, requests
 }
 
 func TestTheStatusOfTheFirstRelease(t *testing.T) {
@@ -67,7 +68,7 @@ func TestTheStatusOfTheFirstRelease(t *testing.T) {
 		!strings.Contains(status.Problems[0], "Restart it") {
 		t.Errorf("got %+v", status)
 	}
-	if err := client.Follow(t.Context(), nil); !errors.Is(err, api.ErrOutdated) {
+	if err := client.Follow(t.Context(), nil); !errors.Is(err, socket.ErrOutdated) {
 		t.Errorf("Follow: %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package api_test
+package control_test
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/api/apitest"
+	"yesman/internal/api/control"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
 	"yesman/internal/guard"
@@ -31,7 +32,7 @@ func wantFailure(t *testing.T, err error, want string) {
 	}
 }
 
-func do(t *testing.T, service *api.Service, request api.Request) api.Reply {
+func do(t *testing.T, service *control.Service, request api.Request) api.Reply {
 	t.Helper()
 	reply, err := service.Do(t.Context(), request)
 	must(t, err)
@@ -120,7 +121,7 @@ func TestAlwaysAllowSavesOnlyWhatWasAccepted(t *testing.T) {
 	}
 
 	must(t, os.WriteFile(service.ConfigFile, []byte("broken"), 0o600))
-	if err := allow("c"); !errors.Is(err, api.ErrNotSaved) {
+	if err := allow("c"); !errors.Is(err, control.ErrNotSaved) {
 		t.Errorf("with a broken file: %v", err)
 	}
 }

@@ -1,4 +1,5 @@
-package api
+// Package control carries out the requests of the tray, the page and the command line.
+package control
 
 import (
 	"context"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"yesman/internal/agent"
+	"yesman/internal/api"
 	"yesman/internal/config"
 	"yesman/internal/guard"
 )
@@ -15,7 +17,7 @@ import (
 // Service is the one request handler behind the tray, the socket and the page.
 // It has no state of its own, and is safe for concurrent use.
 type Service struct {
-	Engine    Engine
+	Engine    api.Engine
 	Simulated bool // this is the demo
 
 	ConfigFile string
@@ -32,7 +34,7 @@ type Service struct {
 }
 
 // Status returns the present status.
-func (s *Service) Status() Status {
+func (s *Service) Status() api.Status {
 	status := s.Engine.Status()
 	if status.Simulated = s.Simulated; s.Simulated {
 		status.DemoFolder = filepath.Dir(s.ConfigFile)
@@ -45,65 +47,65 @@ func (s *Service) Changes(ctx context.Context) <-chan struct{} { return s.Engine
 
 // Do carries out a request. The switches and Quit return at once; the
 // others may wait for a server or a disk. An error may quote a server, so mask it.
-func (s *Service) Do(ctx context.Context, request Request) (Reply, error) {
+func (s *Service) Do(ctx context.Context, request api.Request) (api.Reply, error) {
 	if request.For < 0 {
-		return Reply{}, fmt.Errorf("the time %s is negative, so nothing was changed", request.For)
+		return api.Reply{}, fmt.Errorf("the time %s is negative, so nothing was changed", request.For)
 	}
 	if changesSettings(request.Action) && s.Settings().Gone {
-		return Reply{}, errSettingsGone
+		return api.Reply{}, errSettingsGone
 	}
 	reply, err := s.do(ctx, request)
 	reply.Status = s.Status()
 	return reply, err
 }
 
-func (s *Service) do(ctx context.Context, r Request) (reply Reply, err error) {
+func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err error) {
 	switch r.Action {
-	case Pause:
+	case api.Pause:
 		s.Engine.Pause(r.Workspace, r.For)
-	case Resume:
+	case api.Resume:
 		s.Engine.Resume(r.Workspace)
-	case PauseAll:
+	case api.PauseAll:
 		s.Engine.PauseAll(r.For)
-	case ResumeAll:
+	case api.ResumeAll:
 		s.Engine.ResumeAll()
-	case EndPauseAll:
+	case api.EndPauseAll:
 		s.Engine.EndPauseAll()
-	case SetAway:
+	case api.SetAway:
 		if s.Engine.SetAway(r.On, r.For); r.On {
 			reply.Note = DescribeAway(s.Settings(), s.Engine.Status().Workspaces...)
 		}
-	case Accept:
+	case api.Accept:
 		err = s.Engine.Answer(ctx, r.ID, agent.Answer{Accept: true})
-	case AcceptAndAllow:
+	case api.AcceptAndAllow:
 		err = s.acceptAndAllow(ctx, r.ID)
-	case Reject:
+	case api.Reject:
 		err = s.Engine.Answer(ctx, r.ID, agent.Answer{Reason: strings.TrimSpace(r.Reason)})
-	case Answer:
+	case api.Answer:
 		err = s.answer(ctx, r.ID, r.Replies)
-	case Stop:
+	case api.Stop:
 		err = s.Engine.Stop(ctx, r.ID)
-	case StopAll:
+	case api.StopAll:
 		reply.Stopped, err = s.Engine.StopAll(ctx)
-	case Continue:
+	case api.Continue:
 		err = s.Engine.Continue(ctx, r.ID)
-	case Dismiss:
+	case api.Dismiss:
 		s.Engine.Dismiss(r.ID)
-	case SetSetting:
+	case api.SetSetting:
 		err = s.setSetting(r.Key, r.Value)
-	case SetRule:
+	case api.SetRule:
 		err = s.saved(config.SetRule(s.ConfigFile, guard.Rule(r.Key), r.On))
-	case SetStartPaused:
+	case api.SetStartPaused:
 		err = s.saved(config.SetStartPaused(s.ConfigFile, r.Workspace, r.On))
-	case RemoveAllowed:
+	case api.RemoveAllowed:
 		err = s.saved(config.RemoveAllowed(s.ConfigFile, config.AllowedCommand{Workspace: r.Workspace, Command: r.Value}))
-	case NoteUndo:
+	case api.NoteUndo:
 		s.Undone(r.ID)
-	case RefreshQuota:
+	case api.RefreshQuota:
 		reply.Quota = s.Engine.RefreshQuota(ctx)
-	case GetPageURL:
+	case api.GetPageURL:
 		reply.URL, err = s.PageURL()
-	case Quit:
+	case api.Quit:
 		s.Quit()
 	default:
 		err = fmt.Errorf("the running YesMan does not know %q; restart it", r.Action)

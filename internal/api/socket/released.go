@@ -1,4 +1,4 @@
-package api
+package socket
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"yesman/internal/agent"
+	"yesman/internal/api"
 	"yesman/internal/app/instance"
 )
 
@@ -27,32 +28,32 @@ type releasedRequest struct {
 // releasedResponse can use today's types, which have kept every released key.
 type releasedResponse struct {
 	Error   string
-	Status  Status
-	Pending []Pending
+	Status  api.Status
+	Pending []api.Pending
 	Quota   []agent.Quota
 	URL     string
 }
 
 // releasedRequests has each action that the first release can carry out.
-var releasedRequests = map[Action]releasedRequest{
-	Pause:        {Command: "set-paused", Paused: true},
-	Resume:       {Command: "set-paused"},
-	PauseAll:     {Command: "set-all-paused", Paused: true},
-	StopAll:      {Command: "set-all-paused", Paused: true}, // Half a brake is better than none.
-	ResumeAll:    {Command: "set-all-paused"},
-	Accept:       {Command: "accept"},
-	Reject:       {Command: "reject"},
-	RefreshQuota: {Command: "quota"},
-	GetPageURL:   {Command: "page"},
-	Quit:         {Command: "quit"},
+var releasedRequests = map[api.Action]releasedRequest{
+	api.Pause:        {Command: "set-paused", Paused: true},
+	api.Resume:       {Command: "set-paused"},
+	api.PauseAll:     {Command: "set-all-paused", Paused: true},
+	api.StopAll:      {Command: "set-all-paused", Paused: true}, // Half a brake is better than none.
+	api.ResumeAll:    {Command: "set-all-paused"},
+	api.Accept:       {Command: "accept"},
+	api.Reject:       {Command: "reject"},
+	api.RefreshQuota: {Command: "quota"},
+	api.GetPageURL:   {Command: "page"},
+	api.Quit:         {Command: "quit"},
 }
 
-func (c Client) releasedStatus(ctx context.Context) (Status, error) {
+func (c Client) releasedStatus(ctx context.Context) (api.Status, error) {
 	response, err := c.sendReleased(ctx, releasedRequest{Command: "pending"})
 	return response.Status, err
 }
 
-func (c Client) releasedDo(ctx context.Context, request Request) (Reply, error) {
+func (c Client) releasedDo(ctx context.Context, request api.Request) (api.Reply, error) {
 	released, known := releasedRequests[request.Action]
 	if !known {
 		released.Command = "status" // This only finds out whether it runs.
@@ -63,12 +64,12 @@ func (c Client) releasedDo(ctx context.Context, request Request) (Reply, error) 
 	case err != nil:
 	case !known:
 		err = ErrOutdated
-	case request.Action == StopAll:
+	case request.Action == api.StopAll:
 		err = fmt.Errorf("paused all workspaces but stopped no run, as %w", ErrOutdated)
 	case request.For > 0:
 		err = fmt.Errorf("paused, but the pause will not end by itself, as %w", ErrOutdated)
 	}
-	return Reply{Status: response.Status, Quota: response.Quota, URL: response.URL}, err
+	return api.Reply{Status: response.Status, Quota: response.Quota, URL: response.URL}, err
 }
 
 func (c Client) sendReleased(ctx context.Context, request releasedRequest) (releasedResponse, error) {
@@ -98,9 +99,9 @@ func (r *releasedResponse) completeStatus() {
 	status.Outdated, status.Pending = true, r.Pending
 	status.Problems = append(status.Problems, "The running YesMan is an earlier release, with no undo or Away. Restart it: 'yesman quit --keep-pauses', then 'yesman'.")
 	for i := range status.Workspaces {
-		status.Workspaces[i].Undo = UndoOff
+		status.Workspaces[i].Undo = api.UndoOff
 	}
 	for i := range status.DeadRuns {
-		status.DeadRuns[i].State = RunDead
+		status.DeadRuns[i].State = api.RunDead
 	}
 }

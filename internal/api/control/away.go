@@ -1,19 +1,20 @@
-package api
+package control
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
+	"yesman/internal/api"
 	"yesman/internal/config"
 	"yesman/internal/ui/text"
 )
 
 // DescribeAway says in one line what Away does under the general settings, and
 // whether one of the given workspaces differs from those.
-func DescribeAway(settings config.Settings, workspaces ...Workspace) string {
+func DescribeAway(settings config.Settings, workspaces ...api.Workspace) string {
 	general := awayDeeds(settings.Workspace)
-	if slices.ContainsFunc(workspaces, func(w Workspace) bool { return awayDeeds(settings.For(w.Path)) != general }) {
+	if slices.ContainsFunc(workspaces, func(w api.Workspace) bool { return awayDeeds(settings.For(w.Path)) != general }) {
 		return general + " Some workspaces have settings of their own."
 	}
 	return general

@@ -1,4 +1,5 @@
-package api
+// Package socket carries the status and the requests between the command line and the running app.
+package socket
 
 import (
 	"context"
@@ -9,14 +10,16 @@ import (
 	"net/http"
 	"time"
 
+	"yesman/internal/api"
+	"yesman/internal/api/control"
 	"yesman/internal/ui/text"
 )
 
 // The routes of the socket. A failure is a status other than 200, with its message as text.
 const (
-	statusRoute  = "/status"  // GET: a Status
-	changesRoute = "/changes" // GET: a Status without Pending, one a line, at once and after each change
-	doRoute      = "/do"      // POST a Request: a Reply
+	statusRoute  = "/status"  // GET: a api.Status
+	changesRoute = "/changes" // GET: a api.Status without api.Pending, one a line, at once and after each change
+	doRoute      = "/do"      // POST a Request: a api.Reply
 )
 
 const (
@@ -29,14 +32,14 @@ const (
 
 // Serve answers the command line until ctx ends. It checks no credentials, so
 // only the user may be able to connect to listener.
-func (s *Service) Serve(ctx context.Context, listener net.Listener, log *slog.Logger) error {
+func Serve(ctx context.Context, s *control.Service, listener net.Listener, log *slog.Logger) error {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+statusRoute, func(w http.ResponseWriter, _ *http.Request) {
 		_ = json.NewEncoder(w).Encode(s.Status()) // If this fails, nobody is left to tell.
 	})
-	mux.HandleFunc("GET "+changesRoute, s.serveChanges)
+	mux.HandleFunc("GET "+changesRoute, func(w http.ResponseWriter, r *http.Request) { serveChanges(s, w, r) })
 	// A request goes on if its client leaves: a stop of all runs must not end halfway.
-	mux.HandleFunc("POST "+doRoute, func(w http.ResponseWriter, r *http.Request) { s.serveDo(ctx, w, r) })
+	mux.HandleFunc("POST "+doRoute, func(w http.ResponseWriter, r *http.Request) { serveDo(ctx, s, w, r) })
 	server := &http.Server{
 		Handler: mux, ReadHeaderTimeout: requestTimeout,
 		BaseContext: func(net.Listener) context.Context { return ctx },
@@ -56,8 +59,8 @@ func (s *Service) Serve(ctx context.Context, listener net.Listener, log *slog.Lo
 	return nil
 }
 
-func (s *Service) serveDo(ctx context.Context, w http.ResponseWriter, r *http.Request) {
-	var request Request
+func serveDo(ctx context.Context, s *control.Service, w http.ResponseWriter, r *http.Request) {
+	var request api.Request
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes)).Decode(&request); err != nil {
 		fail(w, http.StatusBadRequest, fmt.Errorf("cannot read the request: %w", err))
 		return
@@ -74,7 +77,7 @@ func fail(w http.ResponseWriter, code int, err error) {
 	http.Error(w, text.MaskedLine(err.Error(), 0), code) // It may quote a server.
 }
 
-func (s *Service) serveChanges(w http.ResponseWriter, r *http.Request) {
+func serveChanges(s *control.Service, w http.ResponseWriter, r *http.Request) {
 	ctx := r.Context()
 	for changes := s.Changes(ctx); ; time.Sleep(changeSpacing) {
 		select {
