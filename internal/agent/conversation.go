@@ -10,7 +10,18 @@ type Update struct {
 	Finished []Step
 	// LateExits are the exit codes, by step index, that only a later step gave away.
 	LateExits map[int]int
+	// Lapsed names, by key, the prompts that have left without anybody's answer.
+	Lapsed map[string]Lapse
 }
+
+// Lapse is why a prompt ended unanswered.
+type Lapse int
+
+// The lapses.
+const (
+	TimedOut  Lapse = iota + 1 // the agent gave up waiting
+	Withdrawn                  // its turn, or the process that asked, ended
+)
 
 // Conversation is the one true view of a conversation, whichever server runs it.
 // A subagent is a conversation with a parent. Its slices are never changed.
@@ -20,6 +31,8 @@ type Conversation struct {
 	Folders      []string // its own, if it names any
 	Window       Window   // that runs it, if it names no folder
 	Home         string   // the user's, if the server names it
+	Temp         []string // the agent's own temp folders
+	Process      int      // the agent's process id, if known
 	Server       string   // names the server in messages
 
 	Listed       bool      // some server still lists it
@@ -62,12 +75,16 @@ type Step struct {
 	// Polls is set if the call only asks after a command or a task.
 	Polls  bool
 	Edited string // the project's file that it changed, if any
+	// Edits are the absolute paths of all files that an edit writes or wrote, also outside the project.
+	Edits []string
 
-	Command  Command // that it runs or ran; none if that was rejected or never started
-	Unasked  bool    // the command ran without a prompt
-	Daemon   bool    // the command is meant to last
-	ExitCode *int
-	Failed   bool // the command or the tool failed
+	Command    Command   // that it runs or ran; none if that was rejected or never started
+	Unasked    bool      // the command ran without a prompt
+	Background bool      // the agent has gone on while the command runs
+	Started    time.Time // if known
+	Daemon     bool      // the command is meant to last
+	ExitCode   *int
+	Failed     bool // the command or the tool failed
 
 	// Output changes whenever the step's output or text does, and LastLine is that output's end.
 	Output   uint64

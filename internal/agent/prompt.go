@@ -1,5 +1,7 @@
 package agent
 
+import "time"
+
 // Kind is what a prompt asks leave for.
 type Kind string
 
@@ -62,6 +64,15 @@ type Prompt struct {
 	// Grant is set if it asks for a standing permission, which only the person may give, in Antigravity.
 	Grant bool `json:"-"`
 
+	// Deadline is when the agent stops waiting for an answer, if that is known.
+	Deadline time.Time `json:"-"`
+	// Passable is set if the agent only announces the step, so that Answer.Pass can leave it to the agent's own mode.
+	Passable bool `json:"-"`
+	// AsksItself is set if that mode would ask the person before the step runs.
+	AsksItself bool `json:"-"`
+	// UnseenInput is set if the agent could later type into this command without a prompt.
+	UnseenInput bool `json:"-"`
+
 	Paths     []string   `json:"-"` // every file that a read or an edit names
 	URLs      []string   `json:"-"` // every address that a URL prompt names
 	Diff      []DiffLine `json:"diff,omitempty"`
@@ -84,9 +95,10 @@ type Reply struct {
 	Text    string `json:"text,omitempty"`
 }
 
-// Answer is an accept or a rejection, for this once.
+// Answer is an accept, a rejection or a pass, for this once.
 type Answer struct {
 	Accept  bool
+	Pass    bool    // gives no opinion on a Passable prompt
 	Reason  string  // of a rejection
 	Replies []Reply // one for each question, with Accept
 }

@@ -11,7 +11,9 @@ import (
 
 // Source shows conversations and acts on them. Its methods are safe for
 // concurrent use, and those without a context never block.
+// A conversation's id is unique among all sources.
 type Source interface {
+	Identity() Identity
 	// Run tells the observer of each change until ctx ends.
 	Run(ctx context.Context, observer Observer)
 	// SetPollInterval says how often to look for prompts where nothing announces them.
@@ -21,6 +23,8 @@ type Source interface {
 	// ReadEnding has an idle conversation read once, however old it is, so that it gets its Ending.
 	ReadEnding(conversation string)
 
+	// Held says that a prompt now waits for the person, and why, so that the agent can show it.
+	Held(prompt Prompt, reason string)
 	// Answer makes one try at answering a prompt. It sends nothing unless a fresh
 	// read shows that very prompt, and it never resends.
 	Answer(ctx context.Context, prompt Prompt, answer Answer, gate Gate) error
@@ -58,7 +62,9 @@ var (
 
 // Overview is what a Source sees besides conversations.
 type Overview struct {
-	Servers  int
+	Servers int
+	// Serving is set while an agent that has no server, such as one in a terminal, is in touch.
+	Serving  bool
 	Folders  []string // those open in a window
 	Troubles []Trouble
 }

@@ -95,6 +95,7 @@ type UndoState string
 // The states of undo.
 const (
 	UndoReady       UndoState = "ready"
+	UndoPartial     UndoState = "partial"
 	UndoSaving      UndoState = "saving"
 	UndoOff         UndoState = "off"
 	UndoUnavailable UndoState = "unavailable"
@@ -131,6 +132,7 @@ const UnaskedAdvice = "Such commands bypass the guard. To have Antigravity ask, 
 type Pending struct {
 	ID string `json:"id"`
 	agent.Prompt
+	Agent         agent.Name `json:"agent"`
 	Workspace     string     `json:"workspace"`
 	WorkspaceName string     `json:"workspace_name"`
 	Title         string     `json:"title"` // of its conversation
@@ -138,6 +140,8 @@ type Pending struct {
 	Reason        string     `json:"reason"`
 	Part          string     `json:"part,omitempty"` // the offending part, usually a substring of Text
 	Since         time.Time  `json:"since"`
+	// RejectsAt is when it will be rejected for want of anybody to ask, if it will.
+	RejectsAt time.Time `json:"rejects_at,omitzero"`
 	// Allowable is set if listing Text under guard.allow_exact would let it pass. That
 	// is for Workspace, or for AllowIn, the one whose settings held it.
 	Allowable bool   `json:"allowable"`
@@ -163,18 +167,20 @@ const (
 
 // Run is a top-level conversation at work or in trouble. It has the keys of "yesman runs --json".
 type Run struct {
-	ID            string    `json:"id"`     // the conversation's
-	RunID         string    `json:"run_id"` // that of its records and checkpoints
-	Workspace     string    `json:"workspace"`
-	WorkspaceName string    `json:"workspace_name"`
-	Title         string    `json:"title"`
-	State         RunState  `json:"state"`
-	Since         time.Time `json:"since"` // when it came into this state; for a stall, when it last moved
-	Started       time.Time `json:"started"`
-	Asked         string    `json:"asked,omitempty"`     // the person's message
-	Text          string    `json:"text"`                // the latest command, or what a stall hangs on
-	LastLine      string    `json:"last_line,omitempty"` // of a stalled command's output
-	Error         string    `json:"error,omitempty"`     // of a run that is dead or retrying
+	ID            string          `json:"id"`     // the conversation's
+	RunID         string          `json:"run_id"` // that of its records and checkpoints
+	Agent         agent.Name      `json:"agent"`
+	Can           agent.Abilities `json:"can"`
+	Workspace     string          `json:"workspace"`
+	WorkspaceName string          `json:"workspace_name"`
+	Title         string          `json:"title"`
+	State         RunState        `json:"state"`
+	Since         time.Time       `json:"since"` // when it came into this state; for a stall, when it last moved
+	Started       time.Time       `json:"started"`
+	Asked         string          `json:"asked,omitempty"`     // the person's message
+	Text          string          `json:"text"`                // the latest command, or what a stall hangs on
+	LastLine      string          `json:"last_line,omitempty"` // of a stalled command's output
+	Error         string          `json:"error,omitempty"`     // of a run that is dead or retrying
 	// Resumes is when Away continues it or, for a dead run, when its quota resets.
 	Resumes time.Time `json:"resumes,omitzero"`
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"yesman/internal/agent"
 	"yesman/internal/checkpoint/disk"
 	"yesman/internal/platform/paths"
 )
@@ -79,6 +80,17 @@ type Cover struct {
 	Unavailable string
 }
 
+// Kind says who made a checkpoint's changes.
+type Kind string
+
+// The kinds of checkpoint.
+const (
+	KindCommand Kind = "command"
+	KindEdit    Kind = "edit"
+	KindOther   Kind = "other" // not an agent
+	KindUndo    Kind = "undo"
+)
+
 // Checkpoint is a saved state, and what one command did to it. It has the keys of "yesman checkpoints --json".
 type Checkpoint struct {
 	ID           string    `json:"id"`
@@ -91,7 +103,11 @@ type Checkpoint struct {
 	Deleted      int       `json:"deleted"`
 	Unsaved      []string  `json:"unsaved"` // the first hundred
 
+	Kind  Kind       `json:"kind"`
+	Agent agent.Name `json:"agent"` // "" unless an agent made the change
+
 	Run       string   `json:"run,omitempty"`
+	Asked     string   `json:"asked,omitempty"` // the person's message that started the run, masked
 	Uncovered string   `json:"uncovered,omitempty"`
 	Beyond    []string `json:"beyond,omitempty"`
 	// Partial is set if only the paths that the command was seen to destroy were saved.

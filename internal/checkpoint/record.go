@@ -36,6 +36,8 @@ type record struct {
 	Dropped bool   `json:"dropped,omitempty"`
 	// Doubt says why the changes may hold other work as well.
 	Doubt string `json:"doubt,omitempty"`
+	// MovedIn are the files that the guard saw the command move in from outside.
+	MovedIn []Move `json:"moved_in,omitempty"`
 	// Began is when a command that was held was seen to run.
 	Began time.Time `json:"began,omitzero"`
 	// Thinned is set once another checkpoint of this run that changed something has been pruned.
@@ -43,6 +45,12 @@ type record struct {
 	// Unfinished and Conflicts say how an undo ended.
 	Unfinished bool `json:"unfinished,omitempty"`
 	Conflicts  bool `json:"conflicts,omitempty"`
+}
+
+// Move is a file or a folder that a command moves, by its absolute paths.
+type Move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 // root is one saved folder.

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"yesman/internal/agent"
 	"yesman/internal/secret"
 )
 
@@ -77,6 +78,9 @@ type Record struct {
 	Title        string    `json:"title,omitempty"`
 	Error        string    `json:"error,omitempty"`
 	Run          *Run      `json:"run,omitempty"`
+
+	// Agent is missing from what earlier releases wrote, which knew only Antigravity.
+	Agent agent.Name `json:"agent,omitempty"`
 
 	ID         string `json:"id,omitempty"` // shared by the records of one prompt or step
 	RunID      string `json:"run_id,omitempty"`

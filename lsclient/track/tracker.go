@@ -64,6 +64,14 @@ func New(machine lsclient.Machine, log *slog.Logger) *Tracker {
 	return t
 }
 
+// Identity names Antigravity.
+func (t *Tracker) Identity() agent.Identity {
+	return agent.Identity{Agent: agent.Antigravity, Can: agent.Abilities{Accept: true, Stop: true, Send: true, Quota: true}}
+}
+
+// Held does nothing, as Antigravity shows the prompt by itself.
+func (t *Tracker) Held(agent.Prompt, string) {}
+
 // SetPollInterval implements [agent.Source].
 func (t *Tracker) SetPollInterval(interval time.Duration) { t.pollInterval.Store(int64(interval)) }
 
