@@ -128,7 +128,7 @@ func TestWhatTheCommandsShow(t *testing.T) {
 	engine.SetAway(true, 0)
 	shown := wantOutput(t, "status", 0, "Away is on.", "paused until ", "ready", "No undo in site: too large", "4 prompts",
 		"Run 7d1c42aa in shop is stalled: sudo apt install jq (last line: password:)", "Run ended on an error: Tidy: No capacity (7d1c99bb in shop)",
-		"git clean -fdx (e5e5)", "2 commands in shop without asking", "bypass the guard", "Request Review") +
+		"git clean -fdx (e5e5)", "2 commands in shop without asking", "bypass the guard", "as an Ask rule") +
 		wantOutput(t, "runs", 0, "7d1c42aa  shop       stalled  12 min  Install␛", "'yesman stop ID'", "'yesman continue ID'") +
 		wantOutput(t, "runs --json", 0, `"id":"`+stalledID+`"`, `"state":"stalled"`) +
 		wantOutput(t, "status --json", 0, `"away":true`, `"paused_until":"`, `"undo":"unavailable"`)

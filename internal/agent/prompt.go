@@ -80,6 +80,8 @@ type Prompt struct {
 
 	Answerable    bool `json:"answerable"`     // it can be accepted and rejected from outside Antigravity
 	CarriesReason bool `json:"carries_reason"` // a rejection's reason reaches the agent
+	// RejectOnly is set if it is not Answerable, yet takes a rejection, as a standing grant does.
+	RejectOnly bool `json:"reject_only,omitempty"`
 }
 
 // Question is one question of a prompt.
@@ -118,4 +120,7 @@ const (
 type DiffLine struct {
 	Change Change `json:"change"`
 	Text   string `json:"text"`
+	// Added and Removed count the lines that a remark stands for, where a long diff is cut.
+	Added   int `json:"added,omitempty"`
+	Removed int `json:"removed,omitempty"`
 }

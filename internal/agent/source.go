@@ -56,7 +56,9 @@ type Gate func() (sent func(), err error)
 // The errors of Answer and Send that callers tell apart. Any other means that
 // the request had no effect.
 var (
-	ErrChanged     = errors.New("it has been answered or has changed, so nothing was sent")
+	ErrChanged = errors.New("it has been answered or has changed, so nothing was sent")
+	// ErrNotSent comes from a Send that the agent refused or could not be reached for, which may be tried again.
+	ErrNotSent     = errors.New("nothing was sent")
 	ErrUnconfirmed = errors.New("no reply came, so it may or may not have arrived; look in Antigravity")
 )
 

@@ -125,8 +125,8 @@ type Workspace struct {
 func (w Workspace) IsPaused() bool { return w.State == Paused }
 
 // UnaskedAdvice follows a count of the commands that Antigravity ran without asking.
-const UnaskedAdvice = "Such commands bypass the guard. To have Antigravity ask, set Terminal Command Auto Execution " +
-	"to Request Review in its agent settings, and remove its allow rules."
+const UnaskedAdvice = "Such commands bypass the guard. To have Antigravity ask, open Settings > General > Global Permissions " +
+	"and add command(*) as an Ask rule. Keep your preset: the rule overrides allow rules, and leaves the sandbox on."
 
 // Pending is a prompt that waits for the person. It has the keys of "yesman pending --json".
 type Pending struct {

@@ -158,7 +158,7 @@ func TestAnUnaskedCommandIsRecordedAndTold(t *testing.T) {
 		}
 		w.awaitState("needs-you")
 		shown := w.yesman("status") + w.yesman("status", "--json") + w.yesman("runs") + w.read(phone.file) + w.ownFiles()
-		w.wantIn(shown, "2 commands in shop-api without asking", "bypass the guard", "Request Review")
+		w.wantIn(shown, "2 commands in shop-api without asking", "bypass the guard", "as an Ask rule")
 		if strings.Contains(shown, password) {
 			w.Errorf("the password is in:\n%s", shown)
 		}

@@ -39,7 +39,7 @@ function coverage({ inside, checkpoint, uncovered, undo }) {
 
 function hold(prompt) {
   const lines = prompt.diff ?? [];
-  const total = (change) => lines.filter((line) => line.change === change).length;
+  const total = (change) => lines.reduce((sum, line) => sum + (line.change === change ? 1 : (line[change] ?? 0)), 0);
   return {
     tone: prompt.destructive ? "bad" : "info",
     name: prompt.destructive ? "Destructive" : kindName(prompt.kind),
