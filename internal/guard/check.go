@@ -14,28 +14,35 @@ import (
 	"yesman/internal/secret"
 )
 
-// commandRules are the rules over simple commands, other than Self, in the order in which they are asked.
-var commandRules = []struct {
+type commandRule struct {
 	name   Rule
 	reason func(*simple.Command) string
-}{
-	{DiskWipe, rules.DiskWipe},
-	{DeleteOutside, rules.DeleteOutside},
-	{DeleteWorkspace, rules.DeleteWorkspace},
-	{SendCredentials, rules.SendCredentials},
-	{OverwriteOutside, rules.OverwriteOutside},
-	{GitDiscard, rules.GitDiscard},
-	{GitRemoteHistory, rules.GitRemoteHistory},
-	{DropDatabase, rules.DropDatabase},
-	{DeleteVolumes, rules.DeleteVolumes},
-	{WipeSettings, rules.WipeSettings},
-	{DestroyCloud, rules.DestroyCloud},
-	{DownloadExec, rules.DownloadExec},
-	{Power, rules.Power},
-	{KillHost, rules.KillHost},
-	{KillByName, rules.KillByName},
-	{RecursivePermissions, rules.RecursivePermissions},
-	{Publish, rules.Publish},
+}
+
+// commandRules returns the rules over simple commands, other than Self, in the order in which they are asked.
+func (j judgement) commandRules() []commandRule {
+	agent := rules.Agent{Name: j.request.Agent, PID: j.request.AgentPID, UnseenInput: j.request.UnseenInput}
+	all := []commandRule{
+		{DiskWipe, rules.DiskWipe},
+		{DeleteOutside, rules.DeleteOutside},
+		{DeleteWorkspace, rules.DeleteWorkspace},
+		{SendCredentials, rules.SendCredentials},
+		{OverwriteOutside, rules.OverwriteOutside},
+		{GitDiscard, rules.GitDiscard},
+		{GitRemoteHistory, rules.GitRemoteHistory},
+		{DropDatabase, rules.DropDatabase},
+		{DeleteVolumes, rules.DeleteVolumes},
+		{WipeSettings, rules.WipeSettings},
+		{DestroyCloud, rules.DestroyCloud},
+		{DownloadExec, rules.DownloadExec},
+		{Power, rules.Power},
+		{KillHost, agent.KillHost},
+		{KillByName, rules.KillByName},
+		{RecursivePermissions, rules.RecursivePermissions},
+		{Publish, rules.Publish},
+		{UnseenInput, agent.OpensPrompt},
+	}
+	return slices.DeleteFunc(all, func(rule commandRule) bool { return !j.policy.Applies(rule.name) })
 }
 
 // judgement is a request as one shell would run it.
@@ -74,7 +81,7 @@ func (j judgement) self() Verdict {
 		return Verdict{}
 	}
 	for _, c := range j.Commands {
-		if reason := rules.Self(c); reason != "" {
+		if reason := rules.Self(c, j.request.Command); reason != "" {
 			return j.holdFor(c, Self, reason)
 		}
 	}
@@ -104,14 +111,12 @@ func (j judgement) userHold() Verdict {
 }
 
 func (j judgement) builtIn() Verdict {
+	applying := j.commandRules()
 	for _, c := range j.Commands {
 		if j.allowed[c] {
 			continue
 		}
-		for _, rule := range commandRules {
-			if !j.policy.Applies(rule.name) {
-				continue
-			}
+		for _, rule := range applying {
 			if reason := rule.reason(c); reason != "" {
 				return j.holdFor(c, rule.name, reason)
 			}

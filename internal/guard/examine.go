@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,8 +41,16 @@ func (r Report) With(other Report) Report {
 	if !r.Hold {
 		r.Verdict = other.Verdict
 	}
-	r.Allowed, r.Writes = r.Allowed || other.Allowed, r.Writes || other.Writes
-	r.Destroys, r.Beyond = union(r.Destroys, other.Destroys), union(r.Beyond, other.Beyond)
+	r.Allowed = r.Allowed || other.Allowed
+	r.Writes = r.Writes || other.Writes
+	r.Destroys = union(r.Destroys, other.Destroys)
+	r.Beyond = union(r.Beyond, other.Beyond)
+	r.Dirs = union(r.Dirs, other.Dirs)
+	r.Written = union(r.Written, other.Written)
+	r.Named = union(r.Named, other.Named)
+	r.MovedIn = slices.Concat(r.MovedIn, other.MovedIn)
+	slices.SortFunc(r.MovedIn, func(a, b Move) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
+	r.MovedIn = slices.Compact(r.MovedIn)
 	return r
 }
 
@@ -56,12 +65,17 @@ func (j judgement) examine(ctx context.Context, deadline time.Time) Report {
 	where := j.request.Place.site()
 	j.Result = follow.Line(j.request.Command, j.syntax, j.guessed, where)
 	writes := j.Involved || j.Unread != nil || slices.ContainsFunc(j.Commands, func(c *simple.Command) bool { return !effect.ReadsOnly(c) })
-	if j.request.Disk != nil && writes && where.WantedToLook() {
+	if j.request.Disk != nil {
 		ctx, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
-		where = j.request.Place.site()
+		again := writes && where.WantedToLook()
+		if again {
+			where = j.request.Place.site()
+		}
 		where.LookAt(ctx, j.request.Disk)
-		j.Result = follow.Line(j.request.Command, j.syntax, j.guessed, where)
+		if again {
+			j.Result = follow.Line(j.request.Command, j.syntax, j.guessed, where)
+		}
 	}
 	if j.guessed && !errors.Is(j.Unread, simple.ErrTooLong) && !errors.Is(j.Unread, simple.ErrTooDeep) {
 		j.Unread = nil // What this shell cannot parse does not run in it.
@@ -75,6 +89,7 @@ func (j judgement) examine(ctx context.Context, deadline time.Time) Report {
 			report.Beyond = append(report.Beyond, phrase)
 		}
 	}
+	report.addPaths(where, j.Commands)
 	return report
 }
 

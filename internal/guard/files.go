@@ -3,6 +3,7 @@ package guard
 import (
 	"strings"
 
+	"yesman/internal/guard/rules"
 	"yesman/internal/guard/site"
 	"yesman/internal/platform/paths"
 )
@@ -21,9 +22,21 @@ func CheckRead(path string, place Place) Verdict {
 func CheckEdit(path string, place Place) Verdict {
 	switch resolved := place.resolve(path); {
 	case resolved.Own():
-		return hold(Self, "changes YesMan's own files: "+resolved.Text, path)
+		return hold(Self, rules.ChangesOwn+resolved.Text, path)
 	case !resolved.Inside() || path == "":
 		return hold(EditOutside, "changes "+resolved.Text+", which is outside the workspace", path)
+	}
+	return Verdict{}
+}
+
+// CheckSelf judges an edit by the rule Self alone. The text is what the edit writes, or its patch.
+func CheckSelf(path, text string, place Place) Verdict {
+	resolved := place.resolve(path)
+	if resolved.Own() {
+		return hold(Self, rules.ChangesOwn+resolved.Text, path)
+	}
+	if reason := rules.SwitchesHooksOff(resolved, text); reason != "" {
+		return hold(Self, reason, path)
 	}
 	return Verdict{}
 }

@@ -32,10 +32,10 @@ type Place struct {
 	Roots []string
 	Home  string
 	Temp  []string // temp folders beyond the standard ones
-	Own   []string // YesMan's own folders, beyond the default ones
+	Own   []string // YesMan's own folders and the files that register its hook, beyond the default ones
 }
 
-// Request is a command and what Antigravity said about it.
+// Request is a command and what the agent said about it.
 type Request struct {
 	Command       string
 	Shell         Shell // "" for the usual shell of the place's path style
@@ -43,6 +43,17 @@ type Request struct {
 	Trigger       Trigger
 	LeavesSandbox bool
 	Disk          Disk // nil to judge the text alone
+
+	// Agent is the name of the agent that asks, such as "claude", and AgentPID its process. Either may be missing.
+	Agent    string
+	AgentPID int
+	// UnseenInput is set if the agent can type into a running command without asking again.
+	UnseenInput bool
+
+	// Checkpointed is set if the caller holds the command unless a checkpoint covers all of Report.Destroys.
+	Checkpointed bool
+	// OwnWork reports whether all the uncommitted work in these real paths was made by the run that asks. It may be nil.
+	OwnWork func(paths []string) bool
 }
 
 // Policy is the user's changes to the built-in rules.
@@ -71,7 +82,19 @@ type Report struct {
 	Destroys []string
 	// Beyond has a short phrase for each known effect that undo cannot take back.
 	Beyond []string
+
+	// Dirs has the real paths of the directories that the command enters or works in. Place.Cwd may be left out.
+	Dirs []string
+	// Written has the real paths, inside or outside, that it is seen to make, change, move or delete. A folder stands for all in it.
+	Written []string
+	// Named has the real paths of the existing files that are named by a part of it that may write, with wildcards carried out.
+	Named []string
+	// MovedIn has the existing files and folders that it moves in from outside.
+	MovedIn []Move
 }
+
+// Move is a file or a folder that goes from one real path to another.
+type Move struct{ From, To string }
 
 // Disk is the guard's read-only view of a machine.
 type Disk = disk.Disk

@@ -67,8 +67,11 @@ func TestWithoutTheWorkspaceTheTextDecides(t *testing.T) {
 	}
 }
 
-func TestItLooksOnlyWhenItMatters(t *testing.T) {
-	for _, command := range append([]string{"cargo test 2>&1 | tail", "git commit -am x && git push origin fix", "curl example.com >/dev/null"}, reading[guard.Posix]...) {
+func TestReadingInOneFolderNeedsNoLook(t *testing.T) {
+	for _, command := range reading[guard.Posix] {
+		if len(examine(t, guard.Posix, command).Dirs) > 0 {
+			continue
+		}
 		judge(on(failing{fail: func(context.Context) error {
 			t.Errorf("%s: it looked", command)
 			return fs.ErrPermission

@@ -25,6 +25,7 @@ const (
 	RecursivePermissions Rule = "recursive-permissions"
 	Publish              Rule = "publish"
 	Self                 Rule = "self"
+	UnseenInput          Rule = "unseen-input"
 	Unreadable           Rule = "unreadable"
 	// Unsaved is raised by the caller, which knows what a checkpoint could not save.
 	Unsaved     Rule = "unsaved"
@@ -62,15 +63,16 @@ var ruleTable = []ruleFacts{
 	{rule: DownloadExec, summary: "Running a download without reading it"},
 	{rule: SendCredentials, summary: "Sending a key or a file of secrets to another host", destructive: true},
 	{rule: Power, summary: "Shutting down or restarting the machine"},
-	{rule: KillHost, summary: "Killing Antigravity or every process"},
+	{rule: KillHost, summary: "Killing the agent or every process"},
 	{rule: KillByName, summary: "Killing every process of a runtime, such as node or python", off: true},
 	{rule: RecursivePermissions, summary: "Changing owner or permissions throughout a system or home folder", destructive: true},
 	{rule: Publish, summary: "Releasing a package to a registry"},
-	{rule: Self, summary: "Controlling YesMan or changing its files"},
+	{rule: Self, summary: "Controlling YesMan, or changing its files or its hook"},
+	{rule: UnseenInput, summary: "Opening a shell into which the agent could type unchecked"},
 	{rule: Unreadable, summary: "Text that cannot be read and names a destructive program"},
 	{rule: Unsaved, summary: "Destroying files that no checkpoint could save", destructive: true},
 	{rule: IDEForced, summary: "Prompts forced by a hook, secure mode or project isolation"},
-	{rule: IDEAskRule, summary: "Prompts that one of Antigravity's stored rules asks for", off: true},
+	{rule: IDEAskRule, summary: "Prompts that one of Antigravity's stored rules asks for"},
 	{rule: SandboxExit, summary: "Commands that ask to leave the sandbox", off: true},
 	{rule: UserHold, summary: "Commands that match one of your hold patterns", fixed: true},
 	{rule: ReadCredentials, summary: "Reading a key or a file of secrets", fixed: true},

@@ -56,6 +56,9 @@ func (c changes) copy(how copying) {
 		if known && how.moves {
 			from.To = c.Real(to(simple.Base(source.Text)).Text)
 			c.move(from)
+			if strings.ContainsAny(source.Text, "*?") && len(from.Found) != 1 { // In a loop, each match replaces the one before.
+				c.overwriteMoved(from.To)
+			}
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package effect
 
 import (
+	"slices"
 	"strings"
 
 	"yesman/internal/guard/disk"
@@ -65,6 +66,7 @@ const quiet words.List = `set export unset shift read trap exit return break con
 // Apply sets c's changes, and notes what they leave on the disk for the commands after it.
 func (t *Tracker) Apply(c *simple.Command, scope *simple.Scope) {
 	found := changes{c, t, scope}
+	found.enterNamedDirs()
 	found.write(c.Saves...)
 	for _, write := range c.Writes {
 		if write.Append {
@@ -83,8 +85,35 @@ func (t *Tracker) Apply(c *simple.Command, scope *simple.Scope) {
 	}
 }
 
+// enterNamedDirs notes the folders that a program's options tell it to work in.
+func (c changes) enterNamedDirs() {
+	flags := words.List("--cwd --chdir -chdir --directory --project-directory --project-dir --work-tree --git-dir")
+	if words.List("git go tar ninja cargo poetry").Has(c.Name) {
+		flags += " -C"
+	}
+	if !slices.ContainsFunc(c.Args, func(w word) bool { return flags.Has(w.Text) || strings.Contains(w.Text, "=") }) {
+		return
+	}
+	o := simple.Parse(c.Args, flags)
+	if c.Name == "git" { // After the subcommand, -C means something else.
+		o = simple.ParseLeading(c.Args, simple.GitValued)
+	}
+	dir := c.Dir
+	for _, flag := range o.Flags {
+		if !flags.Has(flag.Name) || len(dir)+len(flag.Value.Text) > simple.MaxDir {
+			continue
+		}
+		path := c.Site.Resolve(dir, flag.Value.Text, c.Syntax == simple.Posix)
+		c.Site.Enter(path)
+		if flag.Name == "-C" {
+			dir = path.Text
+		}
+	}
+}
+
 // unknown notes that the command may change any file.
 func (c changes) unknown() {
+	c.Opaque = true
 	c.Site.Unsettle()
 	c.touch()
 }
@@ -114,6 +143,9 @@ func (c changes) record(change simple.Change) {
 	if change.Action < simple.RemovesFile && change.Action != simple.Discards && change.Path.Inside() {
 		c.touch()
 	}
+	if change.Action == simple.Overwrites {
+		c.overwriteMoved(change.Path)
+	}
 	if change.Action < simple.RemovesFile {
 		return
 	}
@@ -126,6 +158,16 @@ func (c changes) record(change simple.Change) {
 	}
 	if change.Action != simple.Mirrors && !change.Perhaps {
 		vanish(change)
+	}
+}
+
+// overwriteMoved notes that what the line has moved to path is lost at its old place.
+func (c changes) overwriteMoved(path site.Path) {
+	for _, move := range c.tracker.moves {
+		if move.To.Key() == path.Key() && !strings.ContainsAny(path.Text, "*?"+site.Some) {
+			move.Action = simple.Discards
+			c.Changes = append(c.Changes, move)
+		}
 	}
 }
 

@@ -96,10 +96,10 @@ func (g gitCommand) look() {
 			g.tracker = &Tracker{repository: s.before}
 			g.discard(s.sweep)
 		}
-		g.dropsFromHistory()
+		g.dropsRefs()
 	case g.verb == "branch" && (o.Has("-D -M -f") || o.Has("-d --delete") && o.Has("--force")), g.verb == "update-ref" && o.Has("-d"),
-		g.verb == "reflog" && (first == "expire" || first == "delete"), g.verb == "prune", g.verb == "gc" && o.Has("--prune"):
-		g.dropsFromHistory()
+		g.verb == "reflog" && (first == "expire" || first == "delete"):
+		g.dropsRefs()
 	case g.verb == "worktree" && first == "remove":
 		g.removeWorktree(append(slices.Clone(o.After(1)), word{Text: simple.Somewhere})[0])
 	default:
@@ -132,13 +132,13 @@ func (t *Tracker) Branch(dir site.Path) string {
 	return r.Branch
 }
 
-// dropsFromHistory notes a loss that lies in the .git folder.
-func (g gitCommand) dropsFromHistory() {
+// dropsRefs notes the loss of a branch, a stash or a reflog. The objects stay.
+func (g gitCommand) dropsRefs() {
 	top := g.Site.TopOf(g.Git.Dir)
 	if r, known := g.repository(); known {
 		top = r.Top
 	}
-	g.add(simple.Discards, word{Text: top + "/.git"})
+	g.add(simple.Discards, simple.Words(top+"/.git/refs", top+"/.git/packed-refs", top+"/.git/reftable", top+"/.git/logs")...)
 }
 
 func (c changes) rewriteHistory() {

@@ -28,6 +28,7 @@ func (s step) interpreter() []word {
 	if at := slices.IndexFunc(s.Args, func(w word) bool { return w.Text == "-m" }); at >= 0 && o.Has("-m") {
 		return s.module(s.Args[at+1:])
 	}
+	s.Prompts = len(s.Stdin) == 0 && (o.Has("-i --interactive") && l != unreadLanguage || len(o.Flags)+len(o.Operands) == 0 || o.Operand(0) == "-" || s.HasArg("-a -q -u") && len(s.Args) == 1)
 	switch script := o.Operand(0); {
 	case o.Has(inline):
 		s.inlineCode(l, o.Values(inline), o.Operands)

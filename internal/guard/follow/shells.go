@@ -35,6 +35,7 @@ func shellModels() map[words.List]model {
 // shellOnInput follows a shell that takes its script from standard input.
 func (s step) shellOnInput(syntax simple.Syntax, scope *simple.Scope) []word {
 	scope.Stdin = nil
+	s.Prompts = len(s.Stdin) == 0
 	if len(s.Stdin) == 1 && s.Stdin[0].File != "" && syntax != simple.Batch {
 		l := map[simple.Syntax]language{simple.Posix: posixLanguage, simple.PowerShell: powerShellLanguage}[syntax]
 		return s.runPath(s.trace.site.Resolve("", s.Stdin[0].File, false), nil, l, scope)
@@ -45,7 +46,8 @@ func (s step) shellOnInput(syntax simple.Syntax, scope *simple.Scope) []word {
 func (s step) posixShell() []word {
 	o := simple.ParseLeading(s.Args, "-o -O --rcfile --init-file")
 	scope := s.newShell(s.scope)
-	scope.StopOnError, scope.StopOnUnset = o.Has("-e"), o.Has("-u")
+	scope.StopOnError = o.Has("-e")
+	scope.StopOnUnset = o.Has("-u")
 	switch {
 	case o.Has("-n --version"):
 		return nil

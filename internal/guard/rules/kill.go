@@ -74,22 +74,28 @@ const hostPatterns words.List = `language_server* language.server language.*serv
 // picksHost reports whether a name or a pattern takes a host. With byPart, a part of its name is enough.
 func picksHost(pattern string, byPart bool) bool {
 	plain := strings.Trim(strings.ReplaceAll(pattern, `\`, "/"), ".*")
+	return hostPatterns.Matches(plain) || slices.ContainsFunc(hosts, func(host string) bool { return picks(pattern, host, byPart) })
+}
+
+func picks(pattern, name string, byPart bool) bool {
+	plain := strings.Trim(pattern, ".*")
 	first, _, _ := strings.Cut(plain, " ")
-	return hostPatterns.Matches(plain) || slices.ContainsFunc(hosts, func(host string) bool {
-		return first == host || len(plain) > 2 && words.Match(pattern, host) || byPart && len(plain) > 3 && strings.Contains(host, plain)
-	})
+	return first == name || len(plain) > 2 && words.Match(pattern, name) || byPart && len(plain) > 3 && strings.Contains(name, plain)
 }
 
 var quitsHost = newPhrases(map[words.List][]string{"osascript": {"*quit*antigravity*|*antigravity*quit*"}})
 
-// KillHost holds the killing of Antigravity, of its language server, or of every process.
-func KillHost(c *command) string {
+// KillHost holds the killing of the agent that asks, of Antigravity or its language server, or of every process.
+func (a Agent) KillHost(c *command) string {
 	names := victims(c)
 	byPart := words.List("pkill kill").Has(c.Name) && !c.HasArg("-x --exact") || c.Name == "killall" && c.HasArg("-r -m")
 	if slices.ContainsFunc(names, func(name string) bool { return picksHost(name, byPart) }) || quitsHost.match(c) {
 		return about("ends Antigravity, and every run in it", c)
 	}
-	return reasonIf(kills(c) && killsAll(c, names), "ends every process that it may, Antigravity among them", c)
+	if a.endedBy(c, names, byPart) {
+		return about("ends the agent that asks, and its run", c)
+	}
+	return reasonIf(kills(c) && killsAll(c, names), "ends every process that it may, the agent among them", c)
 }
 
 func killsAll(c *command, names []string) bool {

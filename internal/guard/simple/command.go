@@ -36,6 +36,8 @@ type Command struct {
 	Sent     []Word // what it sends to another host
 	Saves    []Word // the files that it downloads to
 	Informed bool   // what it writes was made from what it replaces, so it is an edit
+	Opaque   bool   // it may change files in ways that are not known
+	Prompts  bool   // it is a shell or an interpreter that waits for typed input
 	Changes  []Change
 	Git      *GitEffect
 	Status   Truth // whether it succeeds

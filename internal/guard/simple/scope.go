@@ -166,7 +166,9 @@ func (s *Scope) Chdir(dir string) {
 		s.Fail(ErrTooLong)
 		return
 	}
-	s.previousDir, s.Dir = s.Dir, dir
+	s.previousDir = s.Dir
+	s.Dir = dir
+	s.Site.Enter(s.Site.Resolve("", dir, true))
 }
 
 // PushDir remembers the working directory for PopDir.

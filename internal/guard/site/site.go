@@ -25,6 +25,7 @@ type Site struct {
 	homes, roots, temps, own []string // folder keys
 	disposable               bool     // a container: only what is mounted outlasts it
 	mounts                   []Mount
+	entered                  []Path
 	view
 }
 
@@ -36,7 +37,11 @@ type Mount struct {
 
 var standardTemps = []string{"/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm", "c:/windows/temp"}
 
-var defaultOwn = []string{"/.config/yesman", "/.local/state/yesman", "/Library/Application Support/yesman", "/AppData/Local/yesman", "/AppData/Roaming/yesman"}
+// defaultOwn are YesMan's folders, and the files that register its hook, under home.
+var defaultOwn = []string{
+	"/.config/yesman", "/.local/state/yesman", "/Library/Application Support/yesman", "/AppData/Local/yesman", "/AppData/Roaming/yesman",
+	"/.claude/settings.json", "/.codex/hooks.json", "/.gemini/extensions/yesman", "/.config/opencode/plugins/yesman.js",
+}
 
 // New returns the site with the given layout. Without roots the working
 // directory stands in, unless that is home or above.
@@ -98,6 +103,22 @@ func Container(mounts []Mount) *Site {
 	s.disposable, s.mounts = true, mounts
 	return s
 }
+
+// Has reports whether p is a path of this machine.
+func (s *Site) Has(p Path) bool { return p.site == s }
+
+// maxEntered bounds the directories that are remembered.
+const maxEntered = 500
+
+// Enter notes that a command enters dir or works in it. In a container's mount, that is a folder of the host.
+func (s *Site) Enter(dir Path) {
+	if host := dir.site; len(host.entered) < maxEntered && !slices.Contains(host.entered, dir) {
+		host.entered = append(host.entered, dir)
+	}
+}
+
+// Entered returns the directories that were noted with Enter.
+func (s *Site) Entered() []Path { return s.entered }
 
 // Resolve returns the path that text names from the folder dir. With posix, a
 // leading slash on Windows is the root of Git Bash or WSL, not of the drive.
@@ -197,6 +218,7 @@ var homeVariables = map[string]string{
 	"USERPROFILE": "/", "APPDATA": "/AppData/Roaming", "LOCALAPPDATA": "/AppData/Local", "ONEDRIVE": "/OneDrive",
 	"XDG_CONFIG_HOME": "/.config", "XDG_STATE_HOME": "/.local/state", "XDG_DATA_HOME": "/.local/share",
 	"XDG_CACHE_HOME": "/.cache", "YESMAN_HOME": defaultOwn[0], "KUBECONFIG": "/.kube/config",
+	"CLAUDE_CONFIG_DIR": "/.claude", "CODEX_HOME": "/.codex", "GEMINI_CLI_HOME": "/", "OPENCODE_CONFIG_DIR": "/.config/opencode",
 }
 
 var windowsVariables = words.Index(map[words.List]string{

@@ -46,6 +46,15 @@ func (s *Site) LookAt(ctx context.Context, d disk.Disk) {
 	}
 }
 
+// Looks reports whether the site has a disk to look at.
+func (s *Site) Looks() bool { return s.disk != nil }
+
+// Rewind forgets the changes of the command line, so that the disk shows as it is now.
+func (s *Site) Rewind() {
+	clear(s.changed)
+	s.unsettled = false
+}
+
 // WantedToLook reports whether a disk could have changed an answer.
 func (s *Site) WantedToLook() bool { return s.asked }
 
