@@ -8,13 +8,14 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 func icon(status api.Status) assets.Icon {
 	if status.State == api.On && status.Away {
 		return assets.Away
 	}
-	return api.Icons[status.State]
+	return wording.Icons[status.State]
 }
 
 func count[T any](list []T, matches func(T) bool) (n int) {

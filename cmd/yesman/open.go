@@ -14,11 +14,15 @@ func newOpenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "open",
 		Short:   "Open the review page in the browser",
-		Long:    "Open the review page in the browser. Its address lets anyone on this computer\naccept commands, so keep it to yourself.",
+		Long:    "Open the review page in the browser. The address that --print gives lets anyone on\nthis computer accept commands, so keep it to yourself.",
 		Example: "  yesman open\n  yesman open --print",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			reply, err := ask(cmd, api.Request{Action: api.GetPageURL})
+			action := api.GetOneTimeURL
+			if printOnly {
+				action = api.GetPageURL
+			}
+			reply, err := ask(cmd, api.Request{Action: action})
 			switch {
 			case err != nil:
 				return err

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"yesman/internal/api"
+	"yesman/internal/api/control"
 	"yesman/internal/checkpoint"
 	"yesman/internal/history"
 	"yesman/internal/platform/paths"
@@ -79,7 +79,7 @@ func (f undoFlags) undo(cmd *cobra.Command, id string, paths []string) error {
 	}
 	if result.Checkpoint != "" {
 		recordUndo(cmd, dirs, result)
-		tellIfAny(cmd, api.UndoMade(request.Selection, result, err))
+		tellIfAny(cmd, control.UndoMade(request.Selection, result, err))
 	}
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"yesman/internal/agent"
-	"yesman/internal/checkpoint"
 )
 
 // Action is what a request asks for.
@@ -34,12 +33,13 @@ const (
 	SetStartPaused Action = "set-start-paused" // Workspace, On
 	RemoveAllowed  Action = "remove-allowed"   // Workspace and Value, as the list of what is allowed has them
 
-	// NoteUndo tells of an undo that the page or the command line has made. See [UndoMade].
+	// NoteUndo tells of an undo that the page or the command line has made.
 	NoteUndo Action = "note-undo" // ID of a checkpoint or a run; none if the undo failed, or was of some paths only
 
-	RefreshQuota Action = "refresh-quota"
-	GetPageURL   Action = "get-page-url"
-	Quit         Action = "quit"
+	RefreshQuota  Action = "refresh-quota"
+	GetPageURL    Action = "get-page-url"     // the lasting address, for the person to paste
+	GetOneTimeURL Action = "get-one-time-url" // an address to start a browser with
+	Quit          Action = "quit"
 )
 
 // Request is an action and its arguments.
@@ -55,24 +55,11 @@ type Request struct {
 	Value     string        `json:"value,omitempty"`
 }
 
-// UndoMade returns the request that tells of an undo which wrote something. err is that undo's.
-func UndoMade(selection checkpoint.Selection, result checkpoint.UndoResult, err error) Request {
-	request := Request{Action: NoteUndo}
-	switch {
-	case err != nil || len(selection.Paths) > 0:
-	case selection.Run && result.Of.Run != "":
-		request.ID = result.Of.Run
-	default:
-		request.ID = result.Of.ID
-	}
-	return request
-}
-
 // Reply is what came of a request.
 type Reply struct {
 	Status  Status        `json:"status"`            // after the request
 	Note    string        `json:"note,omitempty"`    // of switching Away on: what it will do, in one line
 	Stopped int           `json:"stopped,omitempty"` // of StopAll: how many runs
 	Quota   []agent.Quota `json:"quota,omitempty"`   // of RefreshQuota
-	URL     string        `json:"url,omitempty"`     // of GetPageURL; it carries a token, so never log it
+	URL     string        `json:"url,omitempty"`     // of GetPageURL and GetOneTimeURL; it carries a token, so never log it
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"yesman/assets"
 	"yesman/internal/agent"
 	"yesman/internal/guard"
 	"yesman/internal/history"
@@ -22,11 +21,6 @@ const (
 	NeedsYou      State = "needs-you"
 	Error         State = "error"
 )
-
-// Icons has each state's icon, for the tray and the page's tab.
-var Icons = map[State]assets.Icon{
-	NoAntigravity: assets.NoAntigravity, On: assets.On, Paused: assets.Paused, NeedsYou: assets.NeedsYou, Error: assets.Error,
-}
 
 // Status is all that the running app shows, at one moment. It has the keys of
 // "yesman status --json". Secrets are masked everywhere but in Pending, on which

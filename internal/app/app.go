@@ -168,9 +168,10 @@ func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{},
 	})
 	a.service = &control.Service{
 		Engine: a.engine, Simulated: a.Simulated, Quit: quit, Undone: a.noteUndo, ConfigFile: a.Dirs.ConfigFile(),
-		Settings: func() config.Settings { return *a.settings.Load() },
-		Reload:   func() { a.applySettings(config.Load(a.Dirs.ConfigFile())) },
-		PageURL:  func() (string, error) { return a.page.URL() },
+		Settings:   func() config.Settings { return *a.settings.Load() },
+		Reload:     func() { a.applySettings(config.Load(a.Dirs.ConfigFile())) },
+		PageURL:    func() (string, error) { return a.page.URL() },
+		OneTimeURL: func() (string, error) { return a.page.OneTimeURL() },
 	}
 	a.page = page.New(page.Options{
 		Service: a.service, Quitting: quitting, Checkpoints: checkpoints, HistoryDir: a.Dirs.State, Home: a.Home,

@@ -64,7 +64,7 @@ func (a *app) carryOut(ctx context.Context, action tray.Action) error {
 		}
 		return err
 	case tray.OpenPage:
-		reply, err := a.service.Do(ctx, api.Request{Action: api.GetPageURL})
+		reply, err := a.service.Do(ctx, api.Request{Action: api.GetOneTimeURL})
 		if err != nil {
 			return err
 		}

@@ -53,17 +53,19 @@ func SetStartPaused(path, workspace string, paused bool) error {
 
 // SetRule switches one of the guard's rules on or off in the general settings.
 func SetRule(path string, rule guard.Rule, on bool) error {
+	return edit(path, func(doc document) ([]byte, error) { return doc.withRuleSwitched(rule, on) })
+}
+
+func (d document) withRuleSwitched(rule guard.Rule, on bool) ([]byte, error) {
 	if !slices.Contains(guard.Rules(), rule) {
-		return fmt.Errorf("there is no rule %.80q", rule)
+		return nil, fmt.Errorf("there is no rule %.80q", rule)
 	}
 	onByDefault := guard.Policy{}.Applies(rule)
-	return edit(path, func(doc document) ([]byte, error) {
-		doc, err := doc.withRule(keyDisable, rule, !on && onByDefault)
-		if err == nil && !onByDefault {
-			doc, err = doc.withRule(keyEnable, rule, on)
-		}
-		return doc.text, err
-	})
+	d, err := d.withRule(keyDisable, rule, !on && onByDefault)
+	if err == nil && !onByDefault {
+		d, err = d.withRule(keyEnable, rule, on)
+	}
+	return d.text, err
 }
 
 // withRule returns the document in which a general list of rules has rule, or lacks it.

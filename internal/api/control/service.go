@@ -29,14 +29,16 @@ type Service struct {
 	// Undone hears of each NoteUndo, and must not block.
 	Undone func(id string)
 
-	PageURL func() (string, error)
-	Quit    func()
+	// PageURL lasts. OneTimeURL is for a command line, which other users can read.
+	PageURL, OneTimeURL func() (string, error)
+	Quit                func()
 }
 
 // Status returns the present status.
 func (s *Service) Status() api.Status {
 	status := s.Engine.Status()
-	if status.Simulated = s.Simulated; s.Simulated {
+	status.Simulated = s.Simulated
+	if s.Simulated {
 		status.DemoFolder = filepath.Dir(s.ConfigFile)
 	}
 	return status
@@ -72,7 +74,8 @@ func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err e
 	case api.EndPauseAll:
 		s.Engine.EndPauseAll()
 	case api.SetAway:
-		if s.Engine.SetAway(r.On, r.For); r.On {
+		s.Engine.SetAway(r.On, r.For)
+		if r.On {
 			reply.Note = DescribeAway(s.Settings(), s.Engine.Status().Workspaces...)
 		}
 	case api.Accept:
@@ -105,6 +108,8 @@ func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err e
 		reply.Quota = s.Engine.RefreshQuota(ctx)
 	case api.GetPageURL:
 		reply.URL, err = s.PageURL()
+	case api.GetOneTimeURL:
+		reply.URL, err = s.OneTimeURL()
 	case api.Quit:
 		s.Quit()
 	default:

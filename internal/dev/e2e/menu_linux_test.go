@@ -77,11 +77,13 @@ func TestTheMenuOpensSettingsDiagnosisAndReview(t *testing.T) {
 		d.awaitOpened(diagnosis)
 		d.wantIn(d.read(diagnosis), "1 found", "running, state", "ok    tray host", "desktoptest 1.0")
 
-		address := strings.TrimSpace(d.yesman("open", "--print"))
+		lasting := strings.TrimSpace(d.yesman("open", "--print"))
 		d.Click("Review and history…")
-		d.awaitOpened(address)
 		d.yesman("open")
-		d.awaitOpened(address + "\n" + address)
+		d.eventually("the menu and the command have opened the page", func() bool { return strings.Count(d.read(d.opened), "/once/") == 2 })
+		if opened := d.read(d.opened); strings.Contains(opened, filepath.Base(lasting)) {
+			d.Errorf("the lasting address is on a command line:\n%s", opened)
+		}
 	})
 }
 

@@ -6,7 +6,7 @@ import (
 	"path"
 
 	"yesman/assets"
-	"yesman/internal/api"
+	"yesman/internal/ui/wording"
 )
 
 //go:embed web
@@ -24,7 +24,7 @@ func handleFiles(mux *http.ServeMux) {
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serveEmbedded(w, r, "index.html") })
 	mux.HandleFunc("GET /web/{name}", func(w http.ResponseWriter, r *http.Request) { serveEmbedded(w, r, r.PathValue("name")) })
 	handleIcon(mux, "app", assets.AppPNG())
-	for state, icon := range api.Icons {
+	for state, icon := range wording.Icons {
 		handleIcon(mux, string(state), icon.PNG())
 	}
 }

@@ -1,8 +1,9 @@
 package page
 
 import (
-	"crypto/subtle"
 	"net/http"
+	"net/netip"
+	"net/url"
 	"strings"
 )
 
@@ -20,39 +21,62 @@ var protectiveHeaders = map[string]string{
 	"Cache-Control":                "no-store",
 }
 
-// gate lets through only the requests of whoever was given the address.
+// ticketFolder stands in a one-time address where the token stands in any other.
+const ticketFolder = "once"
+
+// gate lets through only the requests of whoever was given an address.
 //
 // The token is the first element of the path. There it survives a reload, and
 // unlike a cookie it is not sent to the machine's other ports.
 type gate struct {
-	host, token string
-	next        http.Handler
+	passes *passes
+	next   http.Handler
 }
-
-func (g gate) origin() string { return "http://" + g.host }
-func (g gate) prefix() string { return "/" + g.token }
 
 func (g gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	for name, value := range protectiveHeaders {
 		w.Header().Set(name, value)
 	}
-	token, _, hasSlash := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	token, rest, hasSlash := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	switch {
-	case r.Host != g.host: // A site can point its own name at 127.0.0.1.
-		http.Error(w, `wrong host; use the address that "yesman open --print" prints`, http.StatusForbidden)
-	case !g.trustsOrigin(r):
+	case !isLoopback(r.Host): // A web site can point its own name at 127.0.0.1.
+		http.Error(w, "wrong host; open the page as 127.0.0.1 or localhost", http.StatusForbidden)
+	case !hasOwnOrigin(r):
 		http.Error(w, "wrong origin; only the review page may ask this", http.StatusForbidden)
-	case subtle.ConstantTimeCompare([]byte(token), []byte(g.token)) != 1:
+	case token == ticketFolder:
+		g.admit(w, r, rest)
+	case !g.passes.hasToken(token):
 		http.Error(w, `this address is incomplete or out of date; run "yesman open"`, http.StatusForbidden)
 	case !hasSlash: // The page's links are relative.
-		http.Redirect(w, r, g.prefix()+"/", http.StatusFound)
+		http.Redirect(w, r, "/"+token+"/", http.StatusFound)
 	default:
-		http.StripPrefix(g.prefix(), g.next).ServeHTTP(w, r)
+		http.StripPrefix("/"+token, g.next).ServeHTTP(w, r)
 	}
 }
 
-// trustsOrigin allows no Origin only on a read, where browsers send none.
-func (g gate) trustsOrigin(r *http.Request) bool {
+// admit sends the bearer of a ticket on to an address that lasts. The browser keeps the fragment.
+func (g gate) admit(w http.ResponseWriter, r *http.Request, ticket string) {
+	if r.Method != http.MethodGet || isFromOtherUser(r) {
+		http.Error(w, `only your own browser can use this address; "yesman open --print" gives one for any other`, http.StatusForbidden)
+		return
+	}
+	token, ok := g.passes.redeem(ticket)
+	if !ok {
+		http.Error(w, `this address works once, and for a minute; open the page again from the menu, or run "yesman open"`, http.StatusForbidden)
+		return
+	}
+	http.Redirect(w, r, "/"+token+"/", http.StatusSeeOther)
+}
+
+// isLoopback takes any port, since the page may have been forwarded to another.
+func isLoopback(host string) bool {
+	name := strings.TrimSuffix(strings.ToLower((&url.URL{Host: host}).Hostname()), ".")
+	address, err := netip.ParseAddr(name)
+	return err == nil && address.IsLoopback() || name == "localhost" || strings.HasSuffix(name, ".localhost")
+}
+
+// hasOwnOrigin allows no Origin only on a read, where browsers send none.
+func hasOwnOrigin(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
-	return origin == g.origin() || origin == "" && (r.Method == http.MethodGet || r.Method == http.MethodHead)
+	return strings.EqualFold(origin, "http://"+r.Host) || origin == "" && (r.Method == http.MethodGet || r.Method == http.MethodHead)
 }

@@ -97,6 +97,25 @@ func (r reply) want(tb testing.TB, status int, words string) {
 	}
 }
 
+// at makes a request look as it does from a page that was opened under another host.
+func at(host string) func(*http.Request) {
+	return func(r *http.Request) {
+		r.Host = host
+		if r.Header.Get("Origin") != "" {
+			r.Header.Set("Origin", "http://"+host)
+		}
+	}
+}
+
+func TestWorksUnderAnyLoopbackNameAndPort(t *testing.T) {
+	for _, host := range []string{"localhost:8080", "LOCALHOST:1", "localhost", "127.0.0.1:9000", "127.0.0.2:9000", "[::1]:9000", "yesman.localhost:9000"} {
+		f := changeable(t)
+		f.request(http.MethodGet, "", "", at(host)).want(t, http.StatusOK, "<title>")
+		f.request(http.MethodPost, "accept", requests["accept"], at(host)).want(t, http.StatusNoContent, "")
+		f.wantCalls(accept("a"))
+	}
+}
+
 func TestGateRefusesEveryRouteToStrangers(t *testing.T) {
 	withToken := func(replace func(token string) string) func(*http.Request) {
 		return func(r *http.Request) {
@@ -114,7 +133,8 @@ func TestGateRefusesEveryRouteToStrangers(t *testing.T) {
 		"long token":           withToken(func(token string) string { return "/" + token + "A" }),
 		"another page's token": withToken(func(string) string { return "/" + other }),
 		"rebound name":         func(r *http.Request) { r.Host = "site.invalid:" + r.URL.Port() },
-		"host without port":    func(r *http.Request) { r.Host = "127.0.0.1" },
+		"a name like ours":     at("localhost.site.invalid"),
+		"an address like ours": at("127.0.0.1.site.invalid:80"),
 		"foreign origin":       from("https://site.invalid"),
 		"another local port":   from("http://127.0.0.1:1"),
 		"opaque origin":        from("null"),

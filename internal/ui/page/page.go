@@ -8,7 +8,6 @@
 package page
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -40,36 +39,56 @@ type Page struct {
 	options Options
 	history revision
 	streams atomic.Int32 // open calls of serveLive
+	passes  passes
 
 	mu     sync.Mutex
 	server *http.Server
-	url    string
+	root   string // the server's address, without a path
+	token  string // of the lasting address
 	closed bool
 }
 
 // New returns a page that listens on nothing yet.
-func New(options Options) *Page { return &Page{options: options} }
+func New(options Options) *Page { return &Page{options: options, passes: passes{now: time.Now}} }
 
-// URL returns the page's address, and starts listening on the first call. The
-// address carries the token, so it must not be logged.
+// URL returns the page's lasting address. It carries a token, so it must be
+// neither logged nor put on a command line.
 func (p *Page) URL() (string, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if err := p.listen(); err != nil {
+		return "", err
+	}
+	return p.root + "/" + p.token + "/", nil
+}
+
+// OneTimeURL returns an address to start a browser with. It works once, and briefly.
+func (p *Page) OneTimeURL() (string, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.listen(); err != nil {
+		return "", err
+	}
+	return p.root + "/" + ticketFolder + "/" + p.passes.newTicket(), nil
+}
+
+// listen starts the server unless it runs. The caller holds p.mu.
+func (p *Page) listen() error {
 	if p.closed {
-		return "", errors.New("cannot open the review page: YesMan is quitting")
+		return errors.New("cannot open the review page: YesMan is quitting")
 	}
 	if p.server != nil {
-		return p.url, nil
+		return nil
 	}
 	listener, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
-		return "", fmt.Errorf("cannot open the review page: %w", err)
+		return fmt.Errorf("cannot open the review page: %w", err)
 	}
-	entry := gate{host: listener.Addr().String(), token: rand.Text(), next: p.routes()}
-	p.server = &http.Server{Handler: entry, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
-	p.url = entry.origin() + entry.prefix() + "/"
+	p.server = &http.Server{Handler: gate{&p.passes, p.routes()}, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	p.root = "http://" + listener.Addr().String()
+	p.token = p.passes.newToken()
 	go p.serve(p.server, listener)
-	return p.url, nil
+	return nil
 }
 
 // serve forgets a server that has failed, so that the next URL starts another.
@@ -79,6 +98,7 @@ func (p *Page) serve(server *http.Server, listener net.Listener) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.server = nil
+	p.passes.clear() // Another program may get the port, and with it the tokens of open pages.
 }
 
 // HistoryChanged tells open pages that records were written. It never blocks.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"yesman/internal/api"
+	"yesman/internal/api/control"
 	"yesman/internal/checkpoint"
 )
 
@@ -79,7 +79,7 @@ func (p *Page) undo(ctx context.Context, r undoRequest) (undoReply, error) {
 	}
 	if result.Checkpoint != "" {
 		p.options.Record(result.Record())
-		_ = p.do(ctx, api.UndoMade(request.Selection, result, err)) // It cannot fail.
+		_ = p.do(ctx, control.UndoMade(request.Selection, result, err)) // It cannot fail.
 	}
 	if !r.Confirmed && p.options.Service.Status().HasRunIn(result.Of.Workspace) {
 		reply.Notes = append(reply.Notes, "An agent is at work in this workspace, and is not told of an undo. YesMan answers nothing there until the undo is done.")
