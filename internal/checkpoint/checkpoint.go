@@ -9,6 +9,7 @@ package checkpoint
 
 import (
 	"cmp"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -24,6 +25,9 @@ type Store struct {
 	freeSpace     func(path string) (int64, error)
 	usage         usage
 	working       jobs
+	log           *slog.Logger
+	tell          func(News)
+	ids           sync.Map
 
 	mu       sync.Mutex
 	sessions map[string]*session // by folder.Key of the workspace
@@ -33,7 +37,7 @@ type Store struct {
 // Open returns the store in YesMan's state folder. It touches no disk.
 func Open(stateDir string) *Store {
 	return &Store{
-		stateDir: stateDir, dir: paths.Dirs{State: stateDir}.Checkpoints(), freeSpace: disk.Free,
+		stateDir: stateDir, dir: paths.Dirs{State: stateDir}.Checkpoints(), freeSpace: disk.Free, log: slog.Default(),
 		sessions: map[string]*session{}, open: map[string]*pending{},
 	}
 }

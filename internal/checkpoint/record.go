@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
@@ -31,6 +32,16 @@ type record struct {
 	Before []root `json:"before,omitempty"`
 	After  []root `json:"after,omitempty"`
 	Files  int    `json:"files,omitempty"` // in Before, outside git folders
+	// Seq is a closed record's place in the workspace's line of states. Records of format 1 have none.
+	Seq int64 `json:"seq,omitempty"`
+	// PartOf is the id of the step's checkpoint, if this record holds only a part of what the step changed.
+	PartOf string `json:"part_of,omitempty"`
+	// Rivals are the other runs whose commands may have made these changes.
+	Rivals []string `json:"rivals,omitempty"`
+	// Edits are the paths that an open edit names.
+	Edits []exactText `json:"edits,omitempty"`
+	// Background is set while an open command runs in the background.
+	Background bool `json:"background,omitempty"`
 	// Owner names the lock that is held while the process that will close the checkpoint lives.
 	Owner   string `json:"owner,omitempty"`
 	Dropped bool   `json:"dropped,omitempty"`
@@ -47,6 +58,9 @@ type record struct {
 	Conflicts  bool `json:"conflicts,omitempty"`
 }
 
+// stepID is the id of the checkpoint to which the record belongs.
+func (r *record) stepID() string { return cmp.Or(r.PartOf, r.ID) }
+
 // Move is a file or a folder that a command moves, by its absolute paths.
 type Move struct {
 	From string `json:"from"`
@@ -61,6 +75,8 @@ type root struct {
 	Tree   objects.Hash `json:"tree,omitzero"`  // none if the folder did not exist
 	Mode   uint32       `json:"mode,omitempty"`
 	Looked time.Time    `json:"looked"`
+	// Git is set if Only names the git folder of a linked worktree, which is on the line as a whole folder is.
+	Git bool `json:"git,omitempty"`
 }
 
 func (r root) top() tree.Meta {
