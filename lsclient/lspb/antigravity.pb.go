@@ -1902,6 +1902,7 @@ func (x *CortexStepInternalMetadata) GetStatusTransitions() []*StatusTransition 
 type StatusTransition struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	UpdatedStatus CortexStepStatus       `protobuf:"varint,1,opt,name=updated_status,json=updatedStatus,proto3,enum=exa.language_server_pb.CortexStepStatus" json:"updated_status,omitempty"`
+	Timestamp     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=timestamp,proto3" json:"timestamp,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1941,6 +1942,13 @@ func (x *StatusTransition) GetUpdatedStatus() CortexStepStatus {
 		return x.UpdatedStatus
 	}
 	return CortexStepStatus_CORTEX_STEP_STATUS_UNSPECIFIED
+}
+
+func (x *StatusTransition) GetTimestamp() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Timestamp
+	}
+	return nil
 }
 
 type TaskDetails struct {
@@ -4473,6 +4481,8 @@ type CascadeUserInteraction struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	TrajectoryId string                 `protobuf:"bytes,1,opt,name=trajectory_id,json=trajectoryId,proto3" json:"trajectory_id,omitempty"`
 	StepIndex    uint32                 `protobuf:"varint,2,opt,name=step_index,json=stepIndex,proto3" json:"step_index,omitempty"`
+	// The server sets this on a prompt that nobody answered. YesMan only reads it.
+	TimedOut bool `protobuf:"varint,24,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
 	// Types that are valid to be assigned to Interaction:
 	//
 	//	*CascadeUserInteraction_RunCommand
@@ -4535,6 +4545,13 @@ func (x *CascadeUserInteraction) GetStepIndex() uint32 {
 		return x.StepIndex
 	}
 	return 0
+}
+
+func (x *CascadeUserInteraction) GetTimedOut() bool {
+	if x != nil {
+		return x.TimedOut
+	}
+	return false
 }
 
 func (x *CascadeUserInteraction) GetInteraction() isCascadeUserInteraction_Interaction {
@@ -7260,9 +7277,10 @@ const file_antigravity_proto_rawDesc = "" +
 	"\x11internal_metadata\x18\x1a \x01(\v22.exa.language_server_pb.CortexStepInternalMetadataR\x10internalMetadata\x12!\n" +
 	"\ftool_summary\x18\x1e \x01(\tR\vtoolSummary\"u\n" +
 	"\x1aCortexStepInternalMetadata\x12W\n" +
-	"\x12status_transitions\x18\x01 \x03(\v2(.exa.language_server_pb.StatusTransitionR\x11statusTransitions\"c\n" +
+	"\x12status_transitions\x18\x01 \x03(\v2(.exa.language_server_pb.StatusTransitionR\x11statusTransitions\"\x9d\x01\n" +
 	"\x10StatusTransition\x12O\n" +
-	"\x0eupdated_status\x18\x01 \x01(\x0e2(.exa.language_server_pb.CortexStepStatusR\rupdatedStatus\"V\n" +
+	"\x0eupdated_status\x18\x01 \x01(\x0e2(.exa.language_server_pb.CortexStepStatusR\rupdatedStatus\x128\n" +
+	"\ttimestamp\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\ttimestamp\"V\n" +
 	"\vTaskDetails\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bprogress\x18\x03 \x01(\tR\bprogress\x12\x1b\n" +
@@ -7462,11 +7480,12 @@ const file_antigravity_proto_rawDesc = "" +
 	"\n" +
 	"cascade_id\x18\x01 \x01(\tR\tcascadeId\x12P\n" +
 	"\vinteraction\x18\x02 \x01(\v2..exa.language_server_pb.CascadeUserInteractionR\vinteraction\"&\n" +
-	"$HandleCascadeUserInteractionResponse\"\x9e\t\n" +
+	"$HandleCascadeUserInteractionResponse\"\xbb\t\n" +
 	"\x16CascadeUserInteraction\x12#\n" +
 	"\rtrajectory_id\x18\x01 \x01(\tR\ftrajectoryId\x12\x1d\n" +
 	"\n" +
-	"step_index\x18\x02 \x01(\rR\tstepIndex\x12W\n" +
+	"step_index\x18\x02 \x01(\rR\tstepIndex\x12\x1b\n" +
+	"\ttimed_out\x18\x18 \x01(\bR\btimedOut\x12W\n" +
 	"\vrun_command\x18\x05 \x01(\v24.exa.language_server_pb.CascadeRunCommandInteractionH\x00R\n" +
 	"runCommand\x12K\n" +
 	"\x10open_browser_url\x18\x06 \x01(\v2\x1f.exa.language_server_pb.ConfirmH\x00R\x0eopenBrowserUrl\x12_\n" +
@@ -7887,138 +7906,139 @@ var file_antigravity_proto_depIdxs = []int32{
 	27,  // 36: exa.language_server_pb.CortexStepMetadata.internal_metadata:type_name -> exa.language_server_pb.CortexStepInternalMetadata
 	28,  // 37: exa.language_server_pb.CortexStepInternalMetadata.status_transitions:type_name -> exa.language_server_pb.StatusTransition
 	2,   // 38: exa.language_server_pb.StatusTransition.updated_status:type_name -> exa.language_server_pb.CortexStepStatus
-	79,  // 39: exa.language_server_pb.CortexStepUserInput.items:type_name -> exa.language_server_pb.TextOrScopeItem
-	84,  // 40: exa.language_server_pb.CortexStepUserInput.artifact_comments:type_name -> exa.language_server_pb.ArtifactComment
-	81,  // 41: exa.language_server_pb.CortexStepUserInput.user_config:type_name -> exa.language_server_pb.CascadeConfig
-	80,  // 42: exa.language_server_pb.CortexStepUserInput.user_agent_spec:type_name -> exa.language_server_pb.CustomAgentSpec
-	34,  // 43: exa.language_server_pb.CortexStepErrorMessage.error:type_name -> exa.language_server_pb.CortexErrorDetails
-	4,   // 44: exa.language_server_pb.CortexStepRunCommand.auto_run_decision:type_name -> exa.language_server_pb.AutoRunDecision
-	37,  // 45: exa.language_server_pb.CortexStepRunCommand.combined_output:type_name -> exa.language_server_pb.RunCommandOutput
-	37,  // 46: exa.language_server_pb.CortexStepRunCommand.combined_output_snapshot:type_name -> exa.language_server_pb.RunCommandOutput
-	33,  // 47: exa.language_server_pb.CortexStepMcpTool.tool_call:type_name -> exa.language_server_pb.ChatToolCall
-	113, // 48: exa.language_server_pb.CortexStepGeneric.args:type_name -> exa.language_server_pb.CortexStepGeneric.ArgsEntry
-	44,  // 49: exa.language_server_pb.CortexStepGeneric.result:type_name -> exa.language_server_pb.GenericStepResult
-	45,  // 50: exa.language_server_pb.GenericStepResult.step_render_info:type_name -> exa.language_server_pb.StepRenderInfo
-	115, // 51: exa.language_server_pb.StepRenderInfo.content_blocks:type_name -> exa.language_server_pb.StepRenderInfo.ContentBlock
-	48,  // 52: exa.language_server_pb.CortexStepCodeAction.action_spec:type_name -> exa.language_server_pb.ActionSpec
-	54,  // 53: exa.language_server_pb.CortexStepCodeAction.action_result:type_name -> exa.language_server_pb.ActionResult
-	47,  // 54: exa.language_server_pb.CortexStepCodeAction.artifact_metadata:type_name -> exa.language_server_pb.ArtifactMetadata
-	49,  // 55: exa.language_server_pb.ActionSpec.command:type_name -> exa.language_server_pb.ActionSpecCommand
-	50,  // 56: exa.language_server_pb.ActionSpec.create_file:type_name -> exa.language_server_pb.ActionSpecCreateFile
-	51,  // 57: exa.language_server_pb.ActionSpec.delete_file:type_name -> exa.language_server_pb.ActionSpecDeleteFile
-	52,  // 58: exa.language_server_pb.ActionSpecCommand.file:type_name -> exa.language_server_pb.PathScopeItem
-	53,  // 59: exa.language_server_pb.ActionSpecCommand.replacement_chunks:type_name -> exa.language_server_pb.ReplacementChunk
-	52,  // 60: exa.language_server_pb.ActionSpecCreateFile.path:type_name -> exa.language_server_pb.PathScopeItem
-	52,  // 61: exa.language_server_pb.ActionSpecDeleteFile.path:type_name -> exa.language_server_pb.PathScopeItem
-	55,  // 62: exa.language_server_pb.ActionResult.edit:type_name -> exa.language_server_pb.ActionResultEdit
-	57,  // 63: exa.language_server_pb.ActionResultEdit.diff:type_name -> exa.language_server_pb.DiffBlock
-	57,  // 64: exa.language_server_pb.CortexStepFileChange.diff:type_name -> exa.language_server_pb.DiffBlock
-	58,  // 65: exa.language_server_pb.DiffBlock.unified_diff:type_name -> exa.language_server_pb.UnifiedDiff
-	116, // 66: exa.language_server_pb.UnifiedDiff.lines:type_name -> exa.language_server_pb.UnifiedDiff.UnifiedDiffLine
-	60,  // 67: exa.language_server_pb.RequestedInteraction.deploy:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 68: exa.language_server_pb.RequestedInteraction.run_command:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 69: exa.language_server_pb.RequestedInteraction.open_browser_url:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 70: exa.language_server_pb.RequestedInteraction.execute_browser_javascript:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 71: exa.language_server_pb.RequestedInteraction.capture_browser_screenshot:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 72: exa.language_server_pb.RequestedInteraction.click_browser_pixel:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 73: exa.language_server_pb.RequestedInteraction.browser_action:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 74: exa.language_server_pb.RequestedInteraction.open_browser_setup:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 75: exa.language_server_pb.RequestedInteraction.confirm_browser_setup:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 76: exa.language_server_pb.RequestedInteraction.send_command_input:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 77: exa.language_server_pb.RequestedInteraction.read_url_content:type_name -> exa.language_server_pb.EmptySpec
-	60,  // 78: exa.language_server_pb.RequestedInteraction.mcp:type_name -> exa.language_server_pb.EmptySpec
-	63,  // 79: exa.language_server_pb.RequestedInteraction.file_permission:type_name -> exa.language_server_pb.FilePermissionInteractionSpec
-	64,  // 80: exa.language_server_pb.RequestedInteraction.elicitation:type_name -> exa.language_server_pb.ElicitationInteractionSpec
-	61,  // 81: exa.language_server_pb.RequestedInteraction.permission:type_name -> exa.language_server_pb.PermissionInteractionSpec
-	65,  // 82: exa.language_server_pb.RequestedInteraction.ask_question:type_name -> exa.language_server_pb.AskQuestionInteractionSpec
-	62,  // 83: exa.language_server_pb.PermissionInteractionSpec.resource:type_name -> exa.language_server_pb.PermissionResource
-	117, // 84: exa.language_server_pb.PermissionInteractionSpec.trigger_source:type_name -> exa.language_server_pb.PermissionInteractionSpec.TriggerSource
-	66,  // 85: exa.language_server_pb.AskQuestionInteractionSpec.questions:type_name -> exa.language_server_pb.AskQuestionEntry
-	67,  // 86: exa.language_server_pb.AskQuestionEntry.options:type_name -> exa.language_server_pb.AskQuestionOption
-	70,  // 87: exa.language_server_pb.HandleCascadeUserInteractionRequest.interaction:type_name -> exa.language_server_pb.CascadeUserInteraction
-	72,  // 88: exa.language_server_pb.CascadeUserInteraction.run_command:type_name -> exa.language_server_pb.CascadeRunCommandInteraction
-	71,  // 89: exa.language_server_pb.CascadeUserInteraction.open_browser_url:type_name -> exa.language_server_pb.Confirm
-	71,  // 90: exa.language_server_pb.CascadeUserInteraction.execute_browser_javascript:type_name -> exa.language_server_pb.Confirm
-	71,  // 91: exa.language_server_pb.CascadeUserInteraction.capture_browser_screenshot:type_name -> exa.language_server_pb.Confirm
-	71,  // 92: exa.language_server_pb.CascadeUserInteraction.click_browser_pixel:type_name -> exa.language_server_pb.Confirm
-	71,  // 93: exa.language_server_pb.CascadeUserInteraction.browser_action:type_name -> exa.language_server_pb.Confirm
-	71,  // 94: exa.language_server_pb.CascadeUserInteraction.open_browser_setup:type_name -> exa.language_server_pb.Confirm
-	71,  // 95: exa.language_server_pb.CascadeUserInteraction.confirm_browser_setup:type_name -> exa.language_server_pb.Confirm
-	71,  // 96: exa.language_server_pb.CascadeUserInteraction.read_url_content:type_name -> exa.language_server_pb.Confirm
-	71,  // 97: exa.language_server_pb.CascadeUserInteraction.mcp:type_name -> exa.language_server_pb.Confirm
-	74,  // 98: exa.language_server_pb.CascadeUserInteraction.file_permission:type_name -> exa.language_server_pb.FilePermissionInteraction
-	73,  // 99: exa.language_server_pb.CascadeUserInteraction.permission:type_name -> exa.language_server_pb.PermissionInteraction
-	75,  // 100: exa.language_server_pb.CascadeUserInteraction.ask_question:type_name -> exa.language_server_pb.AskQuestionInteraction
-	6,   // 101: exa.language_server_pb.PermissionInteraction.scope:type_name -> exa.language_server_pb.PermissionScope
-	6,   // 102: exa.language_server_pb.FilePermissionInteraction.scope:type_name -> exa.language_server_pb.PermissionScope
-	66,  // 103: exa.language_server_pb.AskQuestionInteraction.responses:type_name -> exa.language_server_pb.AskQuestionEntry
-	59,  // 104: exa.language_server_pb.CompletedInteraction.request:type_name -> exa.language_server_pb.RequestedInteraction
-	70,  // 105: exa.language_server_pb.CompletedInteraction.response:type_name -> exa.language_server_pb.CascadeUserInteraction
-	79,  // 106: exa.language_server_pb.SendUserCascadeMessageRequest.items:type_name -> exa.language_server_pb.TextOrScopeItem
-	81,  // 107: exa.language_server_pb.SendUserCascadeMessageRequest.cascade_config:type_name -> exa.language_server_pb.CascadeConfig
-	84,  // 108: exa.language_server_pb.SendUserCascadeMessageRequest.artifact_comments:type_name -> exa.language_server_pb.ArtifactComment
-	80,  // 109: exa.language_server_pb.SendUserCascadeMessageRequest.custom_agent_spec:type_name -> exa.language_server_pb.CustomAgentSpec
-	82,  // 110: exa.language_server_pb.CascadeConfig.planner_config:type_name -> exa.language_server_pb.CascadePlannerConfig
-	7,   // 111: exa.language_server_pb.CascadePlannerConfig.plan_model:type_name -> exa.language_server_pb.Model
-	83,  // 112: exa.language_server_pb.CascadePlannerConfig.requested_model:type_name -> exa.language_server_pb.ModelOrAlias
-	7,   // 113: exa.language_server_pb.ModelOrAlias.model:type_name -> exa.language_server_pb.Model
-	8,   // 114: exa.language_server_pb.ModelOrAlias.alias:type_name -> exa.language_server_pb.ModelAlias
-	85,  // 115: exa.language_server_pb.ArtifactComment.full_file:type_name -> exa.language_server_pb.ArtifactFullFileTarget
-	9,   // 116: exa.language_server_pb.ArtifactComment.approval_status:type_name -> exa.language_server_pb.ArtifactApprovalStatus
-	118, // 117: exa.language_server_pb.JetboxSubscribeToSummariesResponse.updates:type_name -> exa.language_server_pb.JetboxSubscribeToSummariesResponse.UpdatesEntry
-	95,  // 118: exa.language_server_pb.StreamAgentStateUpdatesRequest.initial_steps_page_bounds:type_name -> exa.language_server_pb.Slice
-	95,  // 119: exa.language_server_pb.StreamAgentStateUpdatesRequest.initial_generator_metadatas_page_bounds:type_name -> exa.language_server_pb.Slice
-	95,  // 120: exa.language_server_pb.StreamAgentStateUpdatesRequest.initial_executor_metadatas_page_bounds:type_name -> exa.language_server_pb.Slice
-	97,  // 121: exa.language_server_pb.StreamAgentStateUpdatesResponse.update:type_name -> exa.language_server_pb.AgentStateUpdate
-	98,  // 122: exa.language_server_pb.AgentStateUpdate.main_trajectory_update:type_name -> exa.language_server_pb.TrajectoryUpdate
-	99,  // 123: exa.language_server_pb.TrajectoryUpdate.steps_update:type_name -> exa.language_server_pb.StepsUpdate
-	19,  // 124: exa.language_server_pb.TrajectoryUpdate.waiting_steps:type_name -> exa.language_server_pb.CortexTrajectoryStepWithIndex
-	25,  // 125: exa.language_server_pb.StepsUpdate.steps:type_name -> exa.language_server_pb.Step
-	102, // 126: exa.language_server_pb.RetrieveUserQuotaSummaryResponse.response:type_name -> exa.language_server_pb.QuotaSummary
-	104, // 127: exa.language_server_pb.QuotaSummary.buckets:type_name -> exa.language_server_pb.QuotaSummaryBucket
-	103, // 128: exa.language_server_pb.QuotaSummary.groups:type_name -> exa.language_server_pb.QuotaSummaryGroup
-	104, // 129: exa.language_server_pb.QuotaSummaryGroup.buckets:type_name -> exa.language_server_pb.QuotaSummaryBucket
-	119, // 130: exa.language_server_pb.QuotaSummaryBucket.reset_time:type_name -> google.protobuf.Timestamp
-	106, // 131: exa.language_server_pb.GetUserStatusRequest.metadata:type_name -> exa.language_server_pb.Metadata
-	108, // 132: exa.language_server_pb.GetUserStatusResponse.user_status:type_name -> exa.language_server_pb.UserStatus
-	109, // 133: exa.language_server_pb.UserStatus.cascade_model_config_data:type_name -> exa.language_server_pb.CascadeModelConfigData
-	110, // 134: exa.language_server_pb.CascadeModelConfigData.client_model_configs:type_name -> exa.language_server_pb.ClientModelConfig
-	111, // 135: exa.language_server_pb.ClientModelConfig.quota_info:type_name -> exa.language_server_pb.QuotaInfo
-	119, // 136: exa.language_server_pb.QuotaInfo.reset_time:type_name -> google.protobuf.Timestamp
-	18,  // 137: exa.language_server_pb.GetAllCascadeTrajectoriesResponse.TrajectorySummariesEntry.value:type_name -> exa.language_server_pb.CascadeTrajectorySummary
-	114, // 138: exa.language_server_pb.StepRenderInfo.ContentBlock.terminal:type_name -> exa.language_server_pb.StepRenderInfo.TerminalBlock
-	5,   // 139: exa.language_server_pb.UnifiedDiff.UnifiedDiffLine.type:type_name -> exa.language_server_pb.UnifiedDiffLineType
-	10,  // 140: exa.language_server_pb.PermissionInteractionSpec.TriggerSource.type:type_name -> exa.language_server_pb.PermissionInteractionSpec.TriggerSource.Type
-	18,  // 141: exa.language_server_pb.JetboxSubscribeToSummariesResponse.UpdatesEntry.value:type_name -> exa.language_server_pb.CascadeTrajectorySummary
-	11,  // 142: exa.language_server_pb.LanguageServerService.GetWorkspaceInfos:input_type -> exa.language_server_pb.GetWorkspaceInfosRequest
-	14,  // 143: exa.language_server_pb.LanguageServerService.GetAllCascadeTrajectories:input_type -> exa.language_server_pb.GetAllCascadeTrajectoriesRequest
-	23,  // 144: exa.language_server_pb.LanguageServerService.GetCascadeTrajectorySteps:input_type -> exa.language_server_pb.GetCascadeTrajectoryStepsRequest
-	68,  // 145: exa.language_server_pb.LanguageServerService.HandleCascadeUserInteraction:input_type -> exa.language_server_pb.HandleCascadeUserInteractionRequest
-	77,  // 146: exa.language_server_pb.LanguageServerService.SendUserCascadeMessage:input_type -> exa.language_server_pb.SendUserCascadeMessageRequest
-	86,  // 147: exa.language_server_pb.LanguageServerService.CancelCascadeInvocation:input_type -> exa.language_server_pb.CancelCascadeInvocationRequest
-	88,  // 148: exa.language_server_pb.LanguageServerService.CancelCascadeSteps:input_type -> exa.language_server_pb.CancelCascadeStepsRequest
-	90,  // 149: exa.language_server_pb.LanguageServerService.ForceStopCascadeTree:input_type -> exa.language_server_pb.ForceStopCascadeTreeRequest
-	92,  // 150: exa.language_server_pb.LanguageServerService.JetboxSubscribeToSummaries:input_type -> exa.language_server_pb.JetboxSubscribeToSummariesRequest
-	94,  // 151: exa.language_server_pb.LanguageServerService.StreamAgentStateUpdates:input_type -> exa.language_server_pb.StreamAgentStateUpdatesRequest
-	100, // 152: exa.language_server_pb.LanguageServerService.RetrieveUserQuotaSummary:input_type -> exa.language_server_pb.RetrieveUserQuotaSummaryRequest
-	105, // 153: exa.language_server_pb.LanguageServerService.GetUserStatus:input_type -> exa.language_server_pb.GetUserStatusRequest
-	12,  // 154: exa.language_server_pb.LanguageServerService.GetWorkspaceInfos:output_type -> exa.language_server_pb.GetWorkspaceInfosResponse
-	15,  // 155: exa.language_server_pb.LanguageServerService.GetAllCascadeTrajectories:output_type -> exa.language_server_pb.GetAllCascadeTrajectoriesResponse
-	24,  // 156: exa.language_server_pb.LanguageServerService.GetCascadeTrajectorySteps:output_type -> exa.language_server_pb.GetCascadeTrajectoryStepsResponse
-	69,  // 157: exa.language_server_pb.LanguageServerService.HandleCascadeUserInteraction:output_type -> exa.language_server_pb.HandleCascadeUserInteractionResponse
-	78,  // 158: exa.language_server_pb.LanguageServerService.SendUserCascadeMessage:output_type -> exa.language_server_pb.SendUserCascadeMessageResponse
-	87,  // 159: exa.language_server_pb.LanguageServerService.CancelCascadeInvocation:output_type -> exa.language_server_pb.CancelCascadeInvocationResponse
-	89,  // 160: exa.language_server_pb.LanguageServerService.CancelCascadeSteps:output_type -> exa.language_server_pb.CancelCascadeStepsResponse
-	91,  // 161: exa.language_server_pb.LanguageServerService.ForceStopCascadeTree:output_type -> exa.language_server_pb.ForceStopCascadeTreeResponse
-	93,  // 162: exa.language_server_pb.LanguageServerService.JetboxSubscribeToSummaries:output_type -> exa.language_server_pb.JetboxSubscribeToSummariesResponse
-	96,  // 163: exa.language_server_pb.LanguageServerService.StreamAgentStateUpdates:output_type -> exa.language_server_pb.StreamAgentStateUpdatesResponse
-	101, // 164: exa.language_server_pb.LanguageServerService.RetrieveUserQuotaSummary:output_type -> exa.language_server_pb.RetrieveUserQuotaSummaryResponse
-	107, // 165: exa.language_server_pb.LanguageServerService.GetUserStatus:output_type -> exa.language_server_pb.GetUserStatusResponse
-	154, // [154:166] is the sub-list for method output_type
-	142, // [142:154] is the sub-list for method input_type
-	142, // [142:142] is the sub-list for extension type_name
-	142, // [142:142] is the sub-list for extension extendee
-	0,   // [0:142] is the sub-list for field type_name
+	119, // 39: exa.language_server_pb.StatusTransition.timestamp:type_name -> google.protobuf.Timestamp
+	79,  // 40: exa.language_server_pb.CortexStepUserInput.items:type_name -> exa.language_server_pb.TextOrScopeItem
+	84,  // 41: exa.language_server_pb.CortexStepUserInput.artifact_comments:type_name -> exa.language_server_pb.ArtifactComment
+	81,  // 42: exa.language_server_pb.CortexStepUserInput.user_config:type_name -> exa.language_server_pb.CascadeConfig
+	80,  // 43: exa.language_server_pb.CortexStepUserInput.user_agent_spec:type_name -> exa.language_server_pb.CustomAgentSpec
+	34,  // 44: exa.language_server_pb.CortexStepErrorMessage.error:type_name -> exa.language_server_pb.CortexErrorDetails
+	4,   // 45: exa.language_server_pb.CortexStepRunCommand.auto_run_decision:type_name -> exa.language_server_pb.AutoRunDecision
+	37,  // 46: exa.language_server_pb.CortexStepRunCommand.combined_output:type_name -> exa.language_server_pb.RunCommandOutput
+	37,  // 47: exa.language_server_pb.CortexStepRunCommand.combined_output_snapshot:type_name -> exa.language_server_pb.RunCommandOutput
+	33,  // 48: exa.language_server_pb.CortexStepMcpTool.tool_call:type_name -> exa.language_server_pb.ChatToolCall
+	113, // 49: exa.language_server_pb.CortexStepGeneric.args:type_name -> exa.language_server_pb.CortexStepGeneric.ArgsEntry
+	44,  // 50: exa.language_server_pb.CortexStepGeneric.result:type_name -> exa.language_server_pb.GenericStepResult
+	45,  // 51: exa.language_server_pb.GenericStepResult.step_render_info:type_name -> exa.language_server_pb.StepRenderInfo
+	115, // 52: exa.language_server_pb.StepRenderInfo.content_blocks:type_name -> exa.language_server_pb.StepRenderInfo.ContentBlock
+	48,  // 53: exa.language_server_pb.CortexStepCodeAction.action_spec:type_name -> exa.language_server_pb.ActionSpec
+	54,  // 54: exa.language_server_pb.CortexStepCodeAction.action_result:type_name -> exa.language_server_pb.ActionResult
+	47,  // 55: exa.language_server_pb.CortexStepCodeAction.artifact_metadata:type_name -> exa.language_server_pb.ArtifactMetadata
+	49,  // 56: exa.language_server_pb.ActionSpec.command:type_name -> exa.language_server_pb.ActionSpecCommand
+	50,  // 57: exa.language_server_pb.ActionSpec.create_file:type_name -> exa.language_server_pb.ActionSpecCreateFile
+	51,  // 58: exa.language_server_pb.ActionSpec.delete_file:type_name -> exa.language_server_pb.ActionSpecDeleteFile
+	52,  // 59: exa.language_server_pb.ActionSpecCommand.file:type_name -> exa.language_server_pb.PathScopeItem
+	53,  // 60: exa.language_server_pb.ActionSpecCommand.replacement_chunks:type_name -> exa.language_server_pb.ReplacementChunk
+	52,  // 61: exa.language_server_pb.ActionSpecCreateFile.path:type_name -> exa.language_server_pb.PathScopeItem
+	52,  // 62: exa.language_server_pb.ActionSpecDeleteFile.path:type_name -> exa.language_server_pb.PathScopeItem
+	55,  // 63: exa.language_server_pb.ActionResult.edit:type_name -> exa.language_server_pb.ActionResultEdit
+	57,  // 64: exa.language_server_pb.ActionResultEdit.diff:type_name -> exa.language_server_pb.DiffBlock
+	57,  // 65: exa.language_server_pb.CortexStepFileChange.diff:type_name -> exa.language_server_pb.DiffBlock
+	58,  // 66: exa.language_server_pb.DiffBlock.unified_diff:type_name -> exa.language_server_pb.UnifiedDiff
+	116, // 67: exa.language_server_pb.UnifiedDiff.lines:type_name -> exa.language_server_pb.UnifiedDiff.UnifiedDiffLine
+	60,  // 68: exa.language_server_pb.RequestedInteraction.deploy:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 69: exa.language_server_pb.RequestedInteraction.run_command:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 70: exa.language_server_pb.RequestedInteraction.open_browser_url:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 71: exa.language_server_pb.RequestedInteraction.execute_browser_javascript:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 72: exa.language_server_pb.RequestedInteraction.capture_browser_screenshot:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 73: exa.language_server_pb.RequestedInteraction.click_browser_pixel:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 74: exa.language_server_pb.RequestedInteraction.browser_action:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 75: exa.language_server_pb.RequestedInteraction.open_browser_setup:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 76: exa.language_server_pb.RequestedInteraction.confirm_browser_setup:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 77: exa.language_server_pb.RequestedInteraction.send_command_input:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 78: exa.language_server_pb.RequestedInteraction.read_url_content:type_name -> exa.language_server_pb.EmptySpec
+	60,  // 79: exa.language_server_pb.RequestedInteraction.mcp:type_name -> exa.language_server_pb.EmptySpec
+	63,  // 80: exa.language_server_pb.RequestedInteraction.file_permission:type_name -> exa.language_server_pb.FilePermissionInteractionSpec
+	64,  // 81: exa.language_server_pb.RequestedInteraction.elicitation:type_name -> exa.language_server_pb.ElicitationInteractionSpec
+	61,  // 82: exa.language_server_pb.RequestedInteraction.permission:type_name -> exa.language_server_pb.PermissionInteractionSpec
+	65,  // 83: exa.language_server_pb.RequestedInteraction.ask_question:type_name -> exa.language_server_pb.AskQuestionInteractionSpec
+	62,  // 84: exa.language_server_pb.PermissionInteractionSpec.resource:type_name -> exa.language_server_pb.PermissionResource
+	117, // 85: exa.language_server_pb.PermissionInteractionSpec.trigger_source:type_name -> exa.language_server_pb.PermissionInteractionSpec.TriggerSource
+	66,  // 86: exa.language_server_pb.AskQuestionInteractionSpec.questions:type_name -> exa.language_server_pb.AskQuestionEntry
+	67,  // 87: exa.language_server_pb.AskQuestionEntry.options:type_name -> exa.language_server_pb.AskQuestionOption
+	70,  // 88: exa.language_server_pb.HandleCascadeUserInteractionRequest.interaction:type_name -> exa.language_server_pb.CascadeUserInteraction
+	72,  // 89: exa.language_server_pb.CascadeUserInteraction.run_command:type_name -> exa.language_server_pb.CascadeRunCommandInteraction
+	71,  // 90: exa.language_server_pb.CascadeUserInteraction.open_browser_url:type_name -> exa.language_server_pb.Confirm
+	71,  // 91: exa.language_server_pb.CascadeUserInteraction.execute_browser_javascript:type_name -> exa.language_server_pb.Confirm
+	71,  // 92: exa.language_server_pb.CascadeUserInteraction.capture_browser_screenshot:type_name -> exa.language_server_pb.Confirm
+	71,  // 93: exa.language_server_pb.CascadeUserInteraction.click_browser_pixel:type_name -> exa.language_server_pb.Confirm
+	71,  // 94: exa.language_server_pb.CascadeUserInteraction.browser_action:type_name -> exa.language_server_pb.Confirm
+	71,  // 95: exa.language_server_pb.CascadeUserInteraction.open_browser_setup:type_name -> exa.language_server_pb.Confirm
+	71,  // 96: exa.language_server_pb.CascadeUserInteraction.confirm_browser_setup:type_name -> exa.language_server_pb.Confirm
+	71,  // 97: exa.language_server_pb.CascadeUserInteraction.read_url_content:type_name -> exa.language_server_pb.Confirm
+	71,  // 98: exa.language_server_pb.CascadeUserInteraction.mcp:type_name -> exa.language_server_pb.Confirm
+	74,  // 99: exa.language_server_pb.CascadeUserInteraction.file_permission:type_name -> exa.language_server_pb.FilePermissionInteraction
+	73,  // 100: exa.language_server_pb.CascadeUserInteraction.permission:type_name -> exa.language_server_pb.PermissionInteraction
+	75,  // 101: exa.language_server_pb.CascadeUserInteraction.ask_question:type_name -> exa.language_server_pb.AskQuestionInteraction
+	6,   // 102: exa.language_server_pb.PermissionInteraction.scope:type_name -> exa.language_server_pb.PermissionScope
+	6,   // 103: exa.language_server_pb.FilePermissionInteraction.scope:type_name -> exa.language_server_pb.PermissionScope
+	66,  // 104: exa.language_server_pb.AskQuestionInteraction.responses:type_name -> exa.language_server_pb.AskQuestionEntry
+	59,  // 105: exa.language_server_pb.CompletedInteraction.request:type_name -> exa.language_server_pb.RequestedInteraction
+	70,  // 106: exa.language_server_pb.CompletedInteraction.response:type_name -> exa.language_server_pb.CascadeUserInteraction
+	79,  // 107: exa.language_server_pb.SendUserCascadeMessageRequest.items:type_name -> exa.language_server_pb.TextOrScopeItem
+	81,  // 108: exa.language_server_pb.SendUserCascadeMessageRequest.cascade_config:type_name -> exa.language_server_pb.CascadeConfig
+	84,  // 109: exa.language_server_pb.SendUserCascadeMessageRequest.artifact_comments:type_name -> exa.language_server_pb.ArtifactComment
+	80,  // 110: exa.language_server_pb.SendUserCascadeMessageRequest.custom_agent_spec:type_name -> exa.language_server_pb.CustomAgentSpec
+	82,  // 111: exa.language_server_pb.CascadeConfig.planner_config:type_name -> exa.language_server_pb.CascadePlannerConfig
+	7,   // 112: exa.language_server_pb.CascadePlannerConfig.plan_model:type_name -> exa.language_server_pb.Model
+	83,  // 113: exa.language_server_pb.CascadePlannerConfig.requested_model:type_name -> exa.language_server_pb.ModelOrAlias
+	7,   // 114: exa.language_server_pb.ModelOrAlias.model:type_name -> exa.language_server_pb.Model
+	8,   // 115: exa.language_server_pb.ModelOrAlias.alias:type_name -> exa.language_server_pb.ModelAlias
+	85,  // 116: exa.language_server_pb.ArtifactComment.full_file:type_name -> exa.language_server_pb.ArtifactFullFileTarget
+	9,   // 117: exa.language_server_pb.ArtifactComment.approval_status:type_name -> exa.language_server_pb.ArtifactApprovalStatus
+	118, // 118: exa.language_server_pb.JetboxSubscribeToSummariesResponse.updates:type_name -> exa.language_server_pb.JetboxSubscribeToSummariesResponse.UpdatesEntry
+	95,  // 119: exa.language_server_pb.StreamAgentStateUpdatesRequest.initial_steps_page_bounds:type_name -> exa.language_server_pb.Slice
+	95,  // 120: exa.language_server_pb.StreamAgentStateUpdatesRequest.initial_generator_metadatas_page_bounds:type_name -> exa.language_server_pb.Slice
+	95,  // 121: exa.language_server_pb.StreamAgentStateUpdatesRequest.initial_executor_metadatas_page_bounds:type_name -> exa.language_server_pb.Slice
+	97,  // 122: exa.language_server_pb.StreamAgentStateUpdatesResponse.update:type_name -> exa.language_server_pb.AgentStateUpdate
+	98,  // 123: exa.language_server_pb.AgentStateUpdate.main_trajectory_update:type_name -> exa.language_server_pb.TrajectoryUpdate
+	99,  // 124: exa.language_server_pb.TrajectoryUpdate.steps_update:type_name -> exa.language_server_pb.StepsUpdate
+	19,  // 125: exa.language_server_pb.TrajectoryUpdate.waiting_steps:type_name -> exa.language_server_pb.CortexTrajectoryStepWithIndex
+	25,  // 126: exa.language_server_pb.StepsUpdate.steps:type_name -> exa.language_server_pb.Step
+	102, // 127: exa.language_server_pb.RetrieveUserQuotaSummaryResponse.response:type_name -> exa.language_server_pb.QuotaSummary
+	104, // 128: exa.language_server_pb.QuotaSummary.buckets:type_name -> exa.language_server_pb.QuotaSummaryBucket
+	103, // 129: exa.language_server_pb.QuotaSummary.groups:type_name -> exa.language_server_pb.QuotaSummaryGroup
+	104, // 130: exa.language_server_pb.QuotaSummaryGroup.buckets:type_name -> exa.language_server_pb.QuotaSummaryBucket
+	119, // 131: exa.language_server_pb.QuotaSummaryBucket.reset_time:type_name -> google.protobuf.Timestamp
+	106, // 132: exa.language_server_pb.GetUserStatusRequest.metadata:type_name -> exa.language_server_pb.Metadata
+	108, // 133: exa.language_server_pb.GetUserStatusResponse.user_status:type_name -> exa.language_server_pb.UserStatus
+	109, // 134: exa.language_server_pb.UserStatus.cascade_model_config_data:type_name -> exa.language_server_pb.CascadeModelConfigData
+	110, // 135: exa.language_server_pb.CascadeModelConfigData.client_model_configs:type_name -> exa.language_server_pb.ClientModelConfig
+	111, // 136: exa.language_server_pb.ClientModelConfig.quota_info:type_name -> exa.language_server_pb.QuotaInfo
+	119, // 137: exa.language_server_pb.QuotaInfo.reset_time:type_name -> google.protobuf.Timestamp
+	18,  // 138: exa.language_server_pb.GetAllCascadeTrajectoriesResponse.TrajectorySummariesEntry.value:type_name -> exa.language_server_pb.CascadeTrajectorySummary
+	114, // 139: exa.language_server_pb.StepRenderInfo.ContentBlock.terminal:type_name -> exa.language_server_pb.StepRenderInfo.TerminalBlock
+	5,   // 140: exa.language_server_pb.UnifiedDiff.UnifiedDiffLine.type:type_name -> exa.language_server_pb.UnifiedDiffLineType
+	10,  // 141: exa.language_server_pb.PermissionInteractionSpec.TriggerSource.type:type_name -> exa.language_server_pb.PermissionInteractionSpec.TriggerSource.Type
+	18,  // 142: exa.language_server_pb.JetboxSubscribeToSummariesResponse.UpdatesEntry.value:type_name -> exa.language_server_pb.CascadeTrajectorySummary
+	11,  // 143: exa.language_server_pb.LanguageServerService.GetWorkspaceInfos:input_type -> exa.language_server_pb.GetWorkspaceInfosRequest
+	14,  // 144: exa.language_server_pb.LanguageServerService.GetAllCascadeTrajectories:input_type -> exa.language_server_pb.GetAllCascadeTrajectoriesRequest
+	23,  // 145: exa.language_server_pb.LanguageServerService.GetCascadeTrajectorySteps:input_type -> exa.language_server_pb.GetCascadeTrajectoryStepsRequest
+	68,  // 146: exa.language_server_pb.LanguageServerService.HandleCascadeUserInteraction:input_type -> exa.language_server_pb.HandleCascadeUserInteractionRequest
+	77,  // 147: exa.language_server_pb.LanguageServerService.SendUserCascadeMessage:input_type -> exa.language_server_pb.SendUserCascadeMessageRequest
+	86,  // 148: exa.language_server_pb.LanguageServerService.CancelCascadeInvocation:input_type -> exa.language_server_pb.CancelCascadeInvocationRequest
+	88,  // 149: exa.language_server_pb.LanguageServerService.CancelCascadeSteps:input_type -> exa.language_server_pb.CancelCascadeStepsRequest
+	90,  // 150: exa.language_server_pb.LanguageServerService.ForceStopCascadeTree:input_type -> exa.language_server_pb.ForceStopCascadeTreeRequest
+	92,  // 151: exa.language_server_pb.LanguageServerService.JetboxSubscribeToSummaries:input_type -> exa.language_server_pb.JetboxSubscribeToSummariesRequest
+	94,  // 152: exa.language_server_pb.LanguageServerService.StreamAgentStateUpdates:input_type -> exa.language_server_pb.StreamAgentStateUpdatesRequest
+	100, // 153: exa.language_server_pb.LanguageServerService.RetrieveUserQuotaSummary:input_type -> exa.language_server_pb.RetrieveUserQuotaSummaryRequest
+	105, // 154: exa.language_server_pb.LanguageServerService.GetUserStatus:input_type -> exa.language_server_pb.GetUserStatusRequest
+	12,  // 155: exa.language_server_pb.LanguageServerService.GetWorkspaceInfos:output_type -> exa.language_server_pb.GetWorkspaceInfosResponse
+	15,  // 156: exa.language_server_pb.LanguageServerService.GetAllCascadeTrajectories:output_type -> exa.language_server_pb.GetAllCascadeTrajectoriesResponse
+	24,  // 157: exa.language_server_pb.LanguageServerService.GetCascadeTrajectorySteps:output_type -> exa.language_server_pb.GetCascadeTrajectoryStepsResponse
+	69,  // 158: exa.language_server_pb.LanguageServerService.HandleCascadeUserInteraction:output_type -> exa.language_server_pb.HandleCascadeUserInteractionResponse
+	78,  // 159: exa.language_server_pb.LanguageServerService.SendUserCascadeMessage:output_type -> exa.language_server_pb.SendUserCascadeMessageResponse
+	87,  // 160: exa.language_server_pb.LanguageServerService.CancelCascadeInvocation:output_type -> exa.language_server_pb.CancelCascadeInvocationResponse
+	89,  // 161: exa.language_server_pb.LanguageServerService.CancelCascadeSteps:output_type -> exa.language_server_pb.CancelCascadeStepsResponse
+	91,  // 162: exa.language_server_pb.LanguageServerService.ForceStopCascadeTree:output_type -> exa.language_server_pb.ForceStopCascadeTreeResponse
+	93,  // 163: exa.language_server_pb.LanguageServerService.JetboxSubscribeToSummaries:output_type -> exa.language_server_pb.JetboxSubscribeToSummariesResponse
+	96,  // 164: exa.language_server_pb.LanguageServerService.StreamAgentStateUpdates:output_type -> exa.language_server_pb.StreamAgentStateUpdatesResponse
+	101, // 165: exa.language_server_pb.LanguageServerService.RetrieveUserQuotaSummary:output_type -> exa.language_server_pb.RetrieveUserQuotaSummaryResponse
+	107, // 166: exa.language_server_pb.LanguageServerService.GetUserStatus:output_type -> exa.language_server_pb.GetUserStatusResponse
+	155, // [155:167] is the sub-list for method output_type
+	143, // [143:155] is the sub-list for method input_type
+	143, // [143:143] is the sub-list for extension type_name
+	143, // [143:143] is the sub-list for extension extendee
+	0,   // [0:143] is the sub-list for field type_name
 }
 
 func init() { file_antigravity_proto_init() }

@@ -102,13 +102,14 @@ func repliesIn(step *lspb.Step, answer *lspb.AskQuestionInteraction) (replies []
 func checkAnswer(step *lspb.Step, interaction *lspb.CascadeUserInteraction) error {
 	asked, _ := chosen(step.GetRequestedInteraction())
 	given, body := chosen(interaction)
-	if asked = cmp.Or(asked, "run_command"); given != asked {
+	asked = cmp.Or(asked, "run_command")
+	if given != asked {
 		return fmt.Errorf("unexpected user interaction type: not %s", asked)
 	}
 	scope := cmp.Or(interaction.GetPermission().GetScope(), interaction.GetFilePermission().GetScope())
 	run, line := interaction.GetRunCommand(), cmp.Or(step.GetRunCommand().GetProposedCommandLine(), step.GetGeneric().GetArgs()["CommandLine"])
 	switch {
-	case len(body.GetUnknown()) > 0, len(interaction.ProtoReflect().GetUnknown()) > 0:
+	case len(body.GetUnknown()) > 0, len(interaction.ProtoReflect().GetUnknown()) > 0, interaction.GetTimedOut():
 		return errors.New("the answer sets a field that widens it")
 	case strings.HasSuffix(string(asked), "permission") && accepts(interaction) && scope != lspb.PermissionScope_PERMISSION_SCOPE_ONCE:
 		return errors.New("the scope is not ONCE")
@@ -154,6 +155,7 @@ func (s *Server) complete(c *conversation, index int, response *lspb.CascadeUser
 		step.Status = lspb.CortexStepStatus_CORTEX_STEP_STATUS_CANCELED
 	case next < len(parts) && resource != nil && slices.Contains(parts, resource.GetTarget()):
 		resource.Target = parts[next]
+		setStatus(step, waiting)
 	default:
 		step.Status = running
 	}

@@ -73,7 +73,8 @@ func obey(orders *json.Decoder, receipts *json.Encoder) error {
 	var listeners Listeners
 	for _, listener := range []*net.Listener{&listeners.LSP, &listeners.Plain, &listeners.TLS} {
 		var err error
-		if *listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+		*listener, err = net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
 			return err
 		}
 	}
@@ -156,7 +157,8 @@ func encodeAll[M proto.Message](messages ...M) [][]byte {
 	encoded := make([][]byte, len(messages))
 	for i, message := range messages {
 		var err error
-		if encoded[i], err = proto.Marshal(message); err != nil {
+		encoded[i], err = proto.Marshal(message)
+		if err != nil {
 			panic(err)
 		}
 	}

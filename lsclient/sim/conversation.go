@@ -70,9 +70,11 @@ func (s *Server) add(c *conversation, steps ...*lspb.Step) {
 		index := len(c.steps)
 		c.steps = append(c.steps, nil)
 		delete(c.scripts, index)
-		if s.store(c, index, step); step.GetType() == lspb.CortexStepType_CORTEX_STEP_TYPE_USER_INPUT {
+		s.store(c, index, step)
+		if step.GetType() == lspb.CortexStepType_CORTEX_STEP_TYPE_USER_INPUT {
 			// A fake clock can stand still, while two real messages never share a time.
-			if c.lastInputIndex = index; !s.now().Equal(c.lastInput.Truncate(time.Microsecond)) {
+			c.lastInputIndex = index
+			if !s.now().Equal(c.lastInput.Truncate(time.Microsecond)) {
 				c.lastInput = s.now()
 			} else {
 				c.lastInput = c.lastInput.Add(time.Nanosecond)
@@ -109,12 +111,14 @@ func (s *Server) setIdle(c *conversation, idle bool) {
 		return
 	}
 	change := 1
-	if c.Idle = idle; idle {
+	c.Idle = idle
+	if idle {
 		change = -1
 	} else {
 		c.ending = 0
 	}
-	if s.runningChildren[c.Parent] += change; s.conversations[c.Parent] != nil {
+	s.runningChildren[c.Parent] += change
+	if s.conversations[c.Parent] != nil {
 		s.publish(c.Parent, noStep)
 	}
 }
@@ -163,12 +167,15 @@ func (s *Server) store(c *conversation, index int, step *lspb.Step) {
 		c.scripts[index] = script
 	}
 	c.steps[index] = step
-	if delete(c.tasks, index); step.GetStatus() == running && step.GetTaskDetails() != nil {
+	delete(c.tasks, index)
+	if step.GetStatus() == running && step.GetTaskDetails() != nil {
 		c.tasks[index] = true
 	}
 	delete(c.waitingSince, index)
 	if step.GetStatus() == lspb.CortexStepStatus_CORTEX_STEP_STATUS_WAITING {
 		c.waitingSince[index] = time.Now()
+		s.stampWait(step)
+		s.limitWait(c, index)
 	}
 	s.publish(c.ID, index)
 }
@@ -188,7 +195,7 @@ func (s *Server) summarize(c *conversation) *lspb.CascadeTrajectorySummary {
 	if !s.faults.NoTimes {
 		summary.LastModifiedTime = timestamppb.New(c.modified)
 	}
-	if !c.lastInput.IsZero() {
+	if !c.lastInput.IsZero() && !s.faults.NoMessageTime {
 		summary.LastUserInputTime, summary.LastUserInputStepIndex = timestamppb.New(c.lastInput), new(uint32(c.lastInputIndex))
 	}
 	if s.options.Generation.isRecent() {

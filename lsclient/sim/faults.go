@@ -43,6 +43,8 @@ const (
 	Hang        Fault = "hang"         // until the faults are set again; for a stream, silence
 	Rubbish     Fault = "rubbish"      // a reply that is no message
 	Refuse      Fault = "refuse"       // a handler's error, whose text varies
+	Unavailable Fault = "unavailable"  // HTTP 503, before any handler runs
+	Overloaded  Fault = "overloaded"   // the code Unavailable in the call's own protocol, with no effect
 	Missing     Fault = "missing"      // HTTP 404
 	RejectToken Fault = "reject token" // HTTP 401
 	LoseReply   Fault = "lose reply"   // the call takes effect, and the reply is cut
@@ -63,8 +65,11 @@ type Faults struct {
 	ClockSkew        time.Duration
 	StepDelay        time.Duration // a read takes this long for each step in it
 	StopDelay        time.Duration // from the reply to a stop until the stop; by default 300 ms
+	MessageDelay     time.Duration // a message takes this long to land, also if its sender has given up
+	SubagentTimeout  Timeout       // how a subagent's prompt ends after a minute; by default it waits on
 	KeepWaiting      bool          // a step shows as waiting even after its answer is taken
 	NoTimes          bool          // neither summaries nor new steps bear a time
+	NoMessageTime    bool          // summaries leave out the time of the last message
 	CountLag         int           // summaries leave this many steps out of their count
 	SparseFrames     bool          // streamed summaries have only their time and waiting steps
 	// StaleSaysNotRegistered makes a stale copy refuse an answer as if it came too early.
@@ -120,6 +125,10 @@ func (s *Server) withFaults(next http.Handler) http.Handler {
 		switch fault {
 		case RejectToken:
 			http.Error(w, "invalid CSRF token", http.StatusUnauthorized)
+		case Unavailable:
+			http.Error(w, "try again later", http.StatusServiceUnavailable)
+		case Overloaded:
+			_ = connect.NewErrorWriter().Write(w, request, connect.NewError(connect.CodeUnavailable, errors.New("try again later")))
 		case Missing:
 			http.NotFound(w, request)
 		case Rubbish:

@@ -64,8 +64,6 @@ func selfSigned() (tls.Certificate, error) {
 
 const tokenVariable = "ANTIGRAVITY_SERVER_CSRF_TOKEN"
 
-var punctuation = regexp.MustCompile(`[^A-Za-z0-9]+`)
-
 // Launch returns the arguments and the environment variables with which
 // Antigravity would start this server.
 func (s *Server) Launch() (args []string, environment map[string]string) {
@@ -87,7 +85,7 @@ func (s *Server) Launch() (args []string, environment map[string]string) {
 	args = []string{"--extension_server_csrf_token", rand.Text(), "--csrf_token", s.token,
 		"--subclient_type", "ide", "--app_data_dir", cmp.Or(s.options.Product, "antigravity-ide")}
 	if !s.options.Shared && len(s.options.Folders) > 0 {
-		id := punctuation.ReplaceAllString(URI(s.options.Folders[0]), "_")
+		id := regexp.MustCompile(`[^A-Za-z0-9]+`).ReplaceAllString(URI(s.options.Folders[0]), "_")
 		args = append(args, "--enable_lsp", "--workspace_id", id)
 	}
 	return args, nil

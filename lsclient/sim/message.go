@@ -54,6 +54,9 @@ func (s *Server) sendMessage(_ context.Context, request *lspb.SendUserCascadeMes
 			sent.Approves = comment.GetArtifactUri()
 		}
 	}
+	var delay time.Duration
+	s.locked(func() { delay = s.faults.MessageDelay })
+	time.Sleep(delay)
 	s.mu.Lock()
 	err, hook := s.takeMessage(&sent, request), s.onMessage
 	if err != nil {
@@ -98,7 +101,8 @@ func (s *Server) takeMessage(sent *Sent, request *lspb.SendUserCascadeMessageReq
 		input.Tags = slices.Clone(request.GetTags())
 	}
 	c.Stale = false
-	if s.startRun(c, userInput(input)); !namesModel {
+	s.startRun(c, userInput(input))
+	if !namesModel {
 		s.end(c, Errored, Failure(errNoModel.Error()))
 		return errNoModel
 	}

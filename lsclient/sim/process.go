@@ -11,21 +11,20 @@ import (
 	"sync"
 )
 
-var programNames = map[string]string{
-	"linux":   "language_server_linux_x64",
-	"darwin":  "language_server_macos_arm",
-	"windows": "language_server_windows_x64.exe",
-}
-
 // Name is the name of the server's program.
 func (s *Server) Name() string {
+	isAgy := s.options.Generation == Hub || s.options.Generation == Terminal
 	switch {
-	case s.options.Generation != Hub && s.options.Generation != Terminal:
-		return programNames[runtime.GOOS]
-	case runtime.GOOS == "windows":
+	case isAgy && runtime.GOOS == "windows":
 		return "agy.exe"
+	case isAgy:
+		return "agy"
+	case runtime.GOOS == "windows":
+		return "language_server_windows_x64.exe"
+	case runtime.GOOS == "darwin":
+		return "language_server_macos_arm"
 	}
-	return "agy"
+	return "language_server_linux_x64"
 }
 
 // Process is a server in a process of its own. Its methods are those of
@@ -65,7 +64,8 @@ func Spawn(options Options) (*Process, error) {
 	if err := p.start(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot start a simulated server: %w", err), os.RemoveAll(dir))
 	}
-	if p.Address = p.send(order{Options: options, Token: server.token}).Address; p.Err() != nil {
+	p.Address = p.send(order{Options: options, Token: server.token}).Address
+	if p.Err() != nil {
 		p.Kill()
 		return nil, p.Err()
 	}

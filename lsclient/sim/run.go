@@ -31,7 +31,8 @@ func (g Generation) Run(run Run) *lspb.Step {
 		step = asking(Tool("run_command", "CommandLine", run.Line, "WaitMsBeforeAsync", "5000"), "command", run.Line)
 	}
 	if permission := step.GetRequestedInteraction().GetPermission(); permission != nil {
-		if permission.ShellName = run.Shell; run.Strict {
+		permission.ShellName = run.Shell
+		if run.Strict {
 			permission.TriggerSource = askRule("command(*)")
 		}
 	}
@@ -77,7 +78,8 @@ func (r *Run) start(step *lspb.Step) {
 	if r.Background || r.Daemon {
 		step.TaskDetails = &lspb.TaskDetails{Id: "task-of-" + r.Line, IsDaemon: r.Daemon}
 	}
-	if r.show(step); !r.Lasts && step.GetTaskDetails() == nil {
+	r.show(step)
+	if !r.Lasts && step.GetTaskDetails() == nil {
 		r.finish(step)
 	}
 }
@@ -124,7 +126,8 @@ func (s *Server) Print(id string, index int, output string) {
 func (s *Server) Finish(id string, index, exit int) {
 	s.edit(id, index, func(c *conversation, step *lspb.Step, run *Run) {
 		run.Exit = exit
-		if run.finish(step); step.GetTaskDetails() != nil && c.Idle {
+		run.finish(step)
+		if step.GetTaskDetails() != nil && c.Idle {
 			s.setIdle(c, false)
 			s.add(c, &lspb.Step{Type: lspb.CortexStepType_CORTEX_STEP_TYPE_SYSTEM_MESSAGE, Status: done})
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 
 	"yesman/lsclient/lspb"
 )
@@ -125,4 +126,49 @@ func QuotaReached(resetsIn time.Duration) *lspb.Step {
 // SignedOut is an error that no retry mends.
 func SignedOut() *lspb.Step {
 	return ModelError("UNAUTHENTICATED", 401, "Request had invalid authentication credentials.")
+}
+
+// NetworkError is a failure to reach the model's service, which has no code.
+func NetworkError(text string) *lspb.Step {
+	step := Failure("")
+	step.GetErrorMessage().GetError().ShortError = text
+	return step
+}
+
+// NetworkDown is the error that passes when the network is back.
+func NetworkDown() *lspb.Step {
+	return NetworkError("There was a network issue connecting to the server, please try again.")
+}
+
+// NeverRan is a step that failed with this error before it asked or started.
+func NeverRan(step *lspb.Step, text string) *lspb.Step {
+	step = proto.CloneOf(step)
+	step.RequestedInteraction, step.Error = nil, &lspb.CortexErrorDetails{ShortError: text}
+	step.Status = lspb.CortexStepStatus_CORTEX_STEP_STATUS_ERROR
+	if step.GetMetadata() != nil {
+		step.Metadata.InternalMetadata = nil
+	}
+	return step
+}
+
+// DeniedByHook is a step that a hook of the person's has refused.
+func DeniedByHook(step *lspb.Step) *lspb.Step {
+	return NeverRan(step, "tool call denied by pre-tool hook")
+}
+
+// Editing is an edit that asked nothing and is under way, as the generation shows it. [Done] ends it.
+func (g Generation) Editing(path, before, after string) *lspb.Step {
+	step := Edit(path, before, after)
+	if g.isRecent() {
+		step = Tool("edit_file", "Path", path, "Target", before, "Replacement", after)
+	}
+	step.Status, step.RequestedInteraction = running, nil
+	return step
+}
+
+// AskedByRule is a waiting permission that an Ask rule such as "command(helm)" has raised.
+func AskedByRule(step *lspb.Step, rule string) *lspb.Step {
+	step = proto.CloneOf(step)
+	step.GetRequestedInteraction().GetPermission().TriggerSource = askRule(rule)
+	return step
 }
