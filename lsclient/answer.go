@@ -39,7 +39,10 @@ func reportingSent(ctx context.Context, sent func()) context.Context {
 // would bypass the guard.
 func interactionFor(step Step, answer agent.Answer) (*lspb.CascadeUserInteraction, error) {
 	request := step.request
-	if !step.Prompt.Answerable && len(step.Prompt.Questions) == 0 {
+	switch p := step.Prompt; {
+	case p.RejectOnly && answer.Accept:
+		return nil, errors.New("a standing permission can be given only in Antigravity")
+	case !p.Answerable && !p.RejectOnly && len(p.Questions) == 0:
 		return nil, errors.New("this prompt can be answered only in Antigravity")
 	}
 	scope, reason := lspb.PermissionScope_PERMISSION_SCOPE_UNSPECIFIED, answer.Reason

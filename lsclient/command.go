@@ -24,6 +24,9 @@ func (c toolCall) command() agent.Command {
 	return command
 }
 
+// hasCommand reports whether the step is a command's, even an empty one's.
+func (c toolCall) hasCommand() bool { return c.raw.GetRunCommand() != nil || c.command().Line != "" }
+
 func (c toolCall) runsCommand() bool {
 	return c.raw.GetRunCommand() != nil || c.arguments["CommandLine"] != "" && (c.name == "" || c.name == "run_command")
 }
@@ -54,11 +57,12 @@ func (s *Step) describeCommand(call toolCall, hasOutput bool) {
 	}
 	// A command is RUNNING for a moment before it asks, and can be cancelled while it waits.
 	started := hasOutput || s.Background || s.Progress == Finished && !s.Abandoned
-	if wasRejected(raw) || s.Progress == Upcoming || s.Abandoned && !started ||
+	if wasKeptBack(raw) || failedToStart(raw) || s.Progress == Upcoming || s.Abandoned && !started ||
 		raw.GetStatus() == lspb.CortexStepStatus_CORTEX_STEP_STATUS_GENERATING {
 		return
 	}
-	if s.Command.Line = call.typed(); call.runsCommand() {
+	s.Command.Line = call.typed()
+	if call.runsCommand() {
 		s.Command = call.command()
 	}
 	if s.Command.Line == "" {
@@ -66,10 +70,8 @@ func (s *Step) describeCommand(call toolCall, hasOutput bool) {
 	}
 	s.Unasked = started && !wasAsked(raw)
 	s.Daemon = raw.GetTaskDetails().GetIsDaemon() || call.isTrue("IsDaemon")
-	if run := raw.GetRunCommand(); run != nil {
-		s.CommandID, s.ExitCode = run.GetCommandId(), optionalInt(run.ExitCode)
-	} else if terminal := terminalOf(raw); terminal != nil && call.runsCommand() {
-		s.ExitCode = optionalInt(terminal.ExitCode)
+	if call.runsCommand() {
+		s.CommandID, s.ExitCode = raw.GetRunCommand().GetCommandId(), exitCodeOf(raw)
 	}
 	s.Failed = s.Failed || s.ExitCode != nil && *s.ExitCode != 0
 }
@@ -83,6 +85,43 @@ func optionalInt(value *int32) *int {
 
 func wasRejected(raw *lspb.Step) bool {
 	return raw.GetRunCommand().GetUserRejected() || strings.Contains(raw.GetError().GetShortError(), "permission check failed")
+}
+
+// timedOut reports whether the server gave up waiting for an answer.
+func timedOut(raw *lspb.Step) bool {
+	answers := raw.GetCompletedInteractions()
+	return strings.Contains(raw.GetError().GetShortError(), "timed out waiting for user response") ||
+		len(answers) > 0 && answers[len(answers)-1].GetResponse().GetTimedOut()
+}
+
+// wasKeptBack reports whether an answer, the lack of one, a rule or a hook has kept a step from running.
+func wasKeptBack(raw *lspb.Step) bool {
+	return wasRejected(raw) || strings.Contains(raw.GetError().GetShortError(), "denied by pre-tool hook") ||
+		progressOf(raw.GetStatus()) == Finished && timedOut(raw)
+}
+
+// failedToStart reports whether a step is an error with no sign that a process ran.
+// A generic step's result is no such sign, as it may only repeat the error.
+func failedToStart(raw *lspb.Step) bool {
+	return raw.GetStatus() == lspb.CortexStepStatus_CORTEX_STEP_STATUS_ERROR &&
+		exitCodeOf(raw) == nil && raw.GetTaskDetails() == nil && commandOutputOf(raw) == ""
+}
+
+func exitCodeOf(raw *lspb.Step) *int {
+	if run := raw.GetRunCommand(); run != nil {
+		return optionalInt(run.ExitCode)
+	}
+	if terminal := terminalOf(raw); terminal != nil {
+		return optionalInt(terminal.ExitCode)
+	}
+	return nil
+}
+
+func commandOutputOf(raw *lspb.Step) string {
+	run := raw.GetRunCommand()
+	return cmp.Or(run.GetCombinedOutput().GetFull(), run.GetCombinedOutput().GetTruncated(),
+		run.GetCombinedOutputSnapshot().GetFull(), run.GetCombinedOutputSnapshot().GetTruncated(),
+		raw.GetTaskDetails().GetProgress(), terminalOf(raw).GetOutput())
 }
 
 var decisionsToAsk = []lspb.AutoRunDecision{

@@ -48,6 +48,10 @@ func (c *connectConn) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	if response.StatusCode == http.StatusServiceUnavailable {
+		_ = response.Body.Close()
+		return nil, connect.NewError(connect.Code(turnedAway), errors.New(response.Status))
+	}
 	if response.ContentLength > maxReplySize {
 		_ = response.Body.Close()
 		return nil, connect.NewError(connect.CodeResourceExhausted, errors.New("the reply is past the size limit"))
@@ -96,7 +100,8 @@ func (s *connectStream) SendMsg(request any) error {
 	if err != nil {
 		return err
 	}
-	if s.replies, err = s.client.CallServerStream(s.ctx, connect.NewRequest(&body)); err != nil {
+	s.replies, err = s.client.CallServerStream(s.ctx, connect.NewRequest(&body))
+	if err != nil {
 		return asStatus(err)
 	}
 	return nil

@@ -2,7 +2,6 @@ package lsclient
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,11 +9,14 @@ import (
 	"yesman/lsclient/lspb"
 )
 
-const maxDiffLines = 2000
-
-var changes = map[lspb.UnifiedDiffLineType]agent.Change{
-	lspb.UnifiedDiffLineType_UNIFIED_DIFF_LINE_TYPE_INSERT: agent.Added,
-	lspb.UnifiedDiffLineType_UNIFIED_DIFF_LINE_TYPE_DELETE: agent.Removed,
+func changeOf(line lspb.UnifiedDiffLineType) agent.Change {
+	switch line {
+	case lspb.UnifiedDiffLineType_UNIFIED_DIFF_LINE_TYPE_INSERT:
+		return agent.Added
+	case lspb.UnifiedDiffLineType_UNIFIED_DIFF_LINE_TYPE_DELETE:
+		return agent.Removed
+	}
+	return agent.Unchanged
 }
 
 var editTools = []string{"edit_file", "write_file", "write_to_file", "replace_file_content", "multi_replace_file_content"}
@@ -45,16 +47,13 @@ func diffOf(call toolCall) []agent.DiffLine {
 	diff := proposedDiff(action.GetActionSpec())
 	if len(diff) == 0 {
 		for _, line := range cmp.Or(action.GetActionResult().GetEdit().GetDiff(), call.raw.GetFileChange().GetDiff()).GetUnifiedDiff().GetLines() {
-			diff = append(diff, agent.DiffLine{Change: cmp.Or(changes[line.GetType()], agent.Unchanged), Text: line.GetText()})
+			diff = append(diff, agent.DiffLine{Change: changeOf(line.GetType()), Text: line.GetText()})
 		}
 	}
 	if len(diff) == 0 {
 		diff = diffInArguments(call)
 	}
-	if extra := len(diff) - maxDiffLines; extra > 0 {
-		return append(slices.Clone(diff[:maxDiffLines]), remark(fmt.Sprintf("%d more lines; see them in Antigravity", extra)))
-	}
-	return diff
+	return agent.CutDiff(diff)
 }
 
 func remark(text string) agent.DiffLine { return agent.DiffLine{Change: agent.Remark, Text: text} }

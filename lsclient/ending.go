@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -26,8 +25,11 @@ type Error struct {
 const briefLimit = 5 * time.Second
 
 var (
-	codeInText  = regexp.MustCompile(`\(code (\d{3})\)`)
-	resetInText = regexp.MustCompile(`(?i)(?:resets in|reset after) (?:(\d{1,4})d ?)?((?:\d+(?:\.\d+)?(?:ms|[hms]) ?)*)`)
+	codeInText = pattern(`\(code (\d{3})\)`)
+	// networkFault is asked only about an error that has no code.
+	networkFault = pattern(`(?i)network (issue|error|is )|\bEOF\b|connection (reset|refused|closed|abort)|forcibly closed|dial tcp|` +
+		`no such host|no route to host|broken pipe|time(d )?out|deadline exceeded`)
+	resetInText = pattern(`(?i)(?:resets in|reset after) (?:(\d{1,4})d ?)?((?:\d+(?:\.\d+)?(?:ms|[hms]) ?)*)`)
 )
 
 // errorOf leaves out a rejection, which Antigravity also records as an error.
@@ -40,7 +42,7 @@ func errorOf(raw *lspb.Step) *Error {
 		"Antigravity reported an error without a text")}
 	texts := details.GetShortError() + "\n" + details.GetUserErrorMessage()
 	code := int(details.GetErrorCode())
-	if match := codeInText.FindStringSubmatch(texts); code == 0 && match != nil {
+	if match := codeInText().FindStringSubmatch(texts); code == 0 && match != nil {
 		code, _ = strconv.Atoi(match[1])
 	}
 	switch {
@@ -50,6 +52,8 @@ func errorOf(raw *lspb.Step) *Error {
 		found.Cause = agent.Passing
 	case code >= 400, strings.Contains(texts, "nor RequestedModel specified"), strings.Contains(texts, "model not specified"):
 		found.Cause = agent.Lasting
+	case !timedOut(raw) && networkFault().MatchString(texts):
+		found.Cause = agent.Passing
 	}
 	return found
 }
@@ -57,7 +61,7 @@ func errorOf(raw *lspb.Step) *Error {
 // describeLimit tells a used-up quota from a rate limit. The text counts from when it was written.
 func (e *Error) describeLimit(text string, written time.Time) {
 	e.Cause = agent.Passing
-	match := resetInText.FindStringSubmatch(text)
+	match := resetInText().FindStringSubmatch(text)
 	if match == nil || match[1]+match[2] == "" {
 		if strings.Contains(strings.ToLower(text), "quota") {
 			e.Cause = agent.QuotaUsedUp
@@ -66,7 +70,8 @@ func (e *Error) describeLimit(text string, written time.Time) {
 	}
 	days, _ := strconv.Atoi(match[1])
 	wait, _ := time.ParseDuration(strings.ReplaceAll(match[2], " ", ""))
-	if wait += time.Duration(days) * 24 * time.Hour; wait > briefLimit {
+	wait += time.Duration(days) * 24 * time.Hour
+	if wait > briefLimit {
 		e.Cause, e.Resets = agent.QuotaUsedUp, written.Add(wait)
 	}
 }

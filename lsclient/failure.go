@@ -1,11 +1,13 @@
 package lsclient
 
 import (
+	"context"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
@@ -35,7 +37,26 @@ func FailureOf(err error) Failure {
 	return kind
 }
 
-const maxErrorText = 300
+const (
+	maxErrorText = 300
+	// turnedAway stands in for the code Unavailable where the server itself gave it, before it did anything.
+	// Otherwise that code means a broken connection, after which a call may have had its effect.
+	turnedAway = codes.Aborted
+)
+
+// trailersKey holds the flag that [callReporter] sets when a call's trailers come.
+type trailersKey struct{}
+
+// markTurnedAway tells the server's own Unavailable from gRPC's, by the trailers or the HTTP status that came with it.
+func markTurnedAway(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	var hadTrailers atomic.Bool
+	err := invoke(context.WithValue(ctx, trailersKey{}, &hadTrailers), method, request, reply, conn, options...)
+	if failure := status.Convert(err); failure.Code() == codes.Unavailable &&
+		(hadTrailers.Load() || strings.Contains(failure.Message(), "received from server: 503")) {
+		return status.Error(turnedAway, failure.Message())
+	}
+	return err
+}
 
 type callError struct {
 	kind Failure
@@ -45,7 +66,7 @@ type callError struct {
 func (e callError) Error() string { return string(e.kind) + ": " + e.text }
 func (e callError) Unwrap() error { return e.kind }
 
-var oversizedStep = regexp.MustCompile(`step at offset (\d+) larger than`)
+var oversizedStep = pattern(`step at offset (\d+) larger than`)
 
 // classify is the one place that reads the server's error texts, which is
 // needed because its handlers give every error the code Unknown.
@@ -60,7 +81,7 @@ func classify(err error, token string) error {
 		kind = ErrNotRunningHere
 	case strings.Contains(text, "input not registered"):
 		kind = ErrNotRegistered
-	case code == codes.ResourceExhausted, oversizedStep.MatchString(text), strings.Contains(text, "invalid UTF-8"):
+	case code == codes.ResourceExhausted, oversizedStep().MatchString(text), strings.Contains(text, "invalid UTF-8"):
 		kind = ErrUnreadable
 	case code == codes.Unauthenticated:
 		kind = ErrTokenRejected
@@ -75,7 +96,7 @@ func classify(err error, token string) error {
 
 // oversizedIndex returns the step that err names as too large, or -1.
 func oversizedIndex(err error) int {
-	if match := oversizedStep.FindStringSubmatch(err.Error()); match != nil {
+	if match := oversizedStep().FindStringSubmatch(err.Error()); match != nil {
 		if index, err := strconv.Atoi(match[1]); err == nil {
 			return index
 		}

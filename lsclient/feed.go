@@ -77,7 +77,7 @@ func (f *feed) connect(ctx context.Context, transports []Transport) bool {
 		if f.trouble() != nil {
 			delay = troubledReprobe
 		}
-		sleep(ctx, delay-time.Since(start))
+		Sleep(ctx, delay-time.Since(start))
 	}
 	return false
 }
@@ -114,10 +114,13 @@ func (f *feed) serve(ctx context.Context) (worked bool) {
 	for failures := 0; failures < pollsBeforeReprobe; {
 		if failures == 0 && lister.maySkipPoll(polledAt) {
 			lister.report(Listing{Beat: true})
-		} else if polledAt = time.Now(); f.poll(ctx) {
-			worked, failures = true, 0
 		} else {
+			polledAt = time.Now()
 			failures++
+			if f.poll(ctx) {
+				worked = true
+				failures = 0
+			}
 		}
 		if !sleepToBeat(ctx, f.follower.PollInterval()) {
 			break
@@ -129,7 +132,8 @@ func (f *feed) serve(ctx context.Context) (worked bool) {
 func (f *feed) poll(ctx context.Context) (worked bool) {
 	start := time.Now()
 	err := f.server.poll(ctx, true)
-	if f.note(ctx, f.pollFaults, start, err); err != nil {
+	f.note(ctx, f.pollFaults, start, err)
+	if err != nil {
 		f.server.lister.report(Listing{Beat: true})
 	}
 	return err == nil

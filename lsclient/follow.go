@@ -50,14 +50,16 @@ func (f *Follower) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	feeds := map[Process]runningFeed{}
+	restarted := restarts{}
 	scanFaults := newFaultLog(f.Log, "scanning processes")
 	lastFine := time.Now()
 	for {
 		scan, err := f.Machine.Scan(ctx)
-		if scanFaults.note("", err); err == nil {
-			f.reconcile(ctx, &running, feeds, scan.Servers)
+		scanFaults.note("", err)
+		if err == nil {
+			f.reconcile(ctx, &running, feeds, scan.Servers, restarted)
 		}
-		var troubles []agent.Trouble
+		troubles := restarted.troubles()
 		switch {
 		case err == nil && (len(feeds)+len(scan.Remotes) > 0 || !scan.AppRunning):
 			lastFine = time.Now()
@@ -104,11 +106,12 @@ func anyServesWindow(feeds map[Process]runningFeed) bool {
 	return false
 }
 
-func (f *Follower) reconcile(ctx context.Context, running *sync.WaitGroup, feeds map[Process]runningFeed, found []Process) {
+func (f *Follower) reconcile(ctx context.Context, running *sync.WaitGroup, feeds map[Process]runningFeed, found []Process, restarted restarts) {
 	for process, feed := range feeds {
 		if !slices.Contains(found, process) {
 			feed.stop()
 			delete(feeds, process)
+			restarted.ended(process)
 		}
 	}
 	for _, process := range found {
@@ -116,10 +119,15 @@ func (f *Follower) reconcile(ctx context.Context, running *sync.WaitGroup, feeds
 			ctx, stop := context.WithCancel(ctx)
 			feed := newFeed(f, process)
 			feeds[process] = runningFeed{feed, stop}
+			restarted.started(process)
 			running.Go(func() { feed.run(ctx) })
 		}
 	}
 }
+
+// UnaskedAdvice gives the steps that make Antigravity ask. No preset will do, as the one that asks switches the sandbox off.
+const UnaskedAdvice = "To have Antigravity ask before each command, open Settings > General > Global Permissions " +
+	"and add command(*) as an Ask rule. Keep your preset: the rule overrides allow rules, and leaves the sandbox on."
 
 // NoServerAdvice is for when Antigravity runs and none of its servers is found.
 const NoServerAdvice = "Antigravity is running, but none of its language servers was found. " +

@@ -39,7 +39,8 @@ func Inspect(ctx context.Context, machine Machine, process Process) Inspection {
 	var result Inspection
 	result.Addresses, _ = machine.Addresses(ctx, process.PID) // The probe reports its error.
 	server, window, err := connectOnce(ctx, machine, process)
-	if result.Err = err; err != nil {
+	result.Err = err
+	if err != nil {
 		return result
 	}
 	found := server.link.Load()

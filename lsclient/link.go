@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http/httptrace"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -101,7 +102,8 @@ func newGRPCConn(address netip.AddrPort, token string, dial dialFunc) (*grpc.Cli
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return dial(ctx) }),
 		grpc.WithTransportCredentials(credentials.NewTLS(unverifiedTLS())),
 		grpc.WithPerRPCCredentials(tokenCredentials(token)),
-		grpc.WithStatsHandler(sentReporter{}),
+		grpc.WithUnaryInterceptor(markTurnedAway),
+		grpc.WithStatsHandler(callReporter{}),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReplySize)),
 		grpc.WithStaticStreamWindowSize(flowControlWindow),
 		grpc.WithStaticConnWindowSize(flowControlWindow),
@@ -120,17 +122,22 @@ func (t tokenCredentials) GetRequestMetadata(context.Context, ...string) (map[st
 
 func (tokenCredentials) RequireTransportSecurity() bool { return true }
 
-// sentReporter makes gRPC call httptrace's WroteRequest, as net/http does for Connect.
-type sentReporter struct{}
+// callReporter makes gRPC call httptrace's WroteRequest, as net/http does for Connect, and notes trailers.
+type callReporter struct{}
 
-func (sentReporter) HandleRPC(ctx context.Context, event stats.RPCStats) {
-	if _, sent := event.(*stats.OutPayload); sent {
+func (callReporter) HandleRPC(ctx context.Context, event stats.RPCStats) {
+	switch event.(type) {
+	case *stats.InTrailer:
+		if had, wanted := ctx.Value(trailersKey{}).(*atomic.Bool); wanted {
+			had.Store(true)
+		}
+	case *stats.OutPayload:
 		if trace := httptrace.ContextClientTrace(ctx); trace != nil && trace.WroteRequest != nil {
 			trace.WroteRequest(httptrace.WroteRequestInfo{})
 		}
 	}
 }
 
-func (sentReporter) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context   { return ctx }
-func (sentReporter) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context { return ctx }
-func (sentReporter) HandleConn(context.Context, stats.ConnStats)                       {}
+func (callReporter) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context   { return ctx }
+func (callReporter) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context { return ctx }
+func (callReporter) HandleConn(context.Context, stats.ConnStats)                       {}

@@ -129,7 +129,8 @@ func (l *lister) polled(start time.Time, entries [][]byte, beat bool) error {
 		}
 		summary, err := decodeSummary(encoded)
 		known := l.renew(summary.ID)
-		if known.lastPoll = l.polls; err != nil {
+		known.lastPoll = l.polls
+		if err != nil {
 			damage, damaged = err, damaged+1
 		} else if known.streamed.Before(start) {
 			l.missed = l.missed || l.polls > 1 && (known.last == nil || known.last.Activity != summary.Activity)

@@ -1,7 +1,6 @@
 package lsclient
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,8 +44,13 @@ const (
 	serverRelook = 5 * time.Second
 )
 
-// Only Windows hands a pid out again within seconds.
-var lastRelook = cmp.Or(map[string]time.Duration{"windows": 30 * time.Second}[runtime.GOOS], 2*time.Minute)
+// lastRelook is shorter on Windows, which alone hands a pid out again within seconds.
+func lastRelook() time.Duration {
+	if runtime.GOOS == "windows" {
+		return 30 * time.Second
+	}
+	return 2 * time.Minute
+}
 
 type localMachine struct {
 	ancestor int32 // 0: every process is in scope
@@ -105,10 +109,11 @@ func (m *localMachine) Scan(ctx context.Context) (Scan, error) {
 		seen.lastScan = m.scans
 		if !now.Before(seen.nextLook) {
 			// Scope comes first, because gopsutil reads the arguments to complete a long name.
-			if seen.interval == 0 || seen.interval == lastRelook {
+			if seen.interval == 0 || seen.interval == lastRelook() {
 				seen.inScope = m.ancestor == 0 || m.descends(ctx, pid, inScope)
 			}
-			if seen.role = (role{}); seen.inScope {
+			seen.role = role{}
+			if seen.inScope {
 				seen.role = look(ctx, pid)
 			}
 			seen.schedule(now)
@@ -131,7 +136,7 @@ func (m *localMachine) Scan(ctx context.Context) (Scan, error) {
 }
 
 func (s *sighting) schedule(now time.Time) {
-	longest := lastRelook
+	longest := lastRelook()
 	if s.server != nil {
 		longest = serverRelook
 	}
@@ -151,7 +156,7 @@ func look(ctx context.Context, pid int32) role {
 	switch {
 	case err != nil:
 		return role{}
-	case !isServer && !appName.MatchString(name):
+	case !isServer && !appName().MatchString(name):
 		return role{remote: remoteOf(ctx, candidate, name)}
 	case !isOwnProcess(ctx, candidate):
 		return role{}

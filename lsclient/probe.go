@@ -44,7 +44,7 @@ func probe(ctx context.Context, machine Machine, process Process, transports []T
 	for rank, transport := range transports {
 		for _, address := range addresses {
 			go func() {
-				if !sleep(ctx, time.Duration(rank)*headStart) {
+				if !Sleep(ctx, time.Duration(rank)*headStart) {
 					results <- probeResult{err: ErrNoReply}
 					return
 				}

@@ -1,7 +1,6 @@
 package lsclient
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +24,7 @@ type Process struct {
 
 	token       string
 	workspaceID string // set on an IDE's server that serves one window
+	dataFolder  string // its name, under ~/.gemini
 	isAgy       bool
 	// inTerminal is set on an agy that is no editor's. It may be doing anything, so its silence is no trouble.
 	inTerminal bool
@@ -69,21 +69,22 @@ func Identify(pid int32, launch Launch) (Process, bool) {
 		PID:         pid,
 		Product:     strings.TrimSpace(products[named] + " " + flag("override_ide_version")),
 		workspaceID: flag("workspace_id"),
+		dataFolder:  flag("app_data_dir"),
 		isAgy:       isAgy,
-		inTerminal:  isAgy && !slices.ContainsFunc(launch.Args, hubFlag.MatchString),
+		inTerminal:  isAgy && !slices.ContainsFunc(launch.Args, hubFlag().MatchString),
 		addedDir:    flag("add-dir"),
 		otherPorts:  [2]uint16{portNumber(flag("lsp_port")), portNumber(flag("extension_server_port"))},
 	}
-	if process.token = flag(tokenFlag); process.token != "" {
-		process.TokenSource = "the --" + tokenFlag + " flag"
-	} else if process.token = launch.Getenv(TokenVariable); process.token != "" {
-		process.TokenSource = "the " + TokenVariable + " variable"
+	if token := flag(tokenFlag); token != "" {
+		process.token, process.TokenSource = token, "the --"+tokenFlag+" flag"
+	} else if token := launch.Getenv(TokenVariable); token != "" {
+		process.token, process.TokenSource = token, "the "+TokenVariable+" variable"
 	}
 	// A terminal's agy that was given no token has made up its own, and cannot be reached.
 	return process, process.token != "" || !process.inTerminal
 }
 
-var hubFlag = regexp.MustCompile(`^--?hub(=true)?$`)
+var hubFlag = pattern(`^--?hub(=true)?$`)
 
 func isAgyName(name string) bool {
 	return strings.EqualFold(name, "agy") || strings.EqualFold(name, "agy.exe")
@@ -115,9 +116,9 @@ func portNumber(text string) uint16 {
 
 // appName leaves out the third-party tools that also start with "antigravity".
 // On macOS only the helper processes carry the product's name.
-var appName = regexp.MustCompile(`(?i)^antigravity([ -]ide)?( helper.*|\.exe)?$`)
+var appName = pattern(`(?i)^antigravity([ -]ide)?( helper.*|\.exe)?$`)
 
-var punctuation = regexp.MustCompile(`[^A-Za-z0-9]+`)
+var punctuation = pattern(`[^A-Za-z0-9]+`)
 
 // ServesOneWindow reports whether the server belongs to one editor window
 // rather than to many projects.
@@ -125,6 +126,25 @@ func (p Process) ServesOneWindow() bool { return p.workspaceID != "" || p.isAgy 
 
 // InTerminal reports whether the server is an agy that runs in a terminal.
 func (p Process) InTerminal() bool { return p.inTerminal }
+
+// ScratchFolder returns the temp folder that the server gives a conversation, or "" if that is not known.
+func (p Process) ScratchFolder(home, conversation string) string {
+	folder := p.dataFolder
+	switch {
+	case folder != "":
+	case p.isAgy:
+		folder = productPrefix + "-cli"
+	default:
+		folder = productPrefix
+	}
+	// The guard lets a temp folder be emptied, so no odd name may lead elsewhere.
+	if home == "" || !plainName().MatchString(folder) || !plainName().MatchString(conversation) {
+		return ""
+	}
+	return paths.Clean(strings.Join([]string{home, ".gemini", folder, "brain", conversation, "scratch"}, "/"))
+}
+
+var plainName = pattern(`^[\w-]+$`)
 
 // ServesFolder reports whether the server's workspace id is that of the folder.
 // An id cannot be decoded, so the folder is encoded instead.
@@ -134,7 +154,7 @@ func (p Process) ServesFolder(path string) bool {
 	}
 	var uri strings.Builder
 	for _, b := range []byte(strings.ReplaceAll(path, `\`, "/")) {
-		if b < 0x80 && (!punctuation.Match([]byte{b}) || strings.IndexByte("/-._~", b) >= 0) {
+		if b < 0x80 && (!punctuation().Match([]byte{b}) || strings.IndexByte("/-._~", b) >= 0) {
 			uri.WriteByte(b)
 		} else {
 			uri.WriteString("%" + strconv.FormatUint(uint64(b), 16))
@@ -143,6 +163,6 @@ func (p Process) ServesFolder(path string) bool {
 	// Older builds leave the drive's colon as it is.
 	spellings := []string{uri.String(), strings.Replace(uri.String(), "%3a", ":", 1)}
 	return slices.ContainsFunc(spellings, func(spelling string) bool {
-		return strings.EqualFold(punctuation.ReplaceAllString("file:///"+spelling, "_"), p.workspaceID)
+		return strings.EqualFold(punctuation().ReplaceAllString("file:///"+spelling, "_"), p.workspaceID)
 	})
 }

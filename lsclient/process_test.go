@@ -80,7 +80,7 @@ func TestAppName(t *testing.T) {
 		"Antigravity.exe": true, "Antigravity IDE.exe": true, "antigravity-ide": true, "Antigravity Helper (GPU)": true,
 		"antigravity-tools": false, "Antigravity Manager.exe": false,
 	} {
-		if appName.MatchString(name) != want {
+		if appName().MatchString(name) != want {
 			t.Errorf("%q is Antigravity: %v", name, !want)
 		}
 	}

@@ -15,13 +15,6 @@ import (
 	"yesman/lsclient/lspb"
 )
 
-var triggers = map[lspb.PermissionInteractionSpec_TriggerSource_Type]agent.Trigger{
-	lspb.PermissionInteractionSpec_TriggerSource_TYPE_EFFECTIVE_GRANT:         agent.ByAskRule,
-	lspb.PermissionInteractionSpec_TriggerSource_TYPE_FORCE_ASK_HOOK:          agent.ByHook,
-	lspb.PermissionInteractionSpec_TriggerSource_TYPE_SECURE_MODE:             agent.BySecureMode,
-	lspb.PermissionInteractionSpec_TriggerSource_TYPE_CROSS_PROJECT_ISOLATION: agent.ByIsolation,
-}
-
 // The interactions whose answers are more than a confirm flag, by field name.
 const (
 	askedPermission     protoreflect.Name = "permission"
@@ -29,12 +22,6 @@ const (
 	askedFilePermission protoreflect.Name = "file_permission"
 	askedQuestion       protoreflect.Name = "ask_question"
 )
-
-var permissionKinds = map[string]agent.Kind{
-	"command": agent.KindCommand, "unsandboxed": agent.KindCommand,
-	"read_file": agent.KindFileRead, "write_file": agent.KindFileEdit,
-	"read_url": agent.KindURL, "execute_url": agent.KindBrowser, "mcp": agent.KindMCP,
-}
 
 // request is what an answer must repeat of its prompt.
 type request struct {
@@ -53,19 +40,22 @@ func newPrompt(s Summary, index int, call toolCall) (*agent.Prompt, *request) {
 		Trigger: triggerOf(permission.GetTriggerSource()),
 		LeavesSandbox: raw.GetRunCommand().GetSandboxOverride() || permission.GetResource().GetAction() == "unsandboxed" ||
 			call.isTrue("BypassSandbox"),
-		Grant: call.name == "ask_permission" || call.name == "ask_custom_permission",
+		Grant: asksForGrant(call),
 	}
 	r := &request{
 		trajectory: s.Trajectory,
 		fileURI:    raw.GetRequestedInteraction().GetFilePermission().GetAbsolutePathUri(),
 		questions:  raw.GetRequestedInteraction().GetAskQuestion().GetQuestions(),
 	}
-	if p.Kind = agent.KindOther; !p.Grant {
-		p.Kind, r.asked = classifyPrompt(call)
+	p.Kind, r.asked = classifyPrompt(call)
+	if p.Grant {
+		p.Kind = agent.KindOther
 	}
 	describe(p, r, call, target)
-	p.Answerable = r.asked != "" && r.asked != askedQuestion && (p.Kind != agent.KindCommand || len(p.Commands) > 0)
-	p.CarriesReason = p.Answerable && r.asked == askedPermission
+	// The older kind of answer repeats the command line, and so needs one.
+	p.Answerable = !p.Grant && r.asked != "" && r.asked != askedQuestion && (r.asked != askedRunCommand || len(p.Commands) > 0)
+	p.CarriesReason = r.asked == askedPermission
+	p.RejectOnly = p.Grant && r.asked == askedPermission
 
 	identity := sha256.New()
 	fmt.Fprintf(identity, "%d %d %d %t %v %v %q", index, timeOf(raw.GetMetadata().GetCreatedAt()).UnixNano(),
@@ -75,15 +65,57 @@ func newPrompt(s Summary, index int, call toolCall) (*agent.Prompt, *request) {
 	return p, r
 }
 
-// triggerOf passes over the ask rules of strict mode, such as command(*) and
-// write_file(/). They ask about everything, and so single out nothing.
-func triggerOf(source *lspb.PermissionInteractionSpec_TriggerSource) agent.Trigger {
-	trigger := triggers[source.GetType()]
-	action, scope, _ := strings.Cut(strings.TrimSpace(source.GetDetail()), "(")
-	if trigger == agent.ByAskRule && (scope == "*)" || scope == "/)" && strings.HasSuffix(action, "_file")) {
-		return agent.ByDefault
+// asksForGrant reports whether an accept may store a standing permission. A step
+// that asks about commands, with no line and no tool's name, has to be taken for such.
+func asksForGrant(call toolCall) bool {
+	if call.name == "" {
+		return actionKind(call.raw.GetRequestedInteraction().GetPermission().GetResource().GetAction()) == agent.KindCommand && !call.hasCommand()
 	}
-	return trigger
+	return call.name == "ask_permission" || call.name == "ask_custom_permission"
+}
+
+// actionKind sorts a permission's action. One that no setting describes is of the kind that only the person accepts.
+func actionKind(action string) agent.Kind {
+	switch action {
+	case "command", "unsandboxed":
+		return agent.KindCommand
+	case "read_file":
+		return agent.KindFileRead
+	case "write_file":
+		return agent.KindFileEdit
+	case "read_url":
+		return agent.KindURL
+	case "execute_url":
+		return agent.KindBrowser
+	case "mcp":
+		return agent.KindMCP
+	}
+	return agent.KindOther
+}
+
+func triggerOf(source *lspb.PermissionInteractionSpec_TriggerSource) agent.Trigger {
+	switch source.GetType() {
+	case lspb.PermissionInteractionSpec_TriggerSource_TYPE_EFFECTIVE_GRANT:
+		if singlesOut(source.GetDetail()) {
+			return agent.ByAskRule
+		}
+	case lspb.PermissionInteractionSpec_TriggerSource_TYPE_FORCE_ASK_HOOK:
+		return agent.ByHook
+	case lspb.PermissionInteractionSpec_TriggerSource_TYPE_SECURE_MODE:
+		return agent.BySecureMode
+	case lspb.PermissionInteractionSpec_TriggerSource_TYPE_CROSS_PROJECT_ISOLATION:
+		return agent.ByIsolation
+	}
+	return agent.ByDefault
+}
+
+// singlesOut is false of the Ask rules for every command or file, which strict mode and [UnaskedAdvice] set.
+func singlesOut(rule string) bool {
+	switch strings.TrimSpace(rule) {
+	case "command(*)", "write_file(/)", "write_file(*)", "read_file(/)", "read_file(*)":
+		return false
+	}
+	return true
 }
 
 // classifyPrompt returns the prompt's kind and the field in which to answer it.
@@ -102,11 +134,11 @@ func classifyPrompt(call toolCall) (agent.Kind, protoreflect.Name) {
 	}
 	switch asked := field.Name(); asked {
 	case askedPermission:
-		kind, known := permissionKinds[call.raw.GetRequestedInteraction().GetPermission().GetResource().GetAction()]
-		// Without a command line of its own, the step may be asking for a standing grant.
-		if known && (kind != agent.KindCommand || call.raw.GetRunCommand() != nil || call.command().Line != "") {
-			return kind, asked
+		kind := actionKind(call.raw.GetRequestedInteraction().GetPermission().GetResource().GetAction())
+		if kind == agent.KindCommand && !call.hasCommand() {
+			return agent.KindOther, asked // A target alone makes no command.
 		}
+		return kind, asked
 	case askedRunCommand:
 		return agent.KindCommand, asked
 	case askedFilePermission:
@@ -158,7 +190,8 @@ func describe(p *agent.Prompt, r *request, call toolCall, target string) {
 		return
 	case p.Kind == agent.KindFileRead, p.Kind == agent.KindFileEdit:
 		p.Paths = appendFolder(appendFolder(editedPaths(call), r.fileURI), target)
-		if subjects = p.Paths; p.Kind == agent.KindFileEdit {
+		subjects = p.Paths
+		if p.Kind == agent.KindFileEdit {
 			p.Diff = diffOf(call)
 		}
 	case p.Kind == agent.KindURL:
@@ -174,6 +207,9 @@ func describe(p *agent.Prompt, r *request, call toolCall, target string) {
 		tool := mcpText(call)
 		if strings.HasPrefix(tool, target) {
 			target = ""
+		}
+		if action := raw.GetRequestedInteraction().GetPermission().GetResource().GetAction(); p.Kind == agent.KindOther && action != "" {
+			target = strings.TrimSpace(action + " " + target)
 		}
 		subjects = appendText(nil, target, raw.GetOpenBrowserUrl().GetUrl(), paths.FromURI(r.fileURI),
 			raw.GetSendCommandInput().GetInput(), tool)

@@ -81,8 +81,8 @@ func TestEveryAnswerableKindHasItsAnswer(t *testing.T) {
 }
 
 func TestALongDiffIsCutAndSaysSo(t *testing.T) {
-	diff := diffOf(toolCallOf(sim.Edit("/x", "", strings.Repeat("line\r\n", maxDiffLines+7))))
-	if last := diff[len(diff)-1]; len(diff) != maxDiffLines+1 || diff[0] != (agent.DiffLine{Change: agent.Added, Text: "line"}) || !strings.HasPrefix(last.Text, "7 more") {
+	diff := diffOf(toolCallOf(sim.Edit("/x", "", strings.Repeat("line\r\n", agent.MaxDiffLines+7))))
+	if last := diff[len(diff)-1]; len(diff) != agent.MaxDiffLines+1 || diff[0] != (agent.DiffLine{Change: agent.Added, Text: "line"}) || !strings.HasPrefix(last.Text, "7 more") {
 		t.Errorf("got %d lines, from %v to %v", len(diff), diff[0], last)
 	}
 }

@@ -12,7 +12,15 @@ import (
 	"yesman/lsclient/lspb"
 )
 
-var windowNames = map[string]string{"5h": "Five Hour Limit", "weekly": "Weekly Limit"}
+func windowName(window string) string {
+	switch window {
+	case "5h":
+		return "Five Hour Limit"
+	case "weekly":
+		return "Weekly Limit"
+	}
+	return window
+}
 
 // Quota reads the five-hour and weekly limits or, from the IDE, which lacks
 // them, each model's. With fresh set, the server is asked not to use its cache.
@@ -52,7 +60,7 @@ func quotasOfBuckets(summary *lspb.QuotaSummary) []agent.Quota {
 			if bucket.GetDisabled() {
 				continue
 			}
-			name := cmp.Or(bucket.GetDisplayName(), windowNames[bucket.GetWindow()], bucket.GetWindow(), bucket.GetBucketId())
+			name := cmp.Or(bucket.GetDisplayName(), windowName(bucket.GetWindow()), bucket.GetBucketId())
 			quota := agent.Quota{
 				Name:   strings.Join(appendText(nil, group.GetDisplayName(), name), ": "),
 				Resets: optionalTime(timeOf(bucket.GetResetTime())),

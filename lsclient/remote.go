@@ -2,7 +2,6 @@ package lsclient
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +31,7 @@ func (r Remote) Advice() string {
 // remoteOf says whether the process of this name carries a remote window, and is
 // "" otherwise. For any name but wsl and ssh it costs nothing.
 func remoteOf(ctx context.Context, p *process.Process, name string) Remote {
-	remote := remotePrograms[strings.TrimSuffix(strings.ToLower(name), ".exe")]
+	remote := remoteCarriedBy(name)
 	if remote == "" || !isOwnProcess(ctx, p) {
 		return ""
 	}
@@ -44,7 +43,7 @@ func remoteOf(ctx context.Context, p *process.Process, name string) Remote {
 			break
 		}
 		ancestor = &process.Process{Pid: parent}
-		if name, _ := ancestor.NameWithContext(ctx); appName.MatchString(name) {
+		if name, _ := ancestor.NameWithContext(ctx); appName().MatchString(name) {
 			if remote.isCarriedBy(readLaunch(ctx, p).Args, direct) {
 				return remote
 			}
@@ -54,17 +53,25 @@ func remoteOf(ctx context.Context, p *process.Process, name string) Remote {
 	return ""
 }
 
-var remotePrograms = map[string]Remote{"wsl": WSL, "ssh": SSH}
+func remoteCarriedBy(program string) Remote {
+	switch strings.TrimSuffix(strings.ToLower(program), ".exe") {
+	case "wsl":
+		return WSL
+	case "ssh":
+		return SSH
+	}
+	return ""
+}
 
 // remoteServerFolder is where Antigravity installs its server on the far side.
-var remoteServerFolder = regexp.MustCompile(`\.antigravity[\w-]*-server\b`)
+var remoteServerFolder = pattern(`\.antigravity[\w-]*-server\b`)
 
 // isCarriedBy tells a window's connection from a command in Antigravity's terminal.
 // For WSL the argument is the script that starts the server. For SSH it is a tunnel
 // (-D), with no terminal (-T), which matters if a shell stands in between.
 func (r Remote) isCarriedBy(args []string, direct bool) bool {
 	if r == WSL {
-		return slices.ContainsFunc(args, remoteServerFolder.MatchString)
+		return slices.ContainsFunc(args, remoteServerFolder().MatchString)
 	}
 	return slices.Contains(args, "-D") && (direct || slices.Contains(args, "-T"))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -16,12 +15,12 @@ import (
 const sampledConversations, sampledSteps = 3, 12
 
 // plainProduct leaves out a product that was named after a folder of the user's.
-var plainProduct = regexp.MustCompile(`(?i)^antigravity([ -](ide|agy))?( [0-9.]+)?$`)
+var plainProduct = pattern(`(?i)^antigravity([ -](ide|agy))?( [0-9.]+)?$`)
 
 // Sample tries each call that changes nothing, and describes the shapes of the
 // latest steps. Its lines hold no text, path or id, so they can be published.
 func Sample(ctx context.Context, machine Machine, process Process) []string {
-	lines := []string{"product: " + cmp.Or(plainProduct.FindString(process.Product), "unusual name"),
+	lines := []string{"product: " + cmp.Or(plainProduct().FindString(process.Product), "unusual name"),
 		"token: from " + cmp.Or(process.TokenSource, "nowhere"), fmt.Sprint("one window: ", process.ServesOneWindow())}
 	note := func(call string, err error) {
 		outcome := "works"
@@ -31,7 +30,8 @@ func Sample(ctx context.Context, machine Machine, process Process) []string {
 		lines = append(lines, call+": "+outcome)
 	}
 	server, _, err := connectOnce(ctx, machine, process)
-	if note("GetWorkspaceInfos", err); err != nil {
+	note("GetWorkspaceInfos", err)
+	if err != nil {
 		return lines
 	}
 	defer server.link.Load().close()

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// sleep waits for d, and reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
+// Sleep waits for d, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {
@@ -24,7 +24,7 @@ func sleepToBeat(ctx context.Context, interval time.Duration) bool {
 	if wait < interval/10 { // The last timer fired just before this beat.
 		wait += interval
 	}
-	return sleep(ctx, wait)
+	return Sleep(ctx, wait)
 }
 
 // onSameBeat reports whether no multiple of interval has passed on the clock since t.

@@ -40,9 +40,11 @@ type Step struct {
 	Abandoned bool
 	// Incidental is set if Antigravity added it for its own books, as it may after a run.
 	Incidental bool
-	Background bool          // it has become a task, and the agent does not wait for it
 	Answers    int           // how many of its prompts have been answered
 	Prompt     *agent.Prompt // set only while it is Waiting
+	AskedAt    time.Time     // when that prompt began to wait, if known
+	// TimedOut is set if the server gave up waiting for an answer, and Cut if the step was ended before it ran.
+	TimedOut, Cut bool
 
 	// CommandID links a command to the later steps that ask after it. Such a step
 	// has the exit code that it learned in ReportedExit.
@@ -65,15 +67,16 @@ func newStep(s Summary, index int, raw *lspb.Step) Step {
 		Progress: progressOf(raw.GetStatus()),
 		Incidental: raw.GetType() == lspb.CortexStepType_CORTEX_STEP_TYPE_CHECKPOINT ||
 			raw.GetType() == lspb.CortexStepType_CORTEX_STEP_TYPE_CONVERSATION_HISTORY,
-		Background: raw.GetTaskDetails() != nil,
-		Answers:    len(raw.GetCompletedInteractions()),
-		Error:      errorOf(raw),
+		Answers: len(raw.GetCompletedInteractions()),
+		Error:   errorOf(raw),
 	}
 	step.Call, step.Summary = call.identity()
 	step.Polls = call.polls()
+	step.Background = raw.GetTaskDetails() != nil
 	switch raw.GetStatus() {
 	case lspb.CortexStepStatus_CORTEX_STEP_STATUS_WAITING:
 		step.Prompt, step.request = newPrompt(s, index, call)
+		step.AskedAt = askedAt(raw)
 		return step
 	case lspb.CortexStepStatus_CORTEX_STEP_STATUS_DONE:
 		step.Said, step.Input, step.Plan = saidIn(raw), inputOf(raw), planOf(call)
@@ -88,7 +91,39 @@ func newStep(s Summary, index int, raw *lspb.Step) Step {
 	output := outputOf(raw)
 	step.Output, step.LastLine = digestOf(output), lastLine(output)
 	step.describeCommand(call, output != "")
+	step.TimedOut = step.Progress == Finished && timedOut(raw)
+	step.Cut = step.Abandoned && output == "" && !step.Background && !wasRejected(raw)
+	if step.Progress == Upcoming || wasKeptBack(raw) {
+		return step
+	}
+	step.Edits = editedPaths(call)
+	step.Started = startOf(raw)
 	return step
+}
+
+// askedAt returns when a step last began to wait. Only its first prompt can be dated by its creation.
+func askedAt(raw *lspb.Step) time.Time {
+	if at := lastChangeTo(raw, lspb.CortexStepStatus_CORTEX_STEP_STATUS_WAITING); !at.IsZero() || len(raw.GetCompletedInteractions()) > 0 {
+		return at
+	}
+	return timeOf(raw.GetMetadata().GetCreatedAt())
+}
+
+// startOf returns when a step began to run. Only one that asked nothing began at its creation.
+func startOf(raw *lspb.Step) time.Time {
+	if at := lastChangeTo(raw, lspb.CortexStepStatus_CORTEX_STEP_STATUS_RUNNING); !at.IsZero() || wasAsked(raw) {
+		return at
+	}
+	return timeOf(raw.GetMetadata().GetCreatedAt())
+}
+
+func lastChangeTo(raw *lspb.Step, status lspb.CortexStepStatus) time.Time {
+	for _, change := range slices.Backward(raw.GetMetadata().GetInternalMetadata().GetStatusTransitions()) {
+		if change.GetUpdatedStatus() == status {
+			return timeOf(change.GetTimestamp())
+		}
+	}
+	return time.Time{}
 }
 
 // progressOf goes by the status alone: requested_interaction stays set after a step is done.
@@ -107,10 +142,8 @@ func progressOf(status lspb.CortexStepStatus) Progress {
 }
 
 func outputOf(raw *lspb.Step) string {
-	run, reply := raw.GetRunCommand(), raw.GetPlannerResponse()
-	return cmp.Or(run.GetCombinedOutput().GetFull(), run.GetCombinedOutput().GetTruncated(),
-		run.GetCombinedOutputSnapshot().GetFull(), run.GetCombinedOutputSnapshot().GetTruncated(),
-		raw.GetTaskDetails().GetProgress(), terminalOf(raw).GetOutput(), raw.GetCommandStatus().GetCombined(),
+	reply := raw.GetPlannerResponse()
+	return cmp.Or(commandOutputOf(raw), raw.GetCommandStatus().GetCombined(),
 		withoutTimes(raw.GetGeneric().GetResult().GetResult()), reply.GetModifiedResponse(), reply.GetResponse())
 }
 
@@ -140,7 +173,8 @@ func lastLine(output string) string {
 
 // shortened trims a text, and cuts it after limit bytes.
 func shortened(text string, limit int) string {
-	if text = strings.TrimSpace(text); len(text) > limit {
+	text = strings.TrimSpace(text)
+	if len(text) > limit {
 		return strings.ToValidUTF8(text[:limit], "") + "…"
 	}
 	return text

@@ -36,7 +36,9 @@ func outline(step Step) string {
 	}
 	if p := step.Prompt; p != nil {
 		add(true, "%s %.30q", p.Kind, p.Text)
-		add(len(p.Diff) > 0, "%v", p.Diff)
+		for _, line := range p.Diff {
+			add(true, "%s %s", line.Change, line.Text)
+		}
 		add(p.Trigger != agent.ByDefault, "by a rule")
 		add(!p.Answerable, "not answerable")
 		add(len(p.Questions) > 0, "with options")
@@ -74,14 +76,16 @@ func TestWaitingStepsOfRecentBuilds(t *testing.T) {
 	singledOut.GetRequestedInteraction().GetPermission().GetTriggerSource().Detail = new("command(echo *)")
 	write := sim.Tool("write_file", "Path", "/x", "Content", "a\n", "Append", "true")
 	write.Status, write.RequestedInteraction = singledOut.GetStatus(), sim.Permission("write_file", "/x").GetRequestedInteraction()
+	withoutLine := sim.Permission("unsandboxed", "git")
+	withoutLine.Step = nil
 	for want, step := range map[string]*lspb.Step{
-		`command "echo fixture"`:                                                           recorded.Waiting("agy15/command_generic_done"),
-		`command "echo fixture", by a rule`:                                                singledOut,
-		`file-edit "/fixture/hello.txt", [{removed old} {added new}]`:                      recorded.Waiting("agy15/edit_generic_done"),
-		`mcp "echo/ping {\"text\":\"asked158\"}", by a rule`:                               recorded.Waiting("agy15/mcp_generic_done"),
-		`other "A standing permission for comm", not answerable`:                           sim.Grant("command", "*"),
-		`other "git", not answerable`:                                                      sim.Permission("command", "git"),
-		`file-edit "/x", [{remark This would be added at the end of the file.} {added a}]`: write,
+		`command "echo fixture"`:                                                      recorded.Waiting("agy15/command_generic_done"),
+		`command "echo fixture", by a rule`:                                           singledOut,
+		`file-edit "/fixture/hello.txt", removed old, added new`:                      recorded.Waiting("agy15/edit_generic_done"),
+		`mcp "echo/ping {\"text\":\"asked158\"}", by a rule`:                          recorded.Waiting("agy15/mcp_generic_done"),
+		`other "A standing permission for comm", not answerable`:                      sim.Grant("command", "*"),
+		`other "A standing permission for unsa", not answerable`:                      withoutLine,
+		`file-edit "/x", remark This would be added at the end of the file., added a`: write,
 	} {
 		if got := outline(newStep(Summary{}, 0, step)); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -28,7 +28,8 @@ func receive[Frame any](ctx context.Context, s *Server, open openFunc[Frame], ea
 	stream, err := open(ctx, s.link.Load().streamClient())
 	for err == nil {
 		var frame *Frame
-		if frame, err = stream.Recv(); err == nil && !each(frame) {
+		frame, err = stream.Recv()
+		if err == nil && !each(frame) {
 			return nil
 		}
 	}
@@ -46,14 +47,15 @@ func keepReceiving[Frame any](ctx context.Context, s *Server, faults *faultLog, 
 			each(frame)
 			return true
 		})
-		if ended(); ctx.Err() != nil {
+		ended()
+		if ctx.Err() != nil {
 			return
 		}
 		faults.note(subject, err)
 		if time.Since(opened) >= steadyAfter {
 			delay = firstReconnect
 		}
-		if !sleep(ctx, delay) {
+		if !Sleep(ctx, delay) {
 			return
 		}
 	}

@@ -22,17 +22,6 @@ const (
 	EndedToGoOn // Antigravity starts the next run by itself.
 )
 
-var reasons = map[lspb.ExecutorTerminationReason]Reason{
-	lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_UNSPECIFIED:               NoReason,
-	lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_ERROR:                     EndedByError,
-	lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_USER_CANCELED:             EndedByStop,
-	lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_MAX_INVOCATIONS:           EndedByLimit,
-	lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_MAX_FORCED_INVOCATIONS:    EndedByLimit,
-	lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_MAX_TOKEN_BUDGET_EXCEEDED: EndedByLimit,
-	lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_EARLY_CONTINUE:            EndedToGoOn,
-	lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_CHAINED:                   EndedToGoOn,
-}
-
 // Summary is what one server says of a conversation, without its steps.
 type Summary struct {
 	ID, ParentID string
@@ -89,14 +78,25 @@ func newSummary(id string, raw *lspb.CascadeTrajectorySummary) Summary {
 }
 
 func reasonOf(raw *lspb.CascadeTrajectorySummary) Reason {
-	reason, known := reasons[raw.GetLatestExecutorTerminationReason()]
-	switch {
-	case raw.GetKilled() || raw.GetInterrupted():
+	if raw.GetKilled() || raw.GetInterrupted() {
 		return EndedByStop
-	case !known:
-		return EndedNormally
 	}
-	return reason
+	switch raw.GetLatestExecutorTerminationReason() {
+	case lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_UNSPECIFIED:
+		return NoReason
+	case lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_ERROR:
+		return EndedByError
+	case lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_USER_CANCELED:
+		return EndedByStop
+	case lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_MAX_INVOCATIONS,
+		lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_MAX_FORCED_INVOCATIONS,
+		lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_MAX_TOKEN_BUDGET_EXCEEDED:
+		return EndedByLimit
+	case lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_EARLY_CONTINUE,
+		lspb.ExecutorTerminationReason_EXECUTOR_TERMINATION_REASON_CHAINED:
+		return EndedToGoOn
+	}
+	return EndedNormally
 }
 
 func (s Summary) waitingAmong(steps []*lspb.CortexTrajectoryStepWithIndex) []Step {

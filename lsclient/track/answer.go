@@ -26,6 +26,9 @@ func (t *Tracker) Answer(ctx context.Context, shown agent.Prompt, answer agent.A
 		return agent.ErrChanged
 	}
 	defer t.release(c, p)
+	if answer.Accept && t.isRecalled(c) {
+		return errRecalled
+	}
 	var first error
 	for _, k := range copies {
 		err := t.answerOn(ctx, c, p, k, answer, gate)
@@ -49,7 +52,8 @@ func (t *Tracker) Answer(ctx context.Context, shown agent.Prompt, answer agent.A
 func (t *Tracker) claim(shown agent.Prompt) (c *conversation, p *prompt, copies []*serverCopy) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if c = t.conversations[shown.Conversation]; c != nil {
+	c = t.conversations[shown.Conversation]
+	if c != nil {
 		p = c.prompts[shown.Key]
 	}
 	if p == nil || p.sending || time.Since(p.takenAt) < showTime {

@@ -22,11 +22,13 @@ type conversation struct {
 	changedAt  time.Time
 	unlistedAt time.Time // when the last server stopped listing it
 
-	prompts  map[string]*prompt // by key
+	prompts  map[string]*prompt     // by key
+	lapsed   map[string]agent.Lapse // that the observer is yet to hear of
 	steps    stepLog
 	messages messages
-	lostAt   int  // the step count at which its server let go of it in mid-run, or -1
-	stopped  bool // through Stop, which older builds do not tell from an ordinary end
+	delivery *delivery // the message that may be on its way
+	lostAt   int       // the step count at which its server let go of it in mid-run, or -1
+	stopped  bool      // through Stop, which older builds do not tell from an ordinary end
 
 	alarm    alarm
 	dirty    bool
@@ -63,6 +65,7 @@ type serverCopy struct {
 	unread     bool               // the agent has moved on since a good read began
 	touched    bool               // the summary has changed in any way since the last read began
 	wantEnding bool
+	searched   bool              // all its steps have been asked for, to find a task that the summary counts
 	hints      []*agent.Prompt   // that a summary or a frame has shown, and a read is yet to
 	news       [][]lsclient.Step // the steps in each summary and frame since the read under way began
 
@@ -107,7 +110,20 @@ func count(holds bool) int {
 // needsPolling reports whether a copy is read again and again. Reading makes a
 // server load the conversation from disk, so idle ones are left alone.
 func (c *conversation) needsPolling(k *serverCopy) bool {
-	return c.followed && k.usable() && (k.summary.Running || k.unread && (k.hasRun || k.wantEnding) || c.waitsOn(k))
+	return c.followed && k.usable() && (k.summary.Running || k.unread && (k.hasRun || k.wantEnding) || c.waitsOn(k) || c.awaitsTaskOn(k))
+}
+
+// awaitsTaskOn reports whether a copy has a background task that is meant to end. No summary need show that end.
+func (c *conversation) awaitsTaskOn(k *serverCopy) bool {
+	if !k.hasRun && k.summary.Tasks == 0 || k != c.lead() {
+		return false
+	}
+	for _, step := range c.steps.underway {
+		if step.Background && !step.Daemon {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *conversation) waitsOn(k *serverCopy) bool {

@@ -64,7 +64,8 @@ type demand struct {
 func newCursor(stepCount int) cursor { return cursor{end: stepCount, unreadable: -1} }
 
 func (c *cursor) include(index int) {
-	if index = max(index, 0); c.needUntil == 0 {
+	index = max(index, 0)
+	if c.needUntil == 0 {
 		c.needFrom = index
 	}
 	c.needFrom, c.needUntil = min(c.needFrom, index), max(c.needUntil, index+1)
@@ -106,7 +107,8 @@ func (c *cursor) plan(d demand) span {
 		d.owed = min(d.owed, end-tailLength)
 	}
 	s.starts = [depths]int{toUnfinished: end, toTail: max(end-tailLength, 0), toLookBack: max(end-lookBackLength, 0)}
-	if s.from = min(c.end, end); d.touched {
+	s.from = min(c.end, end)
+	if d.touched {
 		// The last step shows whether there was a revert. Beside new steps, a large one is left to a sweep.
 		if end <= c.end || c.bytesFrom(c.end-1) <= cheapRead {
 			s.from--
@@ -115,7 +117,8 @@ func (c *cursor) plan(d demand) span {
 	}
 	s.from = min(s.from, d.owed)
 	for _, index := range slices.Backward(c.unfinished) {
-		if s.starts[toUnfinished] = index; c.bytesFrom(index) <= cheapRead {
+		s.starts[toUnfinished] = index
+		if c.bytesFrom(index) <= cheapRead {
 			s.from = min(s.from, index)
 		}
 	}
@@ -191,7 +194,8 @@ func (c *cursor) mark(from int, reading lsclient.Reading) {
 		var created int64
 		switch {
 		case len(steps) > 0 && steps[0].Index == index:
-			if total += max(steps[0].Size, minStepSize); !steps[0].Created.IsZero() {
+			total += max(steps[0].Size, minStepSize)
+			if !steps[0].Created.IsZero() {
 				created = steps[0].Created.UnixNano()
 			}
 			steps = steps[1:]

@@ -6,14 +6,20 @@ import (
 	"yesman/lsclient"
 )
 
-// A message that has not shown up ownFor after it was sent is no longer expected.
-const ownFor = time.Minute
+const (
+	// A message that has not shown up ownFor after it was sent is no longer expected.
+	ownFor = time.Minute
+	// A message has one time in the summary and another on its step, less than sameMessage apart.
+	sameMessage = 2 * time.Second
+)
 
 // messages tells the person's messages from YesMan's own, which look the same in a summary.
 type messages struct {
 	latest time.Time // of any message
 	last   time.Time // of the person's
 	unread bool      // the person's last one is yet to be read
+	// byStep is set while last is a step's time, and the summary has yet to show that message.
+	byStep bool
 	own    *ownMessage
 	// earlier has the times of the own messages before that one, by index.
 	earlier map[int]time.Time
@@ -40,9 +46,30 @@ func (m *messages) noteTime(before, now time.Time) bool {
 	}
 	m.latest = now
 	if own := m.own; own == nil || own.skipped || own.step == nil && time.Since(own.sentAt) > ownFor {
-		m.last, m.unread = now, true
+		m.unread = m.takeLatest()
 	}
 	return true
+}
+
+// takeLatest counts the summary's message as the person's, and reports false if its step was counted already.
+func (m *messages) takeLatest() (isNew bool) {
+	isNew = !m.byStep || m.latest.Sub(m.last).Abs() >= sameMessage
+	if isNew {
+		m.last = m.latest
+	}
+	m.byStep = false
+	return isNew
+}
+
+// noteStep counts a message of the person's that a read shows before any summary does.
+func (m *messages) noteStep(created time.Time) {
+	if created.IsZero() && m.latest.IsZero() {
+		created = time.Now()
+	}
+	if created.Sub(m.last) >= sameMessage {
+		m.last = created
+		m.byStep = true
+	}
 }
 
 // settle decides, after a read, whose message moved the time.
@@ -52,7 +79,8 @@ func (m *messages) settle(steps *stepLog) {
 	if own == nil || own.skipped || message == nil || message.Index < own.from || m.latest.Equal(own.timeBefore) {
 		return
 	}
-	if message.FromPerson {
+	// This runs after each read, and a message whose step was counted must not move the time again.
+	if message.FromPerson && !message.Created.Equal(m.last) {
 		m.last = m.latest
 	}
 	own.skipped = own.step != nil
@@ -88,7 +116,7 @@ func (m *messages) expect(text, position string, stepCount int) (undo func()) {
 	m.own, m.answered = &ownMessage{text: text, from: stepCount, sentAt: time.Now(), timeBefore: m.latest}, position
 	return func() {
 		if !m.latest.Equal(m.own.timeBefore) {
-			m.last = m.latest
+			m.takeLatest()
 		}
 		m.own, m.answered = previous, answered
 	}

@@ -13,6 +13,8 @@ const (
 	settleTime = 1500 * time.Millisecond
 	// maxNews is how many summaries and frames during one read are examined. More cast doubt on it anyway.
 	maxNews = 8
+	// subagentPatience is how long a subagent waits for an answer.
+	subagentPatience = time.Minute
 )
 
 // prompt is a waiting step, and what is known about it.
@@ -22,6 +24,7 @@ type prompt struct {
 	// freshUntil is how long it may be answered without another read.
 	freshUntil            time.Time
 	confirmed, outOfReach bool
+	timesOutAt            time.Time // if it is a subagent's
 
 	compared, comparing bool // with the other copies
 	compareAt           time.Time
@@ -39,10 +42,13 @@ func (c *conversation) hint(k *serverCopy, steps []lsclient.Step) {
 		}
 		if !c.followed {
 			k.cursor.include(step.Index)
-		} else if k.hints = append(k.hints, step.Prompt); k.reading {
-			continue // The read under way may find it.
+			k.schedule.now()
+			continue
 		}
-		k.schedule.now()
+		k.hints = append(k.hints, step.Prompt)
+		if !k.reading { // The read under way may find it.
+			k.schedule.now()
+		}
 	}
 }
 
@@ -94,6 +100,7 @@ func (c *conversation) takePrompts(k *serverCopy, from int, reading lsclient.Rea
 		case waiting[key] || !covered || hidden || p.sending:
 		case p.source == k || !p.source.usable():
 			delete(c.prompts, key)
+			c.noteLapse(p, reading)
 		default:
 			p.compareAgain() // The copies disagree.
 		}
@@ -101,8 +108,36 @@ func (c *conversation) takePrompts(k *serverCopy, from int, reading lsclient.Rea
 	return found
 }
 
+// noteLapse is for a prompt that has left, and records it if its step shows that nobody answered.
+func (c *conversation) noteLapse(p *prompt, reading lsclient.Reading) {
+	at := slices.IndexFunc(reading.Steps, func(step lsclient.Step) bool { return step.Index == p.Index })
+	lapse := agent.Withdrawn
+	switch {
+	case !p.takenAt.IsZero(), at < 0 && p.Index < reading.End:
+		return
+	case at < 0: // A revert has taken the step away.
+	case reading.Steps[at].TimedOut:
+		lapse = agent.TimedOut
+	case !reading.Steps[at].Cut || reading.Steps[at].Answers > p.Answers:
+		return
+	}
+	if c.lapsed == nil {
+		c.lapsed = map[string]agent.Lapse{}
+	}
+	c.lapsed[p.Prompt.Key] = lapse
+}
+
+// timeoutOf returns when a subagent would give up on a step. One that has waited longer already is on a build that never does.
+func timeoutOf(step lsclient.Step) time.Time {
+	now := time.Now()
+	if at := earlier(step.AskedAt, now).Add(subagentPatience); at.After(now) {
+		return at
+	}
+	return time.Time{}
+}
+
 func (c *conversation) remember(k *serverCopy, step lsclient.Step) {
-	p := &prompt{Step: step, source: k}
+	p := &prompt{Step: step, source: k, timesOutAt: timeoutOf(step)}
 	if len(k.news) < maxNews && !slices.ContainsFunc(k.news, func(steps []lsclient.Step) bool { return !repeats(steps, step.Prompt) }) {
 		p.freshUntil = k.readAt.Add(freshFor)
 	}
@@ -117,8 +152,9 @@ func (t *Tracker) standingOf(c *conversation, p *prompt) agent.Standing {
 	if !p.source.usable() {
 		// While another copy is being read, that one may take the prompt over.
 		p.outOfReach = p.outOfReach || !slices.ContainsFunc(c.copies, awaitsRead)
-	} else if p.outOfReach = false; !p.confirmed {
-		p.confirmed = (p.compared || len(c.rivalsOf(p)) == 0) && t.hasCome(c, p.source.server.openedAt.Add(settleTime))
+	} else {
+		p.outOfReach = false
+		p.confirmed = p.confirmed || (p.compared || len(c.rivalsOf(p)) == 0) && t.hasCome(c, p.source.server.openedAt.Add(settleTime))
 	}
 	if p.outOfReach {
 		return agent.OutOfReach

@@ -80,7 +80,8 @@ func (t *Tracker) pollSteps(s *server) {
 		if k.touched {
 			gap = 0
 		}
-		if k.stream.isAlive() && (!k.touched || k.stream.frameAt.After(k.readAt)) {
+		onlyForTask := !k.summary.Running && !c.waitsOn(k)
+		if onlyForTask || k.stream.isAlive() && (!k.touched || k.stream.frameAt.After(k.readAt)) {
 			gap = max(gap, streamedPollInterval)
 		}
 		if k.unread || !k.failingSince.IsZero() || time.Since(k.readAt) >= gap {
@@ -121,7 +122,8 @@ func (t *Tracker) startRead(c *conversation, k *serverCopy) {
 
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		switch k.reading, k.endSweep = false, nil; {
+		k.reading, k.endSweep = false, nil
+		switch {
 		case !k.usable():
 			k.server.StopReading(c.id)
 		case err != nil && ctx.Err() != nil:
@@ -139,7 +141,8 @@ func (t *Tracker) startRead(c *conversation, k *serverCopy) {
 			k.unread = k.unread && (k.summary.Running || time.Since(k.failingSince) < lsclient.Patience)
 		default:
 			c.absorb(k, plan, reading, hinted)
-			if k.unread = k.hasMovedOnFrom(summary) || !k.summary.LastMessage.Equal(summary.LastMessage); k.unread {
+			k.unread = k.hasMovedOnFrom(summary) || !k.summary.LastMessage.Equal(summary.LastMessage)
+			if k.unread {
 				k.schedule.soon()
 			}
 		}
@@ -171,6 +174,10 @@ func (c *conversation) absorb(k *serverCopy, plan span, reading lsclient.Reading
 		}
 		c.steps.take(plan.from, reading, replaced, &c.messages)
 		c.messages.settle(&c.steps)
+		if !k.summary.Running && !k.searched && k.summary.Tasks > len(c.steps.underway) && plan.from > 0 {
+			k.searched = true
+			k.cursor.include(0)
+		}
 		if !k.summary.Running && k.summary.Tasks == 0 && plan.from <= reading.Unreadable {
 			c.steps.dropUnderway(reading.Unreadable)
 		}
@@ -201,7 +208,8 @@ func (c *conversation) isBlind(k *serverCopy) bool {
 }
 
 func (k *serverCopy) noteFailure(failure lsclient.Failure) {
-	if k.failure = failure; k.failingSince.IsZero() {
+	k.failure = failure
+	if k.failingSince.IsZero() {
 		k.failingSince = time.Now()
 	}
 }

@@ -1,9 +1,6 @@
 package track
 
-import (
-	"context"
-	"time"
-)
+import "time"
 
 // Reads that no prompt calls for are rationed, so that a busy stream cannot
 // become a storm: a short burst, and then one each readGap.
@@ -85,14 +82,4 @@ func later(a, b time.Time) time.Time {
 		return b
 	}
 	return a
-}
-
-// sleep waits for d, and reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -47,30 +47,36 @@ func (t *Tracker) Send(ctx context.Context, message agent.Message, gate agent.Ga
 	}
 	switch {
 	case err != nil:
-		return unreadError{err}
+		return fmt.Errorf("%w, as the conversation cannot be read again: %w", agent.ErrNotSent, err)
 	case recent.position(d.c.id) != d.position:
 		return agent.ErrChanged
 	case recent[lastModel] == nil:
 		return errNoModel
 	}
 	d.Like = recent[lastModel].Input
-	undo, err := t.commit(message, d, end)
+	sending, undo, err := t.commit(message, d, end)
 	if err != nil {
 		return err
 	}
 	asked := false
 	err = throughGate(gate, func(sent func()) error {
+		if t.isRecalled(d.c) {
+			return agent.ErrChanged
+		}
 		asked = true
 		return d.k.server.SendMessage(ctx, d.Outgoing, sent)
 	})
 	if err == nil || errors.Is(err, agent.ErrUnconfirmed) {
-		return t.confirm(ctx, d, end)
+		return t.confirm(ctx, sending)
 	}
 	t.locked(undo)
-	if asked && ctx.Err() == nil {
+	if !asked {
+		return err
+	}
+	if ctx.Err() == nil {
 		t.noteCall(messageSubject, "A message to "+d.k.server.String()+" failed: "+string(lsclient.FailureOf(err))+". Go on in Antigravity itself.")
 	}
-	return err
+	return fmt.Errorf("%w: %w", agent.ErrNotSent, err)
 }
 
 // draft takes the mutex.
@@ -132,7 +138,8 @@ func (d draft) readBack(ctx context.Context) (recent recentSteps, end int, err e
 		for _, step := range reading.Steps {
 			recent.note(step)
 		}
-		if end = reading.End; recent[lastModel] != nil {
+		end = reading.End
+		if recent[lastModel] != nil {
 			break
 		}
 	}
@@ -141,31 +148,39 @@ func (d draft) readBack(ctx context.Context) (recent recentSteps, end int, err e
 
 // commit makes sure that nothing has happened since the read, and keeps any other
 // message from this ending. It takes the mutex.
-func (t *Tracker) commit(message agent.Message, d draft, stepCount int) (undo func(), err error) {
+func (t *Tracker) commit(message agent.Message, d draft, stepCount int) (sending *delivery, undo func(), err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.isAt(d.c, message.Ending) || d.c.runner() != d.k {
-		return nil, agent.ErrChanged
+		return nil, nil, agent.ErrChanged
 	}
-	return d.c.messages.expect(d.Text, d.position, stepCount), nil
+	sending = &delivery{draft: d, from: stepCount, sentAt: time.Now()}
+	d.c.delivery = sending
+	forget := d.c.messages.expect(d.Text, d.position, stepCount)
+	return sending, func() {
+		forget()
+		sending.end()
+	}, nil
 }
 
 // confirm looks for the message among the steps, since the reply says nothing and may be lost.
-func (t *Tracker) confirm(ctx context.Context, d draft, from int) error {
+func (t *Tracker) confirm(ctx context.Context, d *delivery) error {
 	for deadline := time.Now().Add(effectTime); time.Now().Before(deadline); {
-		reading, _ := d.k.server.ReadOnce(ctx, d.summary, from) // A failed read is tried again.
-		if slices.ContainsFunc(reading.Steps, func(step lsclient.Step) bool {
-			return step.Input != nil && (step.Input.Tagged || step.Input.Says(d.Text))
-		}) {
+		if arrived, _ := d.look(ctx); arrived {
 			t.locked(func() {
-				d.k.hasRun, d.k.hasMoved, d.k.unread, d.c.lostAt, d.c.stopped = true, true, true, -1, false
+				d.k.hasRun, d.k.hasMoved, d.k.unread = true, true, true
+				d.c.lostAt = -1
+				if d.intercepted == nil {
+					d.c.stopped = false
+					d.end()
+				}
 				d.k.schedule.now()
 				t.proceed(d.c)
 			})
 			t.noteCall(messageSubject, "")
 			return nil
 		}
-		if !sleep(ctx, lookGap) {
+		if !lsclient.Sleep(ctx, lookGap) {
 			return agent.ErrUnconfirmed
 		}
 	}

@@ -2,6 +2,7 @@ package track_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -206,5 +207,75 @@ func TestAStopWithoutEffectIsATrouble(t *testing.T) {
 		w.check(len(w.troubles()) == 1 && w.troubles()[0].Minor, "the troubles are %+v", w.troubles())
 		s.SetFaults(sim.Faults{})
 		w.check(w.Stop(w.Context(), "a") == nil && len(w.troubles()) == 0, "the troubles are %+v", w.troubles())
+	})
+}
+
+func TestARefusedMessageWasSurelyNotSent(t *testing.T) {
+	for _, fault := range []sim.Fault{sim.Unavailable, sim.Overloaded, sim.Refuse} {
+		for _, noGRPC := range []bool{false, true} {
+			t.Run(fmt.Sprint(fault, noGRPC), func(t *testing.T) {
+				inWorld(t, func(w *world) {
+					faults := failing(sim.SendMessage, fault)
+					faults.NoGRPC = noGRPC
+					s := w.serve(faults, sim.Request("Go"))
+					message := w.fail(s)
+					err := w.Send(w.Context(), message, open)
+					w.check(errors.Is(err, agent.ErrNotSent) && !errors.Is(err, agent.ErrUnconfirmed), "it gave %v", err)
+					s.SetFaults(sim.Faults{NoGRPC: noGRPC})
+					err = w.Send(w.Context(), message, open)
+					w.check(err == nil && len(s.Messages(0, 0)) == 1, "the second try gave %v", err)
+				})
+			})
+		}
+	}
+}
+
+func TestAMessageToAServerThatIsGoneWasNotSent(t *testing.T) {
+	inWorld(t, func(w *world) {
+		s := w.serve(sim.Faults{}, sim.Request("Go"))
+		message := w.fail(s)
+		s.Kill()
+		err := w.Send(w.Context(), message, open)
+		w.check(errors.Is(err, agent.ErrNotSent), "it gave %v", err)
+	})
+}
+
+func TestStopAlsoEndsWhatASlowMessageStarts(t *testing.T) {
+	for _, delay := range []time.Duration{3 * time.Second, 30 * time.Second} {
+		t.Run(delay.String(), func(t *testing.T) {
+			inWorld(t, func(w *world) {
+				s := w.serve(sim.Faults{MessageDelay: delay}, sim.Request("Go"))
+				s.OnMessage(func(sim.Sent) { s.Append("a", command("make deploy")) })
+				w.locked(func() {
+					w.onUpdate = func(update agent.Update) {
+						for _, p := range update.Prompts {
+							go func() { _ = w.Answer(w.Context(), p, accept, open) }()
+						}
+					}
+				})
+				message := w.fail(s)
+				go func() { _ = w.Send(w.Context(), message, open) }()
+				w.wait(time.Second)
+				err := w.Stop(w.Context(), "a")
+				w.check(err == nil && s.State("a").Idle, "the stop gave %v", err)
+				w.wait(delay + soon)
+				w.check(len(s.Messages(0, 0)) == 1 && s.State("a").Idle, "it runs: %+v", s.State("a"))
+				w.expectAnswers(s)
+				w.check(w.ending().Outcome == agent.Stopped, "the ending is %+v", w.ending())
+			})
+		})
+	}
+}
+
+func TestThePersonCanStartAgainAfterStoppingALostMessage(t *testing.T) {
+	inWorld(t, func(w *world) {
+		s := w.serve(failing(sim.SendMessage, sim.Ignore), sim.Request("Go"))
+		w.expectError(w.Send(w.Context(), w.fail(s), open), "did not show up")
+		w.check(w.Stop(w.Context(), "a") == nil, "the stop failed")
+		s.Write("a", "Try the other way")
+		s.Append("a", command("make"))
+		w.wait(soon)
+		err := w.Answer(w.Context(), w.expectPrompts("make")[0], accept, open)
+		w.check(err == nil && !s.State("a").Idle, "the answer gave %v", err)
 	})
 }

@@ -172,7 +172,8 @@ func (t *Tracker) Quota(ctx context.Context, fresh bool) []agent.Quota {
 func (t *Tracker) noteCall(subject, failure string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if delete(t.failedCalls, subject); failure != "" {
+	delete(t.failedCalls, subject)
+	if failure != "" {
 		t.log.Warn("a call failed", "call", subject, "failure", failure)
 		t.failedCalls[subject] = agent.Trouble{Subject: subject, Text: failure, Minor: true}
 	}

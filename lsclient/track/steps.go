@@ -49,7 +49,8 @@ func (c *conversation) catchUp() {
 	l := &c.steps
 	l.since = time.Time{}
 	for _, k := range c.copies {
-		if l.earlierBelow = max(l.earlierBelow, k.summary.StepCount); k.summary.StepCount == 0 && k.summary.Running {
+		l.earlierBelow = max(l.earlierBelow, k.summary.StepCount)
+		if k.summary.StepCount == 0 && k.summary.Running {
 			l.earlierBelow = math.MaxInt // The count may be unset.
 		}
 		// A conversation that began after its server was found has missed nothing.
@@ -80,7 +81,8 @@ func (l *stepLog) take(from int, reading lsclient.Reading, replaced []int, messa
 		l.recent.note(step)
 		asked, pending := l.pending[step.Index]
 		step.Unasked = step.Unasked && !asked
-		if delete(l.underway, step.Index); step.Progress == lsclient.Underway {
+		delete(l.underway, step.Index)
+		if step.Progress == lsclient.Underway {
 			l.underway[step.Index] = step
 		}
 		switch {
@@ -91,6 +93,9 @@ func (l *stepLog) take(from int, reading lsclient.Reading, replaced []int, messa
 			delete(l.pending, step.Index)
 			step.Earlier = step.Index < l.earlierBelow && (l.since.IsZero() || !step.Created.After(l.since))
 			l.finished = append(l.finished, step.Step)
+			if step.FromPerson && !step.Earlier {
+				messages.noteStep(step.Created)
+			}
 			l.noteCommand(step)
 		}
 	}

@@ -31,10 +31,19 @@ type member struct {
 
 // Stop implements [agent.Source].
 func (t *Tracker) Stop(ctx context.Context, id string) error {
-	root, err := t.markStopped(id, true)
-	if err != nil {
-		return err
+	var root *conversation
+	t.locked(func() { root = t.conversations[id] })
+	if root == nil {
+		return errors.New("no server lists that conversation")
 	}
+	t.markStopped(root, true)
+	t.recall(ctx, root)
+	return t.stop(ctx, root)
+}
+
+// stop asks until nothing of a conversation runs. It takes the mutex.
+func (t *Tracker) stop(ctx context.Context, root *conversation) error {
+	t.markStopped(root, true)
 	limited, cancel := context.WithTimeout(ctx, stopTime+askGap)
 	defer cancel()
 	var askedAt time.Time
@@ -42,18 +51,19 @@ func (t *Tracker) Stop(ctx context.Context, id string) error {
 	for deadline := time.Now().Add(stopTime); time.Now().Before(deadline) && ctx.Err() == nil; {
 		busy, err := t.busyMembers(limited, root)
 		if len(busy) == 0 && err == nil {
-			if _, err = t.markStopped(id, true); !askedAt.IsZero() {
+			t.markStopped(root, true)
+			if !askedAt.IsZero() {
 				t.noteCall(stopSubject, "")
 			}
-			return err
+			return nil
 		}
 		if time.Since(askedAt) >= askGap {
 			askedAt, err = time.Now(), cmp.Or(t.askToStop(limited, root, busy), err)
 		}
 		failure = cmp.Or(failure, err)
-		sleep(limited, lookGap)
+		lsclient.Sleep(limited, lookGap)
 	}
-	_, _ = t.markStopped(id, false)
+	t.markStopped(root, false)
 	if ctx.Err() != nil {
 		return fmt.Errorf("it had not stopped yet; look in Antigravity: %w", ctx.Err())
 	}
@@ -66,16 +76,11 @@ func (t *Tracker) Stop(ctx context.Context, id string) error {
 }
 
 // markStopped takes the mutex.
-func (t *Tracker) markStopped(id string, stopped bool) (*conversation, error) {
+func (t *Tracker) markStopped(c *conversation, stopped bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	c := t.conversations[id]
-	if c == nil {
-		return nil, errors.New("no server lists that conversation")
-	}
 	c.stopped = stopped
 	t.changed(c)
-	return c, nil
 }
 
 // family returns the usable copies of a conversation and of all its subagents. It takes the mutex.

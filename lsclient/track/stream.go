@@ -45,7 +45,8 @@ func (t *Tracker) openStream(c *conversation, k *serverCopy) {
 }
 
 func (t *Tracker) takeFrame(c *conversation, k *serverCopy, steps []lsclient.Step) {
-	if k.stream.frames++; len(steps) == 0 {
+	k.stream.frames++
+	if len(steps) == 0 {
 		return
 	}
 	k.stream.frameAt = time.Now()

@@ -54,7 +54,8 @@ func seconds(n float64) time.Duration { return time.Duration(min(n, 1e6) * float
 func (c *cursor) noteSweeps(s span) {
 	for depth, start := range s.starts {
 		if last := &c.sweeps[depth]; s.from <= start {
-			if last.at = time.Now(); s.isSweep && s.from == start {
+			last.at = time.Now()
+			if s.isSweep && s.from == start {
 				last.took, last.halvings = time.Since(s.began), min(last.halvings+1, maxHalvings)
 			}
 		}

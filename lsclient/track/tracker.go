@@ -66,7 +66,11 @@ func New(machine lsclient.Machine, log *slog.Logger) *Tracker {
 
 // Identity names Antigravity.
 func (t *Tracker) Identity() agent.Identity {
-	return agent.Identity{Agent: agent.Antigravity, Can: agent.Abilities{Accept: true, Stop: true, Send: true, Quota: true}}
+	return agent.Identity{
+		Agent:         agent.Antigravity,
+		Can:           agent.Abilities{Accept: true, Stop: true, Send: true, Quota: true},
+		UnaskedAdvice: lsclient.UnaskedAdvice,
+	}
 }
 
 // Held does nothing, as Antigravity shows the prompt by itself.
@@ -113,7 +117,8 @@ func (t *Tracker) takeNews(overview agent.Overview) (_ agent.Overview, updates [
 	}
 	updates = make([]agent.Update, 0, len(t.dirty))
 	for _, c := range t.dirty {
-		if c.dirty = false; t.conversations[c.id] != c {
+		c.dirty = false
+		if t.conversations[c.id] != c {
 			continue
 		}
 		if update, isNews := t.updateOf(c); isNews {
@@ -146,7 +151,8 @@ func (t *Tracker) Follow(id string, follow bool) {
 	if c == nil || c.followed == follow {
 		return
 	}
-	if c.followed = follow; follow {
+	c.followed = follow
+	if follow {
 		c.catchUp()
 	}
 	t.readAgain(c)

@@ -19,15 +19,18 @@ const (
 
 // updateOf returns a conversation's update, and whether the observer should have it now.
 func (t *Tracker) updateOf(c *conversation) (agent.Update, bool) {
-	update := agent.Update{Conversation: t.viewOf(c), Finished: c.steps.finished, LateExits: c.steps.lateExits}
+	update := agent.Update{Conversation: t.viewOf(c), Finished: c.steps.finished, LateExits: c.steps.lateExits, Lapsed: c.lapsed}
 	view := update.Conversation
 	view.Window.Fits = nil
-	if len(update.Finished)+len(update.LateExits) == 0 && !c.reopened && reflect.DeepEqual(withoutOutput(view), withoutOutput(c.shown)) &&
+	if len(update.Finished)+len(update.LateExits)+len(update.Lapsed) == 0 && !c.reopened && reflect.DeepEqual(withoutOutput(view), withoutOutput(c.shown)) &&
 		(reflect.DeepEqual(view, c.shown) || !t.hasCome(c, c.shownAt.Add(outputGap))) {
 		return update, false
 	}
 	c.shown, c.shownAt, c.reopened = view, time.Now(), false
-	c.steps.finished, c.steps.lateExits = nil, nil
+	c.steps.finished, c.steps.lateExits, c.lapsed = nil, nil, nil
+	for i, step := range update.Finished {
+		update.Finished[i].Edits = t.absolute(c, view.Home, step.Edits)
+	}
 	return update, true
 }
 
@@ -42,11 +45,12 @@ func withoutOutput(view agent.Conversation) agent.Conversation {
 func (t *Tracker) viewOf(c *conversation) agent.Conversation {
 	view := agent.Conversation{
 		ID: c.id, ParentID: c.parentID, Title: c.title, Folders: c.folders, Window: windowOf(c.windows),
-		Home: c.shown.Home, Server: c.shown.Server, Listed: len(c.copies) > 0, Changed: c.changedAt,
+		Home: c.shown.Home, Temp: c.shown.Temp, Server: c.shown.Server, Listed: len(c.copies) > 0, Changed: c.changedAt,
 		LastMessage: c.messages.last, Request: c.messages.request(&c.steps), Ending: t.endingOf(c),
 	}
 	if lead := c.lead(); lead != nil {
 		view.Home, view.Server = lead.server.window.Home, lead.server.String()
+		view.Temp = c.scratchFolders(lead.server)
 		view.Running = lead.summary.Running || t.isAboutToGoOn(c, lead)
 		view.HasSubagents, view.HasTasks = lead.summary.HasSubagents, lead.summary.Tasks > 0
 	}
@@ -57,11 +61,15 @@ func (t *Tracker) viewOf(c *conversation) agent.Conversation {
 	for _, p := range c.prompts {
 		shown := *p.Prompt
 		shown.Standing = t.standingOf(c, p)
+		if c.parentID != "" {
+			shown.Deadline = p.timesOutAt
+		}
 		view.Prompts = append(view.Prompts, shown)
 	}
 	slices.SortFunc(view.Prompts, func(a, b agent.Prompt) int { return cmp.Or(a.Index-b.Index, cmp.Compare(a.Key, b.Key)) })
 	if c.lostAt < 0 {
 		for _, step := range c.steps.underway {
+			step.Edits = t.absolute(c, view.Home, step.Edits)
 			view.Underway = append(view.Underway, step.Step)
 			view.HasTasks = view.HasTasks || step.Background && view.Listed
 		}
@@ -73,7 +81,8 @@ func (t *Tracker) viewOf(c *conversation) agent.Conversation {
 func windowOf(servers []*server) (window agent.Window) {
 	var unnamed []lsclient.Process
 	for _, s := range servers {
-		if window.Folders = append(window.Folders, s.window.Folders...); len(s.window.Folders) == 0 {
+		window.Folders = append(window.Folders, s.window.Folders...)
+		if len(s.window.Folders) == 0 {
 			unnamed = append(unnamed, s.Process)
 		}
 	}
