@@ -86,7 +86,7 @@ func TestWhatIsNotAWaitingCommandIsNeverAnswered(t *testing.T) {
 			sim.Permission("read_url", "https://example.com"), sim.Permission("teleport", "ls"))
 		w.wait(long)
 		w.expectAnswers(s)
-		w.expectPending(policy.RuleEmptyCommand, policy.RuleIDEOnly, policy.RuleIDEOnly, policy.RuleIDEOnly, policy.RuleIDEOnly, policy.RuleNotACommand)
+		w.expectPending(policy.RuleEmptyCommand, policy.RuleIDEOnly, policy.RuleIDEOnly, policy.RuleIDEOnly, policy.RuleNotACommand, policy.RuleNotACommand)
 		w.check(len(w.interruptions()) == 6, "want one signal each, got %+v", w.interruptions())
 	})
 }
