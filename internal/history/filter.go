@@ -65,12 +65,16 @@ var plainWord = regexp.MustCompile(`[a-z0-9_-]+`)
 
 // sieve returns a quick test that fails for most lines which cannot match, and so spares decoding them.
 func (f Filter) sieve() func(line []byte) bool {
-	outcome := f.Outcome
-	if outcome == Dead {
-		outcome = Finished
+	outcome := string(f.Outcome)
+	switch f.Outcome {
+	case Dead:
+		outcome = string(Finished)
+	case CommandFailed:
+		outcome = "exit_code"
+	default:
 	}
 	var needed [][]byte
-	for _, spellings := range append(newTextSearch(f.Text, f.home()), []string{fold(string(outcome))}) {
+	for _, spellings := range append(newTextSearch(f.Text, f.home()), []string{fold(outcome)}) {
 		for _, word := range plainWord.FindAllString(spellings[0], -1) {
 			if strings.Contains(spellings[len(spellings)-1], word) {
 				needed = append(needed, []byte(word))
@@ -87,7 +91,16 @@ func (f Filter) sieve() func(line []byte) bool {
 }
 
 func (f Filter) hasOutcome(r *Record) bool {
-	return f.Outcome == "" || r.Outcome == f.Outcome || f.Outcome == Dead && r.IsDead()
+	switch f.Outcome {
+	case "":
+		return true
+	case Dead:
+		return r.IsDead()
+	case CommandFailed:
+		return r.IsFailedCommand()
+	default:
+		return r.Outcome == f.Outcome
+	}
 }
 
 // IsWorkspace reports whether wanted, a path or a name as in Filter, stands for workspace.

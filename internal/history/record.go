@@ -37,11 +37,13 @@ const (
 
 	// Dead is for a Filter and is never stored. It selects the runs that finished on an error.
 	Dead Outcome = "dead"
+	// CommandFailed is for a Filter too. It selects the commands whose exit code is not zero.
+	CommandFailed Outcome = "command-failed"
 )
 
 // Outcomes lists the outcomes that a Filter may ask for.
 func Outcomes() []Outcome {
-	return []Outcome{Accepted, Held, Rejected, Failed, Unconfirmed, AnsweredElsewhere, Finished, Ran, Sent, Stalled, Undone, Dead}
+	return []Outcome{Accepted, Held, Rejected, Failed, Unconfirmed, AnsweredElsewhere, Finished, Ran, Sent, Stalled, Undone, Dead, CommandFailed}
 }
 
 // The kinds of record. Prompts other than commands and plans have kinds of their own.
@@ -95,6 +97,9 @@ const StoppedByUser = "you stopped it"
 
 // IsDead reports whether r is the end of a run that died.
 func (r Record) IsDead() bool { return r.Outcome == Finished && r.Error != "" }
+
+// IsFailedCommand reports whether r is a command that ran and failed.
+func (r Record) IsFailedCommand() bool { return r.ExitCode != nil && *r.ExitCode != 0 }
 
 // Run sums up a finished conversation.
 type Run struct {
