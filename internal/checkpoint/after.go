@@ -141,6 +141,7 @@ func (p *pending) close(ctx context.Context, saver *saver, fresh []root) error {
 		if err := saver.append(closed); err != nil {
 			return err
 		}
+		saver.recorded(closed, tree.NewReader(saver.objects))
 		p.record.Store(closed)
 		p.session.store.takeOpen(p.id)
 	}

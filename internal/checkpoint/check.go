@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"time"
 
 	"yesman/internal/checkpoint/objects"
 	"yesman/internal/checkpoint/tree"
@@ -15,8 +17,10 @@ type Health struct {
 	Size                    int64
 	// Damaged are the ids of the checkpoints that cannot be restored whole.
 	Damaged []string
-	// UnreadableLines counts records that were cut short or overwritten.
+	// UnreadableLines counts the records that were overwritten. While there is one, its workspace is not pruned.
 	UnreadableLines int
+	// Problems say in whole sentences that the store cannot be written, or that a workspace's disk is nearly full.
+	Problems []string
 }
 
 // Check reads every object that a checkpoint needs, and compares it with its hash.
@@ -30,6 +34,13 @@ func (s *Store) Check(ctx context.Context) (health Health, err error) {
 		return health, err
 	}
 	health.Workspaces = len(archives)
+	if exists(s.dir) {
+		health.Problems = append(health.Problems, s.storeProblem())
+	}
+	for _, a := range archives {
+		health.Problems = append(health.Problems, s.workspaceDiskProblem(a.workspace()))
+	}
+	health.Problems = slices.DeleteFunc(health.Problems, func(text string) bool { return text == "" })
 	for _, a := range archives {
 		err = errors.Join(err, a.check(ctx, &health))
 	}
@@ -37,11 +48,12 @@ func (s *Store) Check(ctx context.Context) (health Health, err error) {
 }
 
 func (a archive) check(ctx context.Context, health *Health) error {
-	records, unreadable, err := a.records("")
-	health.Checkpoints, health.UnreadableLines = health.Checkpoints+len(records), health.UnreadableLines+unreadable
-	if err != nil {
+	records, unreadable, err := a.soundRecords()
+	if err != nil && !isDamage(err) {
 		return err
 	}
+	health.Checkpoints += countSteps(records)
+	health.UnreadableLines += unreadable
 	unlock, err := a.store.lock(ctx, a.key, shared)
 	if err != nil {
 		return err
@@ -58,16 +70,89 @@ func (a archive) check(ctx context.Context, health *Health) error {
 	c := checker{store, map[objects.Hash]error{}}
 	for _, r := range records {
 		var err error
-		for _, saved := range append(r.Before, r.After...) {
+		for _, saved := range slices.Concat(r.Before, r.After) {
 			err = errors.Join(err, c.check(ctx, saved.top()))
 		}
-		if errors.Is(err, objects.ErrDamaged) {
-			health.Damaged = append(health.Damaged, r.ID)
-		} else if err != nil {
+		if err != nil && !isDamage(err) {
 			return err
+		}
+		if err != nil && !slices.Contains(health.Damaged, r.stepID()) {
+			health.Damaged = append(health.Damaged, r.stepID())
 		}
 	}
 	return nil
+}
+
+// countSteps counts the checkpoints that are listed by default.
+func countSteps(records []*record) (count int) {
+	for _, r := range records {
+		if r.stepID() == r.ID && r.Kind != KindOther {
+			count++
+		}
+	}
+	return count
+}
+
+// Repair gives up the records and the copies that are damaged, so that pruning can go on. All that can be
+// read stays. It returns the workspaces that had damage.
+func (s *Store) Repair(ctx context.Context) (workspaces []string, err error) {
+	archives, err := s.archives()
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range archives {
+		repaired, failed := a.repair(ctx)
+		if repaired {
+			workspaces = append(workspaces, nameOf(a.workspace()))
+		}
+		err = errors.Join(err, failed)
+	}
+	return workspaces, err
+}
+
+func (a archive) repair(ctx context.Context) (repaired bool, err error) {
+	unlock, err := a.lockAlone(ctx, time.Minute)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	records, unreadable, err := a.soundRecords()
+	if err != nil && !isDamage(err) {
+		return false, err
+	}
+	store, err := a.loadedObjects()
+	if err != nil {
+		return false, err
+	}
+	defer store.Close()
+	marker, err := markAll(store, records, a.head())
+	if err != nil {
+		return false, err
+	}
+	notes, damaged := a.upkeep(), slices.Concat(marker.Damaged, store.Rotten())
+	if unreadable == 0 && notes.accepts(damaged) {
+		return false, nil
+	}
+	notes.GivenUp = damaged
+	notes.Repaired = time.Now()
+	if unreadable == 0 {
+		return true, a.setUpkeep(notes)
+	}
+	records = slices.DeleteFunc(records, (*record).lacksTree)
+	// The damaged line may have been any run's.
+	notes.PrunedUntil = notes.Repaired
+	for _, r := range records {
+		r.Thinned = r.Run != ""
+	}
+	if err := a.setUpkeep(notes); err != nil {
+		return false, err
+	}
+	if err := a.setRecords(records); err != nil {
+		return false, err
+	}
+	return true, a.loseCopies("its checkpoint was damaged", func(e *lossEntry, _ lostFile) bool {
+		return !slices.ContainsFunc(records, func(r *record) bool { return r.stepID() == e.ID })
+	})
 }
 
 // checker reads each file and folder once, however many checkpoints share it.

@@ -25,6 +25,7 @@ type Store struct {
 	freeSpace     func(path string) (int64, error)
 	usage         usage
 	working       jobs
+	keeper        keeper
 	log           *slog.Logger
 	tell          func(News)
 	ids           sync.Map

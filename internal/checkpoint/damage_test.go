@@ -139,6 +139,7 @@ func TestAStoreOfALaterFormatIsLeftAlone(t *testing.T) {
 	if cover := w.before("a"); cover.ID != "" || len(cover.AtRisk) != 1 || !strings.Contains(cover.Uncovered, "newer YesMan") {
 		t.Errorf("got %+v", cover)
 	}
+	w.store.SetLimits(Limits{})
 	if err := w.store.Prune(t.Context()); err == nil {
 		t.Error("it was pruned")
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"yesman/internal/checkpoint/objects"
 	"yesman/internal/checkpoint/tree"
 	"yesman/internal/history"
 	"yesman/internal/platform/files"
@@ -21,99 +22,89 @@ const (
 	headID = "head"
 	// pruneWait is how long pruning waits for those who save or read in an archive.
 	pruneWait = 2 * time.Second
-	// mergeAt is the number of small packs that are worth merging.
-	mergeAt = 32
 )
 
-// Prune deletes the checkpoints that are past their time, in every workspace.
-func (s *Store) Prune(ctx context.Context) error {
-	archives, err := s.archives()
-	if err != nil {
-		return err
-	}
-	oldest := time.Now().Add(-newestLimits(archives).Keep)
-	for _, a := range archives {
-		err = errors.Join(err, a.expire(ctx, oldest))
-	}
-	return err
-}
-
-// newestLimits returns those of the latest save in any workspace, since undo.keep holds for the whole store.
-func newestLimits(archives []archive) Limits {
-	newest := head{Limits: Limits{}.withDefaults()}
-	for _, a := range archives {
-		if h := a.head(); h.LimitsRead.After(newest.LimitsRead) {
-			newest = h
-		}
-	}
-	return newest.Limits
-}
-
-func (a archive) expire(ctx context.Context, oldest time.Time) error {
-	records, _, err := a.records("")
-	if err != nil {
-		return err
-	}
-	h := a.head()
-	drop := map[string]bool{}
-	for _, r := range records {
-		if r.Time.Before(oldest) && !a.isOwned(r) {
-			drop[r.ID] = true
-		}
-	}
-	if len(h.Roots) > 0 && !slices.ContainsFunc(h.Roots, func(r root) bool { return r.Looked.After(oldest) }) && !a.isInUse() {
-		drop[headID] = true
-	}
-	if len(drop) == 0 && len(records)+len(h.Roots) > 0 && a.objects().SmallPacks(h.Limits.packSize()) < mergeAt {
-		return nil
-	}
-	return a.prune(ctx, drop)
-}
+func isDamage(err error) bool { return errors.Is(err, objects.ErrDamaged) }
 
 func (a archive) lockAlone(ctx context.Context, wait time.Duration) (unlock func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	return a.store.lock(ctx, a.key, exclusive)
+	unlock, err = a.store.lock(ctx, a.key, exclusive)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("the checkpoints of %s are in use: %w", nameOf(a.workspace()), err)
+	}
+	return unlock, err
 }
 
-// prune drops checkpoints, and then deletes the objects that none of the others needs.
-func (a archive) prune(ctx context.Context, drop map[string]bool) error {
+// prune drops steps to make room.
+func (a archive) prune(ctx context.Context, steps map[string]bool) error {
+	return a.drop(ctx, steps, "the copy was dropped to stay within undo.max_size")
+}
+
+// drop drops steps, and then deletes the objects that nothing else needs. It does nothing while a
+// record or a listing is damaged, since what that names is not known. why is told if a lost file's copy goes.
+func (a archive) drop(ctx context.Context, drop map[string]bool, why string) (err error) {
 	unlock, err := a.lockAlone(ctx, pruneWait)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	defer a.store.usage.forget()
-	records, _, err := a.records("")
+	defer func() { a.notePruning(err) }()
+	records, _, err := a.soundRecords()
 	if err != nil {
 		return err
 	}
-	records, h := without(records, drop), a.head()
-	if drop[headID] {
+	notes, h := a.upkeep(), a.head()
+	kept := without(records, drop, &notes)
+	if drop[headID] && !a.isInUse() {
 		h.Roots = nil
 	}
-	if len(records)+len(h.Roots) == 0 {
-		return a.remove()
+	tell := func() {
+		a.store.logFailure("noting that copies went", a.loseCopies(why, func(e *lossEntry, _ lostFile) bool { return drop[e.ID] }))
 	}
-	if len(drop) > 0 {
-		if err := errors.Join(a.setRecords(records), a.setHead(h)); err != nil {
-			return err
-		}
+	if len(kept)+len(h.Roots) == 0 {
+		tell()
+		return a.remove()
 	}
 	store, err := a.loadedObjects()
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	store.PackSize = h.Limits.packSize()
-	marker := tree.NewMarker(store)
-	for _, r := range append(records, &record{Before: h.Roots}) {
-		if err := r.mark(marker); err != nil {
+	marker, err := markAll(store, kept, h)
+	if err != nil {
+		return err
+	}
+	if !notes.accepts(marker.Damaged) {
+		return fmt.Errorf("a listing cannot be read: %w", objects.ErrDamaged)
+	}
+	if len(drop) > 0 {
+		// The gap is noted before it is made.
+		if err := a.setUpkeep(notes); err != nil {
+			return err
+		}
+		if err := a.setRecords(kept); err != nil {
+			return err
+		}
+		tell()
+		if err := a.setHead(h); err != nil {
 			return err
 		}
 	}
 	a.removeLeftovers()
+	store.PackSize = h.Limits.packSize()
 	return store.Sweep(ctx, marker.Live)
+}
+
+func markAll(store *objects.Store, records []*record, h head) (*tree.Marker, error) {
+	marker := tree.NewMarker(store)
+	for _, r := range slices.Concat(records, []*record{{Before: h.Roots}}) {
+		if err := r.mark(marker); err != nil {
+			return nil, err
+		}
+	}
+	return marker, nil
 }
 
 func (r *record) mark(marker *tree.Marker) (err error) {
@@ -123,17 +114,21 @@ func (r *record) mark(marker *tree.Marker) (err error) {
 	return err
 }
 
-// without also notes in the remaining checkpoints of a run that it can no longer be undone whole.
-func without(records []*record, drop map[string]bool) []*record {
+// without notes each gap that it makes, in the rest of its run and for the whole line, so that no undo takes a part for the whole.
+func without(records []*record, drop map[string]bool, notes *upkeep) (kept []*record) {
 	thinned := map[string]bool{}
-	records = slices.DeleteFunc(records, func(r *record) bool {
-		thinned[r.Run] = thinned[r.Run] || drop[r.ID] && !r.IsEmpty()
-		return drop[r.ID]
-	})
 	for _, r := range records {
+		if !drop[r.stepID()] {
+			kept = append(kept, r)
+		} else if !r.IsEmpty() && r.Kind != KindOther && r.Undoes == "" {
+			thinned[r.Run] = true
+			notes.PrunedUntil = slices.MaxFunc([]time.Time{notes.PrunedUntil, r.Time}, time.Time.Compare)
+		}
+	}
+	for _, r := range kept {
 		r.Thinned = r.Thinned || r.Run != "" && thinned[r.Run]
 	}
-	return records
+	return kept
 }
 
 func (a archive) setRecords(records []*record) error {
@@ -146,9 +141,9 @@ func (a archive) setRecords(records []*record) error {
 
 // removeLeftovers deletes the temporary files and the locks of processes that were killed.
 func (a archive) removeLeftovers() {
-	files, _ := os.ReadDir(a.dir)
-	for _, file := range files {
-		if name := file.Name(); !file.IsDir() && name != recordsFile && name != headFile {
+	names, _ := os.ReadDir(a.dir)
+	for _, file := range names {
+		if name := file.Name(); !file.IsDir() && name != recordsFile && name != headFile && name != upkeepFile {
 			_ = os.Remove(filepath.Join(a.dir, name))
 		}
 	}
@@ -172,25 +167,17 @@ func (a archive) remove() error {
 	return nil
 }
 
-// Forget deletes all copies of one workspace, named as in Filter. It returns its path, and how many checkpoints it had.
+// Forget deletes all copies of one workspace, named as in Filter, and its losses. It returns its path, and how many checkpoints it had.
 func (s *Store) Forget(ctx context.Context, workspace string) (path string, count int, err error) {
 	archives, err := s.archives()
 	if err != nil {
 		return "", 0, err
 	}
+	archives = slices.DeleteFunc(archives, func(a archive) bool { return !history.IsWorkspace(a.workspace(), workspace) })
 	var paths []string
-	archives = slices.DeleteFunc(archives, func(a archive) bool {
-		path = a.head().Workspace
-		records, _, _ := a.records("")
-		if len(records) > 0 {
-			path = records[0].Workspace
-		}
-		if !history.IsWorkspace(path, workspace) {
-			return true
-		}
-		paths, count = append(paths, path), len(records)
-		return false
-	})
+	for _, a := range archives {
+		paths = append(paths, a.workspace())
+	}
 	switch len(archives) {
 	case 0:
 		return "", 0, fmt.Errorf("no workspace %q has checkpoints", workspace)
@@ -198,11 +185,18 @@ func (s *Store) Forget(ctx context.Context, workspace string) (path string, coun
 	default:
 		return "", 0, fmt.Errorf("%q names several workspaces; give one of %s", workspace, strings.Join(paths, ", "))
 	}
-	unlock, err := archives[0].lockAlone(ctx, time.Minute)
+	a := archives[0]
+	unlock, err := a.lockAlone(ctx, time.Minute)
 	if err != nil {
-		return "", 0, fmt.Errorf("its checkpoints are in use: %w", err)
+		return "", 0, err
 	}
 	defer unlock()
 	defer s.usage.forget()
-	return paths[0], count, archives[0].remove()
+	records, _, _ := a.records("") // They go even if they cannot be counted.
+	if err := a.remove(); err != nil {
+		return "", 0, err
+	}
+	return paths[0], countSteps(records), s.withLedger(func(l *ledger) error {
+		return l.remove(func(e *lossEntry) bool { return e.Archive == a.key })
+	})
 }

@@ -87,7 +87,7 @@ func TestAFullDiskStopsSavingButNotUndoing(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "a", "b": "b"})
 	id := w.command(func() { w.remove("a") }).ID
 	w.restart()
-	w.store.freeSpace = func(string) (int64, error) { return keepFree / 2, nil }
+	w.store.freeSpace = func(string) (int64, error) { return leastFree / 2, nil }
 	w.write(map[string]string{"b": "new work"})
 	if cover := w.before("b"); cover.Unavailable == "" || len(cover.AtRisk) != 1 {
 		t.Errorf("got %+v", cover)
@@ -113,6 +113,8 @@ func TestCopiesAreGoneAfterTheirTime(t *testing.T) {
 		}
 		w.must(errors.Join(err, a.setRecords(records), w.store.Prune(t.Context())))
 	}
+	w.store.SetLimits(Limits{Keep: 6 * 24 * time.Hour})
+	w.settle()
 	age("")
 	same(t, "within its time", []bool{w.has(old), w.storeHolds(secret)}, []bool{true, true})
 	age(old)
@@ -123,6 +125,7 @@ func TestCopiesAreGoneAfterTheirTime(t *testing.T) {
 	w.touch("inner/a")
 	w.age()
 	w.scope.Workspace, w.scope.Limits.Keep = w.path("inner"), time.Nanosecond
+	w.store.SetLimits(w.scope.Limits)
 	w.command(func() {})
 	w.restart()
 	if exists(w.store.archive(w.dir).dir) {

@@ -54,7 +54,7 @@ func (s *saver) locked(ctx context.Context, work func() error) error {
 	}
 	// The sync runs in the background, so that no prompt waits for it. If it fails, the next refresh checks the objects by hash.
 	defer s.store.working.start(func() {
-		_ = s.sync()
+		s.store.logFailure("syncing a checkpoint", s.sync())
 		unlock()
 	})
 	if err := s.store.gate.Do(func() error { return os.MkdirAll(s.dir, 0o700) }); err != nil {
@@ -97,7 +97,7 @@ func (s *saver) makingRoom(ctx context.Context, work func() error) error {
 		if !errors.Is(err, errNoRoom) {
 			return err
 		}
-		if try == tries || !s.store.makeRoom(ctx, s.limits, s.wanted) {
+		if try == tries || !s.store.makeRoom(ctx, s.limits, ordinary, s.wanted) {
 			_ = s.prune(ctx, nil) // What was written in vain must not fill the store.
 			return err
 		}

@@ -199,8 +199,8 @@ func (s *session) end() {
 	s.mu.Unlock()
 	if disown != nil {
 		disown()
-		_ = s.store.Prune(ctx) // The next run's end tries again.
-		runtime.GC()           // Pooled buffers outlive one collection.
+		s.tidy()
+		runtime.GC() // Pooled buffers outlive one collection.
 		debug.FreeOSMemory()
 	}
 }
@@ -216,5 +216,6 @@ func (s *Store) Close(ctx context.Context) error {
 	for _, workspace := range workspaces {
 		s.Release(workspace)
 	}
+	s.keeper.stop()
 	return s.working.wait(ctx)
 }

@@ -38,6 +38,7 @@ func (s *Store) Refresh() (reloaded bool, err error) {
 	s.closeReaders()
 	s.packs, s.writer, s.failed, s.sizes = nil, nil, nil, nil
 	s.index, s.suspect = map[Hash]location{}, map[Hash]location{}
+	s.rotten = map[Hash]bool{}
 	for _, file := range slices.Sorted(maps.Keys(sizes)) {
 		if name, isPack := strings.CutSuffix(file, packExtension); isPack {
 			s.packs = append(s.packs, name)
@@ -84,7 +85,8 @@ func (s *Store) loadIndex(pack uint32, packSize int64) error {
 			continue
 		}
 		sound := !damaged[line.hash]
-		if sound && int64(line.at.offset)+int64(line.at.length) > min(synced, packSize) {
+		end := int64(line.at.offset) + int64(line.at.length)
+		if sound && end > min(synced, packSize) {
 			_, err := s.read(line.hash, line.at)
 			if err != nil && !errors.Is(err, ErrDamaged) {
 				return err
@@ -93,8 +95,11 @@ func (s *Store) loadIndex(pack uint32, packSize int64) error {
 		}
 		if sound {
 			s.index[line.hash] = line.at
-		} else {
-			s.suspect[line.hash] = line.at
+			continue
+		}
+		s.suspect[line.hash] = line.at
+		if end <= synced {
+			s.rotten[line.hash] = true
 		}
 	}
 	return nil

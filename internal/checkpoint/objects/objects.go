@@ -62,6 +62,7 @@ type Store struct {
 	packs   []string // names, without an extension
 	index   map[Hash]location
 	suspect map[Hash]location // found damaged once, and so never built upon
+	rotten  map[Hash]bool     // the suspects that a power cut does not explain
 	sizes   map[string]int64  // of the folder's files, as this Store last knew them
 	readers map[uint32]*os.File
 	writer  *packWriter
@@ -111,6 +112,7 @@ func (s *Store) Get(hash Hash) ([]byte, error) {
 	if trusted && errors.Is(err, ErrDamaged) {
 		delete(s.index, hash)
 		s.suspect[hash] = at
+		s.rotten[hash] = true
 		_ = s.gate.Append(s.path(at.pack, indexExtension), fmt.Appendf(nil, "\n%x %s\n", hash, damagedMark))
 	}
 	return content, err

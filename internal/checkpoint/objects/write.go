@@ -73,7 +73,8 @@ func (s *Store) add(hash Hash, frame []byte, again bool) (full *packWriter, err 
 	s.index[hash] = location{w.pack, uint32(w.size), uint32(len(frame))}
 	w.lines = fmt.Appendf(w.lines, "%x %d %d\n", hash[:], w.size, len(frame))
 	w.frames = append(w.frames, frame...)
-	if w.size += int64(len(frame)); len(w.frames) >= flushSize {
+	w.size += int64(len(frame))
+	if len(w.frames) >= flushSize {
 		err = s.flush()
 	}
 	return full, err

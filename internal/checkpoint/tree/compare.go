@@ -56,6 +56,8 @@ func (r *Reader) Walk(path string, folder Meta, visit func(path string, entry Me
 type Marker struct {
 	Live map[objects.Hash]bool
 	Size int64 // what the live objects take in the store
+	// Damaged are the listings and the lists of pieces that could not be read. What they name is not marked.
+	Damaged []objects.Hash
 
 	reader *Reader
 	// entered is apart from Live because a file may hold the same bytes as a listing.
@@ -72,7 +74,7 @@ func NewMarker(store *objects.Store) *Marker {
 	return &Marker{Live: map[objects.Hash]bool{}, reader: NewReader(store), entered: map[entered]bool{}}
 }
 
-// Mark adds the objects of a tree. It goes on past damage, which hides only what cannot be reached anyway.
+// Mark adds the objects of a tree. It notes damage, and goes on.
 func (m *Marker) Mark(entry Meta) error {
 	if entry.Hash.IsZero() {
 		return nil
@@ -90,7 +92,9 @@ func (m *Marker) Mark(entry Meta) error {
 	} else {
 		err = m.reader.eachPiece(entry, m.add)
 	}
-	if err != nil && !errors.Is(err, objects.ErrDamaged) {
+	if errors.Is(err, objects.ErrDamaged) {
+		m.Damaged = append(m.Damaged, entry.Hash)
+	} else if err != nil {
 		return err
 	}
 	for _, child := range children {
