@@ -5,11 +5,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"yesman/internal/platform/com"
 )
 
 var assocQueryString = windows.NewLazySystemDLL("shlwapi.dll").NewProc("AssocQueryStringW")
@@ -75,16 +76,5 @@ func shellOpen(target string) error {
 		return err
 	}
 	// The shell may hand the work to an extension.
-	return WithCOM(func() error { return windows.ShellExecute(0, nil, file, nil, nil, windows.SW_SHOWNORMAL) })
-}
-
-// WithCOM calls use on a thread that has COM set up as the shell wants it.
-func WithCOM(use func() error) error {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	err := windows.CoInitializeEx(0, windows.COINIT_APARTMENTTHREADED|windows.COINIT_DISABLE_OLE1DDE)
-	if err == nil || errors.Is(err, syscall.Errno(windows.S_FALSE)) {
-		defer windows.CoUninitialize()
-	}
-	return use()
+	return com.InApartment(func() error { return windows.ShellExecute(0, nil, file, nil, nil, windows.SW_SHOWNORMAL) })
 }

@@ -1,32 +1,22 @@
 package install
 
 import (
-	"fmt"
 	"os"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 
-	"yesman/internal/platform/desktop"
+	"yesman/internal/platform/com"
 )
 
 var (
-	coCreateInstance = windows.NewLazySystemDLL("ole32.dll").NewProc("CoCreateInstance")
-
-	shellLinkClass       = oleGUID(0x00021401)
-	shellLinkInterface   = oleGUID(0x000214f9) // IShellLinkW
-	persistFileInterface = oleGUID(0x0000010b) // IPersistFile
+	shellLinkClass       = com.GUID("{00021401-0000-0000-C000-000000000046}")
+	shellLinkInterface   = com.GUID("{000214F9-0000-0000-C000-000000000046}") // IShellLinkW
+	persistFileInterface = com.GUID("{0000010B-0000-0000-C000-000000000046}") // IPersistFile
 )
-
-func oleGUID(number uint32) *windows.GUID {
-	return &windows.GUID{Data1: number, Data4: [8]byte{0: 0xc0, 7: 0x46}}
-}
 
 // The places of methods in their interface's table.
 const (
-	queryInterface      = 0  // IUnknown
-	release             = 2  // IUnknown
 	setDescription      = 7  // IShellLinkW
 	setWorkingDirectory = 9  // IShellLinkW
 	setIconLocation     = 17 // IShellLinkW
@@ -38,52 +28,21 @@ const (
 // paths outside the system's code page.
 func writeShortcut(path, target, icon string) error {
 	home, _ := os.UserHomeDir() // With none, Windows chooses.
-	return desktop.WithCOM(func() error {
-		var link, file *comObject
-		result, _, _ := coCreateInstance.Call(uintptr(unsafe.Pointer(shellLinkClass)), 0, windows.CLSCTX_INPROC_SERVER,
-			uintptr(unsafe.Pointer(shellLinkInterface)), uintptr(unsafe.Pointer(&link)))
-		if err := comError(result); err != nil {
-			return err
-		}
-		defer link.release()
-		for method, text := range map[int]string{
-			setPath: target, setIconLocation: icon, setDescription: "Accept the commands that Antigravity's agent proposes",
-			setWorkingDirectory: home, // rather than the program's own, which could then not be deleted
-		} {
-			if err := link.callWithText(method, text); err != nil {
-				return err
-			}
-		}
-		result, _, _ = syscall.SyscallN(link.methods[queryInterface], uintptr(unsafe.Pointer(link)),
-			uintptr(unsafe.Pointer(persistFileInterface)), uintptr(unsafe.Pointer(&file)))
-		if err := comError(result); err != nil {
-			return err
-		}
-		defer file.release()
-		return file.callWithText(save, path)
+	return com.InApartment(func() error {
+		return com.WithScope(func(s *com.Scope) {
+			link := s.Instance(shellLinkClass, shellLinkInterface, windows.CLSCTX_INPROC_SERVER)
+			callWithText(s, link, setPath, target)
+			callWithText(s, link, setIconLocation, icon)
+			callWithText(s, link, setDescription, "Let a coding agent work overnight, guarded and with undo")
+			// The program's own folder could not be deleted while it is the working directory.
+			callWithText(s, link, setWorkingDirectory, home)
+			callWithText(s, s.As(link, persistFileInterface), save, path)
+		})
 	})
 }
 
-type comObject struct{ methods *[setPath + 1]uintptr }
-
 // callWithText also passes a zero: the icon's index for SetIconLocation, and
 // "do not remember the name" for Save. The other methods do not look at it.
-func (o *comObject) callWithText(method int, text string) error {
-	wide, err := windows.UTF16PtrFromString(text)
-	if err != nil {
-		return err
-	}
-	result, _, _ := syscall.SyscallN(o.methods[method], uintptr(unsafe.Pointer(o)), uintptr(unsafe.Pointer(wide)), 0)
-	return comError(result)
-}
-
-func (o *comObject) release() {
-	_, _, _ = syscall.SyscallN(o.methods[release], uintptr(unsafe.Pointer(o)))
-}
-
-func comError(result uintptr) error {
-	if int32(result) < 0 {
-		return fmt.Errorf("%w (0x%08x)", syscall.Errno(uint32(result)), uint32(result))
-	}
-	return nil
+func callWithText(s *com.Scope, o *com.Object, method int, text string) {
+	s.Call(o, method, uintptr(unsafe.Pointer(windows.StringToUTF16Ptr(text))), 0)
 }

@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
+
+	"yesman/internal/platform/com"
 )
 
 func testApp(t *testing.T) alertsApp {
@@ -27,12 +29,10 @@ func TestAClickReachesTheProcessThroughCOM(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer stop()
-	err = withScope(func(s *scope) {
-		var callback *object
-		s.err = callCOM("CoCreateInstance", uintptr(unsafe.Pointer(&class)), 0, windows.CLSCTX_INPROC_SERVER|windows.CLSCTX_LOCAL_SERVER,
-			uintptr(unsafe.Pointer(&iidUnknown)), uintptr(unsafe.Pointer(&callback)))
+	err = com.WithScope(func(s *com.Scope) {
+		callback := s.Instance(class, iidUnknown, windows.CLSCTX_INPROC_SERVER|windows.CLSCTX_LOCAL_SERVER)
 		const activate = 3
-		s.call(s.as(s.own(callback), iidActivationCallback), activate, 0, uintptr(unsafe.Pointer(windows.StringToUTF16Ptr("reject:p1"))), 0, 0)
+		s.Call(s.As(callback, iidActivationCallback), activate, 0, uintptr(unsafe.Pointer(windows.StringToUTF16Ptr("reject:p1"))), 0, 0)
 	})
 	if want := (Action{Reject, "p1"}); err != nil || clicked != want {
 		t.Errorf("got %v, %v", clicked, err)
@@ -41,17 +41,17 @@ func TestAClickReachesTheProcessThroughCOM(t *testing.T) {
 
 func TestAScopeReleasesWhatItGotAndStopsAtAFailure(t *testing.T) {
 	references := 0
-	counted := &object{methods: new([16]uintptr)}
-	counted.methods[queryInterface] = windows.NewCallback(func(_ *object, iid *windows.GUID, result *uintptr) uintptr {
+	counted := &com.Object{Methods: new(com.Methods)}
+	counted.Methods[com.QueryInterface] = windows.NewCallback(func(_ *com.Object, iid *windows.GUID, result *uintptr) uintptr {
 		if *iid == iidToast2 {
 			references++
 		}
 		return offer(counted, iidToast2, iid, result)
 	})
-	counted.methods[release] = windows.NewCallback(func(*object) uintptr { references--; return 0 })
-	err := withScope(func(s *scope) {
-		s.as(s.as(counted, iidToast2), iidToast2)
-		s.call(s.as(counted, iidXMLDocument), loadXML, s.text("never made"))
+	counted.Methods[com.Release] = windows.NewCallback(func(*com.Object) uintptr { references--; return 0 })
+	err := com.WithScope(func(s *com.Scope) {
+		s.As(s.As(counted, iidToast2), iidToast2)
+		s.Call(s.As(counted, iidXMLDocument), loadXML, s.Text("never made"))
 		if references != 2 {
 			t.Errorf("it holds %d references", references)
 		}
@@ -95,10 +95,10 @@ func TestWindowsMakesAToastOfTheXML(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := withScope(func(s *scope) { newToast(s, heldMessage.Tag, content) }); err != nil {
+	if err := com.WithScope(func(s *com.Scope) { newToast(s, heldMessage.Tag, content) }); err != nil {
 		t.Error(err)
 	}
-	if withScope(func(s *scope) { newToast(s, heldMessage.Tag, "<toast>") }) == nil {
+	if com.WithScope(func(s *com.Scope) { newToast(s, heldMessage.Tag, "<toast>") }) == nil {
 		t.Error("broken XML was taken")
 	}
 }

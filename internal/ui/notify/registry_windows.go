@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
+
+	"yesman/internal/platform/com"
 )
 
 const (
@@ -21,8 +23,8 @@ type alertsApp struct {
 }
 
 var (
-	realAlerts = alertsApp{"YesMan.Alerts", "YesMan alerts", guid("{A67A1A65-BBA7-4FE8-AFAE-A46500B3525D}")}
-	demoAlerts = alertsApp{"YesMan.Demo", "YesMan demo", guid("{0A678C4A-8DE2-4F03-B25C-73DF68599EC4}")}
+	realAlerts = alertsApp{"YesMan.Alerts", "YesMan alerts", com.GUID("{A67A1A65-BBA7-4FE8-AFAE-A46500B3525D}")}
+	demoAlerts = alertsApp{"YesMan.Demo", "YesMan demo", com.GUID("{0A678C4A-8DE2-4F03-B25C-73DF68599EC4}")}
 )
 
 // register runs at each start, since a program that was only unpacked has no installer.

@@ -3,16 +3,18 @@ package notify
 import (
 	"crypto/sha256"
 	"encoding/hex"
+
+	"yesman/internal/platform/com"
 )
 
 // The interfaces of windows.ui.notifications.idl and windows.data.xml.dom.idl.
 var (
-	iidManagerStatics  = guid("{50AC103F-D235-4598-BBEF-98FE4D1A3AD4}")
-	iidManagerStatics2 = guid("{7AB93C52-0E48-4750-BA9D-1A4113981847}")
-	iidToastFactory    = guid("{04124B20-82C6-4229-B109-FD9ED4662B53}")
-	iidToast2          = guid("{9DFB9FD1-143A-490E-90BF-B9FBA7132DE7}")
-	iidXMLDocument     = guid("{F7F3A506-1E87-42D6-BCFB-B8C809FA5494}")
-	iidXMLDocumentIO   = guid("{6CD0E74E-EE65-4489-9EBF-CA43E87BA637}")
+	iidManagerStatics  = com.GUID("{50AC103F-D235-4598-BBEF-98FE4D1A3AD4}")
+	iidManagerStatics2 = com.GUID("{7AB93C52-0E48-4750-BA9D-1A4113981847}")
+	iidToastFactory    = com.GUID("{04124B20-82C6-4229-B109-FD9ED4662B53}")
+	iidToast2          = com.GUID("{9DFB9FD1-143A-490E-90BF-B9FBA7132DE7}")
+	iidXMLDocument     = com.GUID("{F7F3A506-1E87-42D6-BCFB-B8C809FA5494}")
+	iidXMLDocumentIO   = com.GUID("{6CD0E74E-EE65-4489-9EBF-CA43E87BA637}")
 )
 
 // Their methods, by place. The first six of each are IInspectable's.
@@ -42,38 +44,38 @@ func toastTag(tag string) string {
 
 // showToast replaces any toast of that application with the same tag.
 func showToast(appID, tag, content string) error {
-	return withScope(func(s *scope) {
+	return com.WithScope(func(s *com.Scope) {
 		notification := newToast(s, tag, content)
-		notifier := s.get(s.factory(toastManager, iidManagerStatics), createToastNotifierWithID, s.text(appID))
-		s.call(notifier, notifierShow, notification.address())
+		notifier := s.Get(s.Factory(toastManager, iidManagerStatics), createToastNotifierWithID, s.Text(appID))
+		s.Call(notifier, notifierShow, notification.Address())
 	})
 }
 
-func newToast(s *scope, tag, content string) *object {
-	document := s.as(s.create("Windows.Data.Xml.Dom.XmlDocument"), iidXMLDocument)
-	s.call(s.as(document, iidXMLDocumentIO), loadXML, s.text(content))
+func newToast(s *com.Scope, tag, content string) *com.Object {
+	document := s.As(s.Create("Windows.Data.Xml.Dom.XmlDocument"), iidXMLDocument)
+	s.Call(s.As(document, iidXMLDocumentIO), loadXML, s.Text(content))
 
-	factory := s.factory("Windows.UI.Notifications.ToastNotification", iidToastFactory)
-	notification := s.get(factory, createToastNotification, document.address())
-	labels := s.as(notification, iidToast2)
-	s.call(labels, putTag, s.text(toastTag(tag)))
-	s.call(labels, putGroup, s.text(toastGroup))
+	factory := s.Factory("Windows.UI.Notifications.ToastNotification", iidToastFactory)
+	notification := s.Get(factory, createToastNotification, document.Address())
+	labels := s.As(notification, iidToast2)
+	s.Call(labels, putTag, s.Text(toastTag(tag)))
+	s.Call(labels, putGroup, s.Text(toastGroup))
 	return notification
 }
 
 func removeToast(appID, tag string) error {
-	return withScope(func(s *scope) {
-		s.call(toastHistory(s), removeGroupedTagWithID, s.text(toastTag(tag)), s.text(toastGroup), s.text(appID))
+	return com.WithScope(func(s *com.Scope) {
+		s.Call(toastHistory(s), removeGroupedTagWithID, s.Text(toastTag(tag)), s.Text(toastGroup), s.Text(appID))
 	})
 }
 
 func clearToasts(appID string) error {
-	return withScope(func(s *scope) { s.call(toastHistory(s), clearWithID, s.text(appID)) })
+	return com.WithScope(func(s *com.Scope) { s.Call(toastHistory(s), clearWithID, s.Text(appID)) })
 }
 
 // probeToasts fails where the system has no toasts, as under Wine.
-func probeToasts() error { return withScope(func(s *scope) { toastHistory(s) }) }
+func probeToasts() error { return com.WithScope(func(s *com.Scope) { toastHistory(s) }) }
 
-func toastHistory(s *scope) *object {
-	return s.get(s.factory(toastManager, iidManagerStatics2), getHistory)
+func toastHistory(s *com.Scope) *com.Object {
+	return s.Get(s.Factory(toastManager, iidManagerStatics2), getHistory)
 }
