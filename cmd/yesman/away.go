@@ -35,7 +35,7 @@ in your name and spend your quota.`,
 			case len(args) > 0 && position != "status":
 				return usageError(errors.New("say on or off"))
 			}
-			status, err := askFullStatus(cmd)
+			status, err := askStatus(cmd)
 			if err != nil {
 				return err
 			}

@@ -34,22 +34,13 @@ func askAndSay(cmd *cobra.Command, request api.Request, done string) error {
 	return say(cmd, done)
 }
 
-// askStatus returns the status of the running app, which may be of the first release.
+// askStatus returns the status of the running app.
 func askStatus(cmd *cobra.Command) (api.Status, error) {
 	client, err := newClient()
 	if err != nil {
 		return api.Status{}, err
 	}
 	return client.Status(cmd.Context())
-}
-
-// askFullStatus is askStatus for the commands that need what the first release does not tell.
-func askFullStatus(cmd *cobra.Command) (api.Status, error) {
-	status, err := askStatus(cmd)
-	if status.Outdated {
-		return api.Status{}, socket.ErrOutdated
-	}
-	return status, err
 }
 
 // briefPatience keeps an app that hangs from holding up a command that needs none.

@@ -27,7 +27,7 @@ func newRunsCommand() *cobra.Command {
 		Example: "  yesman runs\n  yesman runs --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := askFullStatus(cmd)
+			status, err := askStatus(cmd)
 			switch {
 			case err != nil:
 				return err

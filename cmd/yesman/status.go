@@ -95,9 +95,7 @@ func troubleLines(status api.Status) (lines []string) {
 		}
 		lines = append(lines, line)
 	}
-	if !status.Outdated {
-		lines = append(lines, runAdvice(status.Runs)...)
-	}
+	lines = append(lines, runAdvice(status.Runs)...)
 	for _, command := range status.Unguarded {
 		lines = append(lines, fmt.Sprintf("Ran without asking, though the guard would have held it (%s): %s (%s)",
 			command.Rule, text.Line(command.Text, maxDetailWidth), short(command.ID)))

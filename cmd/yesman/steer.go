@@ -53,7 +53,7 @@ quota. ID is one from 'yesman runs', or its start.`,
 
 // steerRun sends a request for the run whose id begins with start.
 func steerRun(cmd *cobra.Command, action api.Action, start, done string) error {
-	status, err := askFullStatus(cmd)
+	status, err := askStatus(cmd)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ needs you. Nothing is sent to Antigravity. ID is one from 'yesman status', or it
 }
 
 func dismiss(cmd *cobra.Command, args []string) error {
-	status, err := askFullStatus(cmd)
+	status, err := askStatus(cmd)
 	if err != nil {
 		return err
 	}

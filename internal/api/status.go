@@ -49,8 +49,6 @@ type Status struct {
 	Simulated bool `json:"simulated"`
 	// DemoFolder holds the demo's own settings, history and checkpoints.
 	DemoFolder string `json:"demo_folder,omitempty"`
-	// Outdated is set by a Client that has reached an app of the first release.
-	Outdated bool `json:"-"`
 
 	Pending []Pending     `json:"pending,omitempty"` // oldest first
 	Runs    []Run         `json:"runs"`              // oldest first

@@ -30,11 +30,7 @@ type Client struct{ RunDir string }
 func (c Client) Status(ctx context.Context) (api.Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	status, err := call[api.Status](ctx, c, http.MethodGet, statusRoute, nil)
-	if errors.Is(err, instance.ErrNotRunning) {
-		return c.releasedStatus(ctx)
-	}
-	return status, err
+	return call[api.Status](ctx, c, http.MethodGet, statusRoute, nil)
 }
 
 // Do has the app carry out a request.
@@ -49,11 +45,7 @@ func (c Client) Do(ctx context.Context, request api.Request) (api.Reply, error) 
 	if err != nil {
 		return api.Reply{}, err
 	}
-	reply, err := call[api.Reply](ctx, c, http.MethodPost, doRoute, body)
-	if errors.Is(err, instance.ErrNotRunning) {
-		return c.releasedDo(ctx, request)
-	}
-	return reply, err
+	return call[api.Reply](ctx, c, http.MethodPost, doRoute, body)
 }
 
 // Quit ends the app, and returns once another can start.
@@ -71,11 +63,6 @@ var ErrEnded = errors.New("YesMan has ended; start it again with 'yesman'")
 // change. It returns when ctx ends, show fails or the app ends.
 func (c Client) Follow(ctx context.Context, show func(api.Status) error) error {
 	stream, err := c.open(ctx, http.MethodGet, changesRoute, nil)
-	if errors.Is(err, instance.ErrNotRunning) {
-		if _, err = c.releasedStatus(ctx); err == nil {
-			err = ErrOutdated
-		}
-	}
 	if err != nil {
 		return err
 	}

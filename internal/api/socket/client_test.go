@@ -22,7 +22,7 @@ func serve(t *testing.T, status api.Status) (client socket.Client, engine *apite
 
 func TestQuitReturnsOnceAnotherCanStart(t *testing.T) {
 	client, _, _ := serve(t, api.Status{Servers: 2})
-	if status, err := client.Status(t.Context()); err != nil || status.Servers != 2 || status.Outdated {
+	if status, err := client.Status(t.Context()); err != nil || status.Servers != 2 {
 		t.Fatalf("got %+v, %v", status, err)
 	}
 	must(t, client.Quit(t.Context()))

@@ -1,9 +1,8 @@
 // Package instance makes sure that one YesMan runs for a state folder, and lets
 // the command line reach it.
 //
-// The running app holds a lock file in the run folder, as the first release did,
-// so the two exclude each other. It listens on a Unix socket beside the lock, or
-// on a named pipe on Windows. Only the user who started it can connect.
+// The running app holds a lock file in the run folder. It listens on a Unix socket
+// beside the lock, or on a named pipe on Windows. Only the user who started it can connect.
 package instance
 
 import (
@@ -13,7 +12,6 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -109,6 +107,9 @@ func Dial(ctx context.Context, runDir string) (net.Conn, error) {
 	err := whileRunning(patient, func() (err error) {
 		// With patient, a try at the last moment would report only the deadline.
 		conn, err = dial(ctx, runDir)
+		if errors.Is(err, ErrNotRunning) && errors.Is(newLocks(runDir).probe(), ErrAlreadyRunning) {
+			return ErrAlreadyRunning // It may be just starting or ending.
+		}
 		return err
 	})
 	switch {
@@ -117,13 +118,8 @@ func Dial(ctx context.Context, runDir string) (net.Conn, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
-	return nil, fmt.Errorf("YesMan is running but takes no commands; check that %s can be written, or end its process", runDir)
-}
-
-// DialReleased connects to a running app of the first release, which listens on
-// a Unix socket on every system and has a protocol of its own.
-func DialReleased(ctx context.Context, runDir string) (net.Conn, error) {
-	return dialSocket(ctx, filepath.Join(runDir, "socket"))
+	return nil, fmt.Errorf("a YesMan holds the lock in %s but does not answer, as an earlier release or a hung one would; "+
+		"quit it from its menu or end its process, then start it again with 'yesman'", runDir)
 }
 
 // AwaitExit returns once the app that claimed runDir has ended and another can start.

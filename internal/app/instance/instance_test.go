@@ -141,43 +141,29 @@ func TestTheClaimOutlastsTheListener(t *testing.T) {
 	})
 }
 
-func TestTheFirstReleaseAndThisOneExcludeEachOther(t *testing.T) {
+func TestAHolderOfTheLockThatDoesNotAnswerIsNamed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := runDir(t)
 		instance := claim(t, dir)
-		released := flock.New(filepath.Join(dir, "lock"))
-		defer released.Close()
-		if got, err := released.TryLock(); got || err != nil {
-			t.Fatalf("the first release got the lock: %v, %v", got, err)
+		other := flock.New(filepath.Join(dir, "lock"))
+		defer other.Close()
+		if got, err := other.TryLock(); got || err != nil {
+			t.Fatalf("the other got the lock: %v, %v", got, err)
 		}
 		instance.Release()
-		if got, err := released.TryLock(); !got {
+		if got, err := other.TryLock(); !got {
 			t.Fatal("the lock is still held:", err)
 		}
 		_, err := Claim(dir)
-		wantError(t, "beside the first release", err, ErrAlreadyRunning)
+		wantError(t, "beside the other", err, ErrAlreadyRunning)
 		_, err = Dial(t.Context(), dir)
-		wantError(t, "Dial", err, ErrNotRunning)
+		if err == nil || !strings.Contains(err.Error(), "end its process") {
+			t.Errorf("Dial gave no next step: %v", err)
+		}
 		if AwaitExit(t.Context(), dir) == nil {
-			t.Error("AwaitExit did not wait for the first release")
+			t.Error("AwaitExit did not wait for the other")
 		}
 	})
-}
-
-func TestDialReleased(t *testing.T) {
-	dir, err := os.MkdirTemp("", "run") //nolint:usetesting // A test's own folder is too long for a socket.
-	must(t, err)
-	defer os.RemoveAll(dir)
-	_, err = DialReleased(t.Context(), dir)
-	wantError(t, "before the start", err, ErrNotRunning)
-	listener, err := net.Listen("unix", filepath.Join(dir, "socket"))
-	if err != nil {
-		t.Skip("this system has no Unix sockets:", err)
-	}
-	defer listener.Close()
-	conn, err := DialReleased(t.Context(), dir)
-	must(t, err)
-	must(t, conn.Close())
 }
 
 func TestWhatACrashLeavesBlocksNothing(t *testing.T) {

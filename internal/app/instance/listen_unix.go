@@ -41,11 +41,7 @@ func ensureOwnFolder(dir string) bool {
 // dial returns ErrAlreadyRunning for an app that holds its claim and does not
 // listen: one that is starting, ending, or about to put its socket back.
 func dial(ctx context.Context, runDir string) (net.Conn, error) {
-	conn, err := dialSocket(ctx, filepath.Join(runDir, socketName))
-	if errors.Is(err, ErrNotRunning) && newLocks(runDir).probeSpare() != nil {
-		return nil, ErrAlreadyRunning
-	}
-	return conn, err
+	return dialSocket(ctx, filepath.Join(runDir, socketName))
 }
 
 // socket is a Unix listener that puts its file and the locks back when they are deleted.

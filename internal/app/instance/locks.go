@@ -61,10 +61,6 @@ func (l *locks) probe() error {
 	if err := probe(l.main); err != nil {
 		return err
 	}
-	return l.probeSpare()
-}
-
-func (l *locks) probeSpare() error {
 	if l.spare != nil && errors.Is(probe(l.spare), ErrAlreadyRunning) {
 		return ErrAlreadyRunning
 	}
