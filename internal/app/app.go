@@ -24,6 +24,7 @@ import (
 	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/internal/platform/backlog"
+	"yesman/internal/platform/crash"
 	"yesman/internal/platform/desktop"
 	"yesman/internal/platform/paths"
 	"yesman/internal/ui/notify"
@@ -78,7 +79,8 @@ type app struct {
 
 	// Each consumer that can be slow has a queue of its own.
 	logLines, consoleLines *backlog.Backlog[string]
-	records, alerts        *backlog.Backlog[api.Event]
+	alerts                 *backlog.Backlog[api.Event]
+	recorder               *recorder
 	notifications          *notify.Notifier // nil without a desktop
 }
 
@@ -96,6 +98,8 @@ func Run(ctx context.Context, listener net.Listener, options Options) error {
 	defer quit()
 	a := newApp(options, machine, ctx.Done(), quit)
 	defer a.page.Close()
+	slog.SetDefault(a.log) // Caught panics and the tray's library log there.
+	a.keepCrashTrace()
 
 	var producers, consumers sync.WaitGroup
 	noDesktop := desktop.Check()
@@ -116,8 +120,12 @@ func Run(ctx context.Context, listener net.Listener, options Options) error {
 	}
 
 	producing, produced := context.WithCancel(context.Background())
-	consumers.Go(func() { a.writeLog(producing) })
-	consumers.Go(func() { a.writeHistory(producing) })
+	recording, recorded := context.WithCancel(context.Background())
+	consumers.Go(func() { a.writeLog(recording) })
+	consumers.Go(func() {
+		defer recorded() // The log outlasts the history, whose last failure it takes.
+		a.writeHistory(producing)
+	})
 	consumers.Go(func() { a.writeConsole(producing) })
 	producers.Go(func() { a.engine.Run(ctx) })
 	producers.Go(func() { a.watchSettings(ctx) })
@@ -148,7 +156,7 @@ func Run(ctx context.Context, listener net.Listener, options Options) error {
 		a.showTray(ctx, stopped)
 	}
 	<-stopped
-	return nil
+	return crash.Release()
 }
 
 func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{}, quit context.CancelFunc) *app {
@@ -157,10 +165,10 @@ func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{},
 	a := &app{
 		Options: options, quit: quit,
 		logLines: backlog.New[string](), consoleLines: backlog.New[string](),
-		records: backlog.New[api.Event](), alerts: backlog.New[api.Event](),
+		recorder: newRecorder(options.Dirs.State), alerts: backlog.New[api.Event](),
 	}
 	a.settings.Store(new(config.Defaults()))
-	a.log = slog.New(slog.NewTextHandler(lineWriter{a.logLines}, nil))
+	a.log = slog.New(slog.NewTextHandler(lineWriter{a.logLines}, &slog.HandlerOptions{ReplaceAttr: maskCause}))
 	checkpoints := checkpoint.Open(a.Dirs.State)
 	a.engine = watcher.New(watcher.Options{
 		Source: track.New(machine, a.log), Checkpoints: checkpoints, Disk: guard.LocalDisk(),

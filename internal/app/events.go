@@ -21,10 +21,10 @@ const (
 func (a *app) dispatch(event api.Event) {
 	switch event.Notice {
 	case api.Exited:
-		a.records.Push(event) // It shares the queue so that it comes after its record.
+		a.recorder.events.Push(event) // It shares the queue so that it comes after its record.
 		return
 	case 0:
-		a.records.Push(event)
+		a.recorder.events.Push(event)
 	}
 	a.printEvent(event)
 	if (event.NeedsPerson || event.Notice == api.LargeLoss) && !event.Quiet && len(a.settings.Load().OnAttention) > 0 {

@@ -1,19 +1,21 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"gopkg.in/natefinch/lumberjack.v2"
 
-	"yesman/internal/api"
-	"yesman/internal/history"
 	"yesman/internal/platform/backlog"
+	"yesman/internal/platform/crash"
+	"yesman/internal/secret"
 )
 
 // The log is at most (logBackups + 1) * logMegabytes.
@@ -21,6 +23,9 @@ const (
 	logMegabytes = 2
 	logBackups   = 2
 )
+
+// crashShown outlasts a night, so that the person sees it in the morning.
+const crashShown = 12 * time.Hour
 
 // lineWriter lets slog write without waiting for a disk.
 type lineWriter struct{ lines *backlog.Backlog[string] }
@@ -43,32 +48,36 @@ func (a *app) writeLog(ctx context.Context) {
 }
 
 func (a *app) writeHistory(ctx context.Context) {
-	const subject = "Records are being lost"
-	writer := history.NewWriter(a.Dirs.State)
-	defer writer.Close()
-	a.engine.Report(subject, writer.Append()) // Drops the months past their time.
-	a.records.Drain(ctx, func(events []api.Event) {
-		a.engine.Report(subject, record(writer, events))
+	err := a.recorder.run(ctx, func(err error) {
+		a.engine.Report("Records cannot be saved", err)
 		a.page.HistoryChanged()
 	})
+	if err != nil {
+		a.log.Error("the last records may be lost", "error", err)
+	}
 }
 
-// record writes events to the history, and each exit code after the records before it.
-func record(writer *history.Writer, events []api.Event) error {
-	var records []history.Record
-	var failure error
-	for _, event := range events {
-		if event.Notice != api.Exited {
-			records = append(records, event.Record)
-			continue
-		}
-		failure, records = cmp.Or(failure, writer.Append(records...)), nil
-		// The record may have been deleted, or the command may have run before YesMan started.
-		if err := writer.Amend(event.ID, *event.ExitCode); !errors.Is(err, history.ErrNoRecord) {
-			failure = cmp.Or(failure, err)
-		}
+// keepCrashTrace has a fatal panic leave its trace, and tells of one that the last process left.
+func (a *app) keepCrashTrace() {
+	trace, err := crash.KeepTrace(filepath.Join(a.Dirs.State, "crash.log"))
+	if err != nil {
+		a.log.Warn("a crash would leave no trace", "error", err)
 	}
-	return cmp.Or(failure, writer.Append(records...))
+	if trace == "" {
+		return
+	}
+	const subject = "YesMan crashed when it last ran"
+	a.log.Error("the last process crashed", "trace", secret.Mask(trace))
+	a.engine.Report(subject, fmt.Errorf("prompts went unanswered until now. %s has the trace; please report it", a.Dirs.LogFile()))
+	time.AfterFunc(crashShown, func() { a.engine.Report(subject, nil) })
+}
+
+// maskCause keeps a panic that quotes a command from logging its secrets.
+func maskCause(_ []string, attribute slog.Attr) slog.Attr {
+	if attribute.Key == "cause" {
+		return slog.String(attribute.Key, secret.Mask(attribute.Value.String()))
+	}
+	return attribute
 }
 
 // say prints a line without waiting for the terminal.

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"log"
 	"time"
 
 	"yesman/internal/platform/desktop"
@@ -22,7 +21,6 @@ const (
 // showTray blocks while there is a tray. It takes the icon away only once the
 // app has stopped, because on macOS that ends the process.
 func (a *app) showTray(ctx context.Context, stopped <-chan struct{}) {
-	log.SetOutput(lineWriter{a.logLines}) // systray logs there.
 	waiting, cancel := context.WithTimeout(ctx, panelPatience)
 	defer cancel()
 	a.engine.Report(noTray, desktop.WaitForPanel(waiting))

@@ -60,12 +60,24 @@ func (w *Writer) Append(records ...Record) error {
 		return nil
 	}
 	path := filepath.Join(w.dir, now.UTC().Format(fileLayout))
-	if err := appendLines(path, lines.Bytes()); err != nil {
-		return fmt.Errorf("cannot write the history: %w; check the folder and the disk's free space", err)
+	if stored, err := appendLines(path, lines.Bytes()); err != nil {
+		return &WriteError{Stored: stored, cause: err}
 	}
 	w.lastPath = path
 	return nil
 }
+
+// WriteError is a failure of [Writer.Append], after which the records from Stored on may be tried again.
+type WriteError struct {
+	Stored int
+	cause  error
+}
+
+func (e *WriteError) Error() string {
+	return fmt.Sprintf("cannot write the history: %v; check the folder and the disk's free space", e.cause)
+}
+
+func (e *WriteError) Unwrap() error { return e.cause }
 
 // Close waits until what was appended last is on the disk.
 func (w *Writer) Close() error {
@@ -84,13 +96,14 @@ func (w *Writer) Close() error {
 	return nil
 }
 
-func appendLines(path string, lines []byte) error {
+// appendLines returns how many whole lines it wrote.
+func appendLines(path string, lines []byte) (int, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+		return 0, err
 	}
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	info, err := file.Stat()
 	switch {
@@ -100,10 +113,11 @@ func appendLines(path string, lines []byte) error {
 	case info.Size() > 0 && endsMidLine(file, info.Size()):
 		lines = append([]byte{'\n'}, lines...)
 	}
+	written := 0
 	if err == nil {
-		_, err = file.Write(lines)
+		written, err = file.Write(lines)
 	}
-	return errors.Join(err, file.Close())
+	return bytes.Count(bytes.TrimPrefix(lines[:written], []byte("\n")), []byte("\n")), errors.Join(err, file.Close())
 }
 
 // endsMidLine says yes when in doubt: a blank line costs nothing.

@@ -11,6 +11,7 @@ import (
 type Backlog[T any] struct {
 	mu    sync.Mutex
 	items []T
+	woken bool
 	ready chan struct{}
 }
 
@@ -22,6 +23,18 @@ func (b *Backlog[T]) Push(item T) {
 	b.mu.Lock()
 	b.items = append(b.items, item)
 	b.mu.Unlock()
+	b.signal()
+}
+
+// Wake has the consumer called even if there is no item, so that it can try again what failed.
+func (b *Backlog[T]) Wake() {
+	b.mu.Lock()
+	b.woken = true
+	b.mu.Unlock()
+	b.signal()
+}
+
+func (b *Backlog[T]) signal() {
 	select {
 	case b.ready <- struct{}{}:
 	default:
@@ -34,10 +47,12 @@ func (b *Backlog[T]) Drain(ctx context.Context, consume func([]T)) {
 		ended := ctx.Err() != nil
 		b.mu.Lock()
 		batch := b.items
+		due := len(batch) > 0 || b.woken
 		b.items = nil
+		b.woken = false
 		b.mu.Unlock()
 		switch {
-		case len(batch) > 0:
+		case due:
 			consume(batch)
 		case ended:
 			return

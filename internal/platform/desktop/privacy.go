@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"yesman/internal/platform/deadline"
 )
 
 // consentPatience is how long the person has to answer the system's question.
@@ -32,16 +34,10 @@ func AskForFolder(ctx context.Context, path string) error {
 }
 
 func awaitConsent(ctx context.Context, path string, look func() error) error {
-	answer := make(chan error, 1)
-	go func() { answer <- look() }() // The call cannot be cut short.
-	select {
-	case err := <-answer:
-		if errors.Is(err, syscall.EPERM) { // A folder's own permissions give EACCES.
-			return fmt.Errorf("macOS keeps YesMan out of %s, so commands there cannot be undone; "+
-				"allow it in System Settings > Privacy & Security > Files & Folders", path)
-		}
-	case <-ctx.Done():
-	case <-time.After(consentPatience):
+	_, err := deadline.Within(ctx, consentPatience, func(context.Context) (struct{}, error) { return struct{}{}, look() })
+	if errors.Is(err, syscall.EPERM) { // A folder's own permissions give EACCES.
+		return fmt.Errorf("macOS keeps YesMan out of %s, so commands there cannot be undone; "+
+			"allow it in System Settings > Privacy & Security > Files & Folders", path)
 	}
 	return nil
 }
