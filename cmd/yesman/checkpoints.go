@@ -14,7 +14,7 @@ import (
 )
 
 type checkpointsFlags struct {
-	asJSON                   bool
+	asJSON, repair           bool
 	since, workspace, forget string
 }
 
@@ -40,6 +40,8 @@ func newCheckpointsCommand() *cobra.Command {
 				return err
 			case cmd.Flags().Changed("forget"):
 				return forgetCheckpoints(cmd, store, workspaceArgument(flags.forget))
+			case flags.repair:
+				return repairCheckpoints(cmd, store)
 			}
 			list, err := store.List(filter)
 			switch {
@@ -54,8 +56,9 @@ func newCheckpointsCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.since, "since", "", "only since this `time`: 90m, 8h, 2d or 2026-12-24")
 	cmd.Flags().StringVar(&flags.workspace, "workspace", "", "only this workspace, by `name` or path")
 	cmd.Flags().StringVar(&flags.forget, "forget", "", "delete all copies of this workspace, by `name` or path")
+	cmd.Flags().BoolVar(&flags.repair, "repair", false, "give up what is damaged in the store, and keep the rest")
 	for _, other := range []string{"since", "workspace", "json"} {
-		cmd.MarkFlagsMutuallyExclusive("forget", other)
+		cmd.MarkFlagsMutuallyExclusive("forget", "repair", other)
 	}
 	return cmd
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"time"
 
 	"yesman/internal/checkpoint/objects"
 	"yesman/internal/checkpoint/tree"
@@ -17,6 +16,8 @@ type Health struct {
 	Size                    int64
 	// Damaged are the ids of the checkpoints that cannot be restored whole.
 	Damaged []string
+	// GivenUp counts the checkpoints that are not among Damaged because Repair has given their damage up.
+	GivenUp int
 	// UnreadableLines counts the records that were overwritten. While there is one, its workspace is not pruned.
 	UnreadableLines int
 	// Problems say in whole sentences that the store cannot be written, or that a workspace's disk is nearly full.
@@ -67,20 +68,31 @@ func (a archive) check(ctx context.Context, health *Health) error {
 		return err
 	}
 	defer store.Close()
-	c := checker{store, map[objects.Hash]error{}}
+	damaged, causes, err := checkAll(ctx, store, records)
+	if a.upkeep().accepts(causes) {
+		health.GivenUp += len(damaged)
+	} else {
+		health.Damaged = append(health.Damaged, damaged...)
+	}
+	return err
+}
+
+// checkAll returns the steps that cannot be restored whole, and the files and folders that are the cause.
+func checkAll(ctx context.Context, store *objects.Store, records []*record) (damaged []string, causes []objects.Hash, err error) {
+	c := &checker{store: store, found: map[objects.Hash]error{}}
 	for _, r := range records {
 		var err error
 		for _, saved := range slices.Concat(r.Before, r.After) {
 			err = errors.Join(err, c.check(ctx, saved.top()))
 		}
-		if err != nil && !isDamage(err) {
-			return err
+		if isDamage(err) && !slices.Contains(damaged, r.stepID()) {
+			damaged = append(damaged, r.stepID())
 		}
-		if err != nil && !slices.Contains(health.Damaged, r.stepID()) {
-			health.Damaged = append(health.Damaged, r.stepID())
+		if err != nil && !isDamage(err) {
+			return damaged, c.causes, err
 		}
 	}
-	return nil
+	return damaged, c.causes, nil
 }
 
 // countSteps counts the checkpoints that are listed by default.
@@ -93,89 +105,29 @@ func countSteps(records []*record) (count int) {
 	return count
 }
 
-// Repair gives up the records and the copies that are damaged, so that pruning can go on. All that can be
-// read stays. It returns the workspaces that had damage.
-func (s *Store) Repair(ctx context.Context) (workspaces []string, err error) {
-	archives, err := s.archives()
-	if err != nil {
-		return nil, err
-	}
-	for _, a := range archives {
-		repaired, failed := a.repair(ctx)
-		if repaired {
-			workspaces = append(workspaces, nameOf(a.workspace()))
-		}
-		err = errors.Join(err, failed)
-	}
-	return workspaces, err
-}
-
-func (a archive) repair(ctx context.Context) (repaired bool, err error) {
-	unlock, err := a.lockAlone(ctx, time.Minute)
-	if err != nil {
-		return false, err
-	}
-	defer unlock()
-	records, unreadable, err := a.soundRecords()
-	if err != nil && !isDamage(err) {
-		return false, err
-	}
-	store, err := a.loadedObjects()
-	if err != nil {
-		return false, err
-	}
-	defer store.Close()
-	marker, err := markAll(store, records, a.head())
-	if err != nil {
-		return false, err
-	}
-	notes, damaged := a.upkeep(), slices.Concat(marker.Damaged, store.Rotten())
-	if unreadable == 0 && notes.accepts(damaged) {
-		return false, nil
-	}
-	notes.GivenUp = damaged
-	notes.Repaired = time.Now()
-	if unreadable == 0 {
-		return true, a.setUpkeep(notes)
-	}
-	records = slices.DeleteFunc(records, (*record).lacksTree)
-	// The damaged line may have been any run's.
-	notes.PrunedUntil = notes.Repaired
-	for _, r := range records {
-		r.Thinned = r.Run != ""
-	}
-	if err := a.setUpkeep(notes); err != nil {
-		return false, err
-	}
-	if err := a.setRecords(records); err != nil {
-		return false, err
-	}
-	return true, a.loseCopies("its checkpoint was damaged", func(e *lossEntry, _ lostFile) bool {
-		return !slices.ContainsFunc(records, func(r *record) bool { return r.stepID() == e.ID })
-	})
-}
-
 // checker reads each file and folder once, however many checkpoints share it.
 type checker struct {
-	store *objects.Store
-	found map[objects.Hash]error
+	store  *objects.Store
+	found  map[objects.Hash]error
+	causes []objects.Hash
 }
 
-func (c checker) check(ctx context.Context, entry tree.Meta) error {
+func (c *checker) check(ctx context.Context, entry tree.Meta) error {
 	err, known := c.found[entry.Hash]
 	if known || entry.Hash.IsZero() || ctx.Err() != nil {
 		return errors.Join(err, ctx.Err())
 	}
 	reader := tree.NewReader(c.store)
+	children, err := reader.List(entry)
 	if entry.Kind.HasContent() {
 		err = reader.Copy(io.Discard, entry)
-	} else {
-		var children []tree.Entry
-		children, err = reader.List(entry)
-		for _, child := range children {
-			if failed := c.check(ctx, child.Meta); failed != nil { // It goes on, so that all damage is marked.
-				err = failed
-			}
+	}
+	if isDamage(err) {
+		c.causes = append(c.causes, entry.Hash)
+	}
+	for _, child := range children {
+		if failed := c.check(ctx, child.Meta); failed != nil { // It goes on, so that all damage is marked.
+			err = failed
 		}
 	}
 	c.found[entry.Hash] = err

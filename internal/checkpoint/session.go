@@ -119,7 +119,7 @@ func (s *session) saveWhole(caller context.Context, scope Scope, then func(earli
 	if _, err := s.ownerName(s.ctx); err != nil {
 		return err
 	}
-	return s.refuse(scope, s.saver.makingRoom(s.ctx, func() error {
+	err = s.saver.makingRoom(s.ctx, func() error {
 		earlier, now := s.saver.latestOf(roots), make([]saved, len(roots))
 		for i := range roots {
 			if now[i], err = s.saver.save(s.ctx, earlier[i].root, effort{}); err != nil {
@@ -131,7 +131,9 @@ func (s *session) saveWhole(caller context.Context, scope Scope, then func(earli
 		}
 		s.saver.remember(s.workspace, rootsOf(now))
 		return nil
-	}))
+	})
+	s.noteSave(s.workspace, err)
+	return s.refuse(scope, err)
 }
 
 func (s *session) refused(scope Scope) error {
