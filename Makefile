@@ -2,6 +2,8 @@ DESCRIBED := $(shell git describe --tags --always --dirty 2>/dev/null || echo de
 VERSION ?= $(DESCRIBED)
 TESTFLAGS ?=
 TOOLS := $(CURDIR)/.tools
+# The real agents take about 1 GB, and are installed here once.
+AGENTS ?= $(TOOLS)/agents
 DIST_PATH := $(TOOLS):$(TOOLS)/conda/bin:$(PATH)
 EXE := $(shell go env GOEXE)
 SYSTEM := $(shell go env GOOS)
@@ -20,7 +22,7 @@ go-winres := github.com/tc-hib/go-winres@v0.3.3
 actionlint := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 tool = GOBIN="$(TOOLS)" go install $($(1))
 
-.PHONY: help run demo build test lint vet generate bench install uninstall dist check-dist lint-scripts test-windows
+.PHONY: help run demo build test test-agents lint lint-js vet generate bench install uninstall dist check-dist lint-scripts test-windows
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
@@ -36,6 +38,14 @@ build: ## Build bin/yesman
 
 test: ## Run the tests
 	go test $(TESTFLAGS) ./...
+
+test-agents: build ## Test with the real terminal agents, sealed off (Linux); NEWEST=1 tries their newest versions
+	YESMAN_TEST_AGENTS="$(abspath $(AGENTS))" YESMAN_TEST_AGENTS_NEWEST="$(NEWEST)" YESMAN_TEST_PROGRAM="$(CURDIR)/bin/yesman" \
+		go test -count=1 -parallel 2 -timeout 60m $(TESTFLAGS) ./internal/dev/agents
+
+lint-js: ## Run ESLint on every JavaScript file
+	npm ci --prefix .ci/eslint --ignore-scripts --no-audit --no-fund
+	.ci/eslint/node_modules/.bin/eslint --config .ci/eslint/eslint.config.js --max-warnings 0 .
 
 lint: ## Run golangci-lint for the three systems
 	$(call tool,golangci-lint)

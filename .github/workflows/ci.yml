@@ -41,7 +41,10 @@ jobs:
         with:
           go-version: "1.26"
       - run: go mod tidy -diff
-      - run: make vet lint lint-scripts
+      - run: make vet lint lint-js lint-scripts
+
+  agents:
+    uses: ./.github/workflows/agents.yml
 
   package:
     strategy:
@@ -112,7 +115,7 @@ jobs:
 
   release:
     if: github.ref_type == 'tag'
-    needs: [test, lint, package, install-windows]
+    needs: [test, lint, agents, package, install-windows]
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:
