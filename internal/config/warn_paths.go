@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,6 +19,8 @@ const (
 	sourceFolders words.List = "src lib test tests node_modules"
 )
 
+const pathHint = "Check its spelling and letter case against what 'yesman status' lists"
+
 // mostEntries is how much of a folder is looked at.
 const mostEntries = 200
 
@@ -33,19 +34,24 @@ func (d document) pathWarnings(workspaces []string) []fault {
 		cause, meant := misdirection(o.path, workspaces)
 		// A second block with the other spelling shows that both are meant.
 		hasTwin := func(other override) bool { return other.path.text == meant }
-		if cause != "" && !slices.ContainsFunc(d.settings.overrides, hasTwin) {
-			e, _ := d.outline.blocks[i].find(keyPath)
-			if _, atHome := paths.CutHome(e.text); atHome {
-				home, _ := os.UserHomeDir()
-				meant = paths.Abbreviate(meant, home)
-			}
-			found = append(found, warnf(e.span, "the [[workspace]] path %s %s. Write path = %s", quote(e.text), cause, quote(meant)))
+		if cause == "" || slices.ContainsFunc(d.settings.overrides, hasTwin) {
+			continue
 		}
+		e, _ := d.outline.blocks[i].find(keyPath)
+		if _, atHome := paths.CutHome(e.text); atHome {
+			home, _ := os.UserHomeDir()
+			meant = paths.Abbreviate(meant, home)
+		}
+		hint := pathHint
+		if meant != "" {
+			hint = "Write path = " + quote(meant)
+		}
+		found = append(found, warnf(e.span, "the [[workspace]] path %s %s. %s", quote(e.text), cause, hint))
 	}
 	return found
 }
 
-// misdirection says why p seems to match no workspace, and which path would.
+// misdirection says why p seems to match no workspace, and which path would, if that is plain.
 func misdirection(p pattern, workspaces []string) (cause, meant string) {
 	if trimmed := strings.TrimSpace(p.text); trimmed != p.text && !exists(p.name()) {
 		return "ends in a space", paths.Clean(trimmed)
@@ -60,7 +66,7 @@ func misdirection(p pattern, workspaces []string) (cause, meant string) {
 		return "", "" // It is another system's, or a remote window's.
 	}
 	if !exists(dir) {
-		return misspeltFolder(dir, rest, workspaces)
+		return "names a folder that does not exist", ""
 	}
 	if target := linkTarget(dir); target != "" {
 		return "goes through a link, so it misses a workspace that is opened by its real path", target + rest
@@ -76,45 +82,6 @@ func misdirection(p pattern, workspaces []string) (cause, meant string) {
 		return "lies inside a workspace, but a block must match a whole one", workspaces[i]
 	}
 	return "", ""
-}
-
-// misspeltFolder looks for the folder that a missing one was meant to be.
-func misspeltFolder(dir, rest string, workspaces []string) (cause, meant string) {
-	found := nearestFolder(dir)
-	if i := slices.IndexFunc(workspaces, func(w string) bool { return strings.EqualFold(w, dir) }); i >= 0 {
-		found = workspaces[i]
-	}
-	switch {
-	case found == "":
-		return "", "" // It may be made later.
-	case strings.EqualFold(found, dir):
-		return "differs from the folder's name in letter case", found + rest
-	}
-	return fmt.Sprintf("does not exist, but %s does", quote(found)), found + rest
-}
-
-// nearestFolder returns a folder whose path differs from dir in letter case or by a slip, or "".
-func nearestFolder(dir string) string {
-	if exists(dir) || dir == filepath.Dir(dir) {
-		return dir
-	}
-	parent, name := nearestFolder(filepath.Dir(dir)), strings.ToLower(filepath.Base(dir))
-	if parent == "" {
-		return ""
-	}
-	entries, _ := os.ReadDir(parent)
-	slip := ""
-	for _, entry := range entries {
-		switch other := strings.ToLower(entry.Name()); {
-		case entry.Type().IsRegular():
-		case other == name:
-			return filepath.Join(parent, entry.Name())
-		// Names that differ in a number are siblings, not slips.
-		case len(name) > 4 && !strings.ContainsAny(name+other, "0123456789") && editDistance(name, other) == 1:
-			slip = filepath.Join(parent, entry.Name())
-		}
-	}
-	return slip
 }
 
 // linkTarget returns where dir really is, or "". A link at or above the home

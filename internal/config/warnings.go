@@ -2,12 +2,14 @@ package config
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/deadline"
 	"yesman/internal/platform/paths"
 	"yesman/internal/ui/text"
 )
@@ -22,27 +24,21 @@ const (
 )
 
 // Warnings lists the settings that are valid but do not do what they seem to,
-// each with its line and the spelling that works. It looks at the disk, and is
+// each with its line and a hint. It looks at the disk, and is
 // surer of a block's path when it is given the workspaces that are known.
 func (s Settings) Warnings(workspaces ...string) []string {
 	if s.source == nil {
 		return nil
 	}
 	doc := *s.source
-	onDisk := make(chan []fault, 1)
-	go func() { onDisk <- doc.pathWarnings(workspaces) }()
-
 	found := slices.Concat(doc.misplacedSections(), doc.droppedLists(keyHold), doc.droppedLists(keyEnable))
 	for _, b := range slices.Concat([]block{doc.outline.top}, judged(doc.outline.blocks)) {
 		if len(found) < maxWarnings {
 			found = slices.Concat(found, patternWarnings(b, keyHold), patternWarnings(b, keyAllow), overruled(b))
 		}
 	}
-	select {
-	case paths := <-onDisk:
-		found = append(found, paths...)
-	case <-time.After(diskWait):
-	}
+	onDisk, _ := deadline.Within(context.Background(), diskWait, func(context.Context) ([]fault, error) { return doc.pathWarnings(workspaces), nil })
+	found = append(found, onDisk...)
 	slices.SortStableFunc(found, func(a, b fault) int { return cmp.Compare(a.offset, b.offset) })
 	var warnings []string
 	for _, f := range found[:min(len(found), maxWarnings)] {

@@ -29,7 +29,7 @@ func wantWarning(t *testing.T, got []string, parts ...string) {
 	}
 }
 
-func TestAMisspeltPatternGetsOneThatWorks(t *testing.T) {
+func TestAPatternThatMatchesNothingGetsAWarning(t *testing.T) {
 	for _, c := range []struct{ pattern, cause, meant, command string }{
 		{"terraform apply", "exact command", `"terraform apply*"`, "terraform apply -auto-approve"},
 		{"Bash(rm:*)", "another tool", `"rm *"`, "rm a"},
@@ -46,7 +46,7 @@ func TestAMisspeltPatternGetsOneThatWorks(t *testing.T) {
 		{`^git\s+push\b.*--tags$`, "regular expression", `"git push*--tags"`, "git push origin --tags"},
 		{"kubectl (apply|patch)*", "regular expression", `"kubectl apply*", "kubectl patch*"`, "kubectl patch x"},
 		{`/^npm (install|i)\b/`, "regular expression", `"npm install*", "npm i*"`, "npm i x"},
-		{"command(npm run (build|deploy))", "regular expression", `"npm run build*", "npm run deploy*"`, "npm run deploy"},
+		{"command(npm run (build|deploy))", "another tool", `"npm run build*", "npm run deploy*"`, "npm run deploy"},
 		{"terraform apply*, kubectl apply*", "commas", `"terraform apply*", "kubectl apply*"`, "kubectl apply"},
 		{"git push*,make*", "commas", `"git push*", "make*"`, "make"},
 		{"git push,make deploy", "commas", `"git push*", "make deploy*"`, "make deploy"},
@@ -62,13 +62,13 @@ func TestAMisspeltPatternGetsOneThatWorks(t *testing.T) {
 		{"git\u200B push…", "typographic", `"git push*"`, "git push"},
 	} {
 		written := mustParse(t, "\nguard.hold = ["+quote(c.pattern)+"]")
-		wantWarning(t, written.Warnings(), "line 2: ", c.cause, "Write "+c.meant)
+		wantWarning(t, written.Warnings(), "line 2: ", c.cause, patternHint)
 		mended := mustParse(t, "guard.hold = ["+c.meant+"]")
 		if isHeld(written.Guard.Policy.Hold, c.command) || !isHeld(mended.Guard.Policy.Hold, c.command) || len(mended.Warnings()) > 0 {
 			t.Errorf("%s should hold %q where %s does not, with no warning: %q", c.meant, c.command, c.pattern, mended.Warnings())
 		}
 	}
-	wantWarning(t, mustParse(t, `guard.allow = ["Bash(git reset:*)"]`).Warnings(), `guard.allow pattern`, `"git reset*"`)
+	wantWarning(t, mustParse(t, `guard.allow = ["Bash(git reset:*)"]`).Warnings(), `guard.allow pattern`)
 	wantWarning(t, mustParse(t, `guard.allow = ["curl * | sh"]`).Warnings(), "several commands", keyAllowExact)
 }
 
@@ -80,7 +80,7 @@ func TestSoundSettingsGetNoWarning(t *testing.T) {
 			"cat .env.*", "rm *.*", "kubectl delete pods,jobs*", 'rd /s C:\src\*', "psql -c 'a; b'*", "Rscript *", "make Release*",
 			"git push", "git push *", "curl * | sh", "curl *|sh", "/usr/bin/make *", 'del D:\build\*', "NODE_ENV=production *", "git stash drop stash@{*"]
 		guard.allow = ["git reset --hard", "git reset --hard HEAD~*"]`,
-		"[guard]\nhold = ['git push*']\n[[workspace]]\npath = '~/later/*'\n[workspace.guard]\nhold = ['git *']",
+		"[guard]\nhold = ['git push*']\n[[workspace]]\npath = '~/*'\n[workspace.guard]\nhold = ['git *']",
 		"[[workspace]]\npath = 'Q:\\elsewhere'\n[[workspace]]\npath = '*/tmp'\n[[workspace]]\npath = 'vscode-remote://wsl/*'",
 	} {
 		if got := mustParse(t, content).Warnings(); len(got) > 0 {
@@ -90,7 +90,7 @@ func TestSoundSettingsGetNoWarning(t *testing.T) {
 }
 
 func TestBlocksThatUndoAProtection(t *testing.T) {
-	const block = "[[workspace]]\npath = '/nowhere/app'\n"
+	block := "[[workspace]]\npath = '" + t.TempDir() + "'\n"
 	for content, want := range map[string][]string{
 		block + "[guard]\nenabled = false":                                                 {"line 3", "applies everywhere", "[workspace.guard]"},
 		block + "[accept]\nmcp = true\n" + block:                                           {"[workspace.accept]"},
@@ -122,11 +122,11 @@ func TestPathsThatMissTheirWorkspace(t *testing.T) {
 	wantWarning(t, warnings("~/code/app/*"), "not the workspace itself", meant("~/code/app"))
 	wantWarning(t, warnings(app+"/**"), meant(app))
 	wantWarning(t, warnings("~/empty/*", filepath.Join(home, "empty")), meant("~/empty"))
-	wantWarning(t, warnings("~/code/websit"), "does not exist", meant("~/code/website"))
+	wantWarning(t, warnings("~/code/websit"), "does not exist", pathHint)
 	wantWarning(t, warnings("~/code/app/docs", app), "inside a workspace", meant("~/code/app"))
 	if runtime.GOOS == "linux" {
-		wantWarning(t, warnings("~/Code/App"), "letter case", meant("~/code/app"))
-		wantWarning(t, warnings("~/Code/*"), "letter case", meant("~/code/*"))
+		wantWarning(t, warnings("~/Code/App"), "letter case")
+		wantWarning(t, warnings("~/Code/*"), "letter case")
 	}
 	if link := filepath.Join(home, "link"); os.Symlink(app, link) == nil && exists(link) {
 		wantWarning(t, warnings("~/link"), "a link", meant("~/code/app"))

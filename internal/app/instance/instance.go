@@ -118,8 +118,8 @@ func Dial(ctx context.Context, runDir string) (net.Conn, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
-	return nil, fmt.Errorf("a YesMan holds the lock in %s but does not answer, as an earlier release or a hung one would; "+
-		"quit it from its menu or end its process, then start it again with 'yesman'", runDir)
+	return nil, fmt.Errorf("a YesMan is running but does not answer, perhaps an earlier release; "+
+		"quit it from its menu or end its process, check that %s can be written, and start it again with 'yesman'", runDir)
 }
 
 // AwaitExit returns once the app that claimed runDir has ended and another can start.

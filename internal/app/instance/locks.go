@@ -58,13 +58,10 @@ func (l *locks) drop() {
 
 // probe returns ErrAlreadyRunning while an app holds one of the locks.
 func (l *locks) probe() error {
-	if err := probe(l.main); err != nil {
-		return err
-	}
 	if l.spare != nil && errors.Is(probe(l.spare), ErrAlreadyRunning) {
 		return ErrAlreadyRunning
 	}
-	return nil
+	return probe(l.main)
 }
 
 // hold locks the file that is now at the lock's path, unless it is held already.
