@@ -21,7 +21,10 @@ func (d document) withValue(b block, name, written string) []byte {
 	last, hasSibling := b.lastIn(section)
 	t, hasTable := b.tables[section]
 	isGeneral := b.start == 0
+	shownAt, isShown := d.shownDefault(name)
 	switch {
+	case isGeneral && isShown:
+		return d.withLine(shownAt, short+" = "+written)
 	case t.inline && hasSibling:
 		return d.replace(span{last.end, last.end}, ", "+short+" = "+written)
 	case t.inline:
@@ -34,6 +37,28 @@ func (d document) withValue(b block, name, written string) []byte {
 		return d.withSection("[" + section + "]\n" + short + " = " + written + "\n")
 	}
 	return d.withLine(b.end, name+" = "+written)
+}
+
+// shownDefault finds the comment that shows a general key's default, where a line below it would set that key.
+func (d document) shownDefault(name string) (offset int, found bool) {
+	section, short := splitKey(name)
+	t, hasTable := d.outline.top.tables[section]
+	if section != "" && (!hasTable || t.inline) {
+		return 0, false
+	}
+	offset = t.end
+	for line := range bytes.Lines(d.text[offset:]) {
+		isInValue := slices.ContainsFunc(d.outline.top.entries, func(e entry) bool { return e.start < offset && offset < e.end })
+		switch {
+		case isInValue:
+		case bytes.HasPrefix(bytes.TrimSpace(line), []byte("[")):
+			return 0, false
+		case bytes.HasPrefix(line, []byte("# "+short+" = ")):
+			return offset, true
+		}
+		offset += len(line)
+	}
+	return 0, false
 }
 
 // lastIn returns the last entry of a section.

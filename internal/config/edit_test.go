@@ -48,7 +48,9 @@ func TestMissingFileStartsFromTheDefaults(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "config.toml")
 	must(t, Set(path, "launch", "bypass"))
 	must(t, EnsureFile(path))
-	expectContent(t, path, strings.Replace(string(defaultFile), `launch = "off"`, `launch = "bypass"`, 1))
+	must(t, Set(path, "away.reject_after", "5m"))
+	want := strings.Replace(string(defaultFile), "gives agents\n", "gives agents\nlaunch = \"bypass\"\n", 1)
+	expectContent(t, path, strings.Replace(want, "wins if set\n", "wins if set\nreject_after = \"5m\"\n", 1))
 
 	must(t, os.Remove(path))
 	must(t, EnsureFile(path))

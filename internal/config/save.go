@@ -30,7 +30,7 @@ const (
 // Windows refuses to replace a file that is open.
 var fileAccess sync.Mutex
 
-// EnsureFile writes the defaults, with comments, if there is no file at path.
+// EnsureFile writes the defaults, as comments, if there is no file at path.
 func EnsureFile(path string) error {
 	fileAccess.Lock()
 	defer fileAccess.Unlock()

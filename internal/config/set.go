@@ -62,7 +62,7 @@ func (d document) withRuleSwitched(rule guard.Rule, on bool) ([]byte, error) {
 	}
 	onByDefault := guard.Policy{}.Applies(rule)
 	d, err := d.withRule(keyDisable, rule, !on && onByDefault)
-	if err == nil && !onByDefault {
+	if err == nil && (!onByDefault || !on) {
 		d, err = d.withRule(keyEnable, rule, on)
 	}
 	return d.text, err

@@ -103,8 +103,8 @@ func Defaults() Settings {
 		Workspace: Workspace{
 			Guard: Guard{Enabled: true, RepeatLimit: 5},
 			Undo: Undo{
-				Enabled: true, Keep: 7 * day, MaxSize: 5 * humanize.GByte, MaxFile: 100 * humanize.MByte,
-				MaxFiles: 200_000, Wait: 10 * time.Second,
+				Enabled: true, Keep: 7 * day, MaxSize: 5 * humanize.GByte, MaxFile: 2 * humanize.GByte,
+				MaxFiles: 200_000, Wait: 45 * time.Second,
 			},
 			Away: Away{
 				Retries: 5, RetryAfter: 30 * time.Second, AfterQuota: true, Plans: true, Questions: true,
