@@ -43,6 +43,7 @@ type world struct {
 	testing.TB
 	*watcher.Engine
 	machine  inmemory.Machine
+	sources  []agent.Source // if there are none, Antigravity on that machine
 	stateDir string
 	store    *checkpoint.Store
 	settings string
@@ -65,8 +66,8 @@ func inWorld(t *testing.T, settings string, test func(*world)) {
 	synctest.Test(t, func(t *testing.T) { runWorld(t, settings, test) })
 }
 
-func runWorld(t *testing.T, settings string, test func(*world)) {
-	w := &world{TB: t, stateDir: t.TempDir(), settings: settings}
+func runWorld(t *testing.T, settings string, test func(*world), sources ...agent.Source) {
+	w := &world{TB: t, stateDir: t.TempDir(), settings: settings, sources: sources}
 	w.launch()
 	defer func() {
 		w.slowDisk.clear()
@@ -82,8 +83,12 @@ func runWorld(t *testing.T, settings string, test func(*world)) {
 func (w *world) launch() {
 	log, records := slog.New(slog.NewTextHandler(w, nil)), history.NewWriter(w.stateDir)
 	w.store = checkpoint.Open(w.stateDir)
+	sources := w.sources
+	if len(sources) == 0 {
+		sources = []agent.Source{lateSource{track.New(&w.machine, log), &w.sendDelay}}
+	}
 	w.Engine = watcher.New(watcher.Options{
-		Source: lateSource{track.New(&w.machine, log), &w.sendDelay}, Checkpoints: slowStore{w.store, w}, Disk: slowDisk{guard.LocalDisk(), &w.slowDisk},
+		Source: sources[0], Checkpoints: slowStore{w.store, w}, Disk: slowDisk{guard.LocalDisk(), &w.slowDisk},
 		Log: log, Own: []string{home + "/.config/yesman"}, HistoryDir: w.stateDir,
 		OnEvent: func(event api.Event) {
 			if event.Notice == 0 {
