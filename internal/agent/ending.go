@@ -22,7 +22,7 @@ const (
 	UnknownCause Cause = iota
 	Passing            // such as a lack of capacity, or a brief rate limit
 	QuotaUsedUp
-	Limit   // Antigravity's own, on the length of a run
+	Limit   // the agent's own, on the length of a run
 	Lasting // such as a sign-in or a bad request
 )
 

@@ -18,7 +18,7 @@ const (
 	KindOther    Kind = "other"
 )
 
-// Trigger is why Antigravity asked, where that is more than its default.
+// Trigger is why the agent asked, where that is more than its default.
 type Trigger int
 
 // The triggers.
@@ -61,7 +61,7 @@ type Prompt struct {
 	Shell         string   `json:"-"`
 	Trigger       Trigger  `json:"-"`
 	LeavesSandbox bool     `json:"leaves_sandbox"`
-	// Grant is set if it asks for a standing permission, which only the person may give, in Antigravity.
+	// Grant is set if it asks for a standing permission, which only the person may give, in the agent.
 	Grant bool `json:"-"`
 
 	// Deadline is when the agent stops waiting for an answer, if that is known.
@@ -73,12 +73,15 @@ type Prompt struct {
 	// UnseenInput is set if the agent could later type into this command without a prompt.
 	UnseenInput bool `json:"-"`
 
+	// NewText is all that an edit writes, or its patch, where Diff may leave some of that out.
+	NewText string `json:"-"`
+
 	Paths     []string   `json:"-"` // every file that a read or an edit names
 	URLs      []string   `json:"-"` // every address that a URL prompt names
 	Diff      []DiffLine `json:"diff,omitempty"`
 	Questions []Question `json:"questions,omitempty"` // set if Answer.Replies can settle it
 
-	Answerable    bool `json:"answerable"`     // it can be accepted and rejected from outside Antigravity
+	Answerable    bool `json:"answerable"`     // it can be accepted and rejected from outside the agent
 	CarriesReason bool `json:"carries_reason"` // a rejection's reason reaches the agent
 	// RejectOnly is set if it is not Answerable, yet takes a rejection, as a standing grant does.
 	RejectOnly bool `json:"reject_only,omitempty"`

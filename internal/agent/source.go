@@ -59,7 +59,7 @@ var (
 	ErrChanged = errors.New("it has been answered or has changed, so nothing was sent")
 	// ErrNotSent comes from a Send that the agent refused or could not be reached for, which may be tried again.
 	ErrNotSent     = errors.New("nothing was sent")
-	ErrUnconfirmed = errors.New("no reply came, so it may or may not have arrived; look in Antigravity")
+	ErrUnconfirmed = errors.New("no reply came, so it may or may not have arrived; look at the agent")
 )
 
 // Overview is what a Source sees besides conversations.

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,45 +12,77 @@ import (
 )
 
 // checkClass holds a prompt that is not a command, unless [accept] switches its class on.
-func checkClass(p agent.Prompt, paths []string, accept config.Accept, where guard.Place) guard.Verdict {
-	off := func(what, key string) guard.Verdict {
-		return hold(RuleNotACommand, what+" wait for you unless accept."+key+" is on.")
-	}
+// Its files are judged first, so that the reason names a danger where there is one.
+func checkClass(p agent.Prompt, files []string, settings config.Workspace, where guard.Place) guard.Verdict {
+	return cmp.Or(checkFiles(p, files, settings.Guard, where), checkSwitch(p, len(files) > 0, settings.Accept))
+}
+
+func checkFiles(p agent.Prompt, files []string, settings config.Guard, where guard.Place) guard.Verdict {
 	check := guard.CheckRead
 	switch p.Kind {
 	case agent.KindCommand:
 		return guard.Verdict{}
-	case agent.KindFileRead:
-		if !accept.FileReads || len(paths) == 0 {
-			return off("File reads", "file_reads")
-		}
 	case agent.KindFileEdit:
-		if check = guard.CheckEdit; !accept.FileEdits || len(paths) == 0 {
-			return off("File edits", "file_edits")
+		if verdict := checkSelf(p, files, where); verdict.Hold && applies(settings, guard.Self) {
+			return verdict
 		}
+		check = guard.CheckEdit
 	case agent.KindURL:
-		if !accept.URLs && (len(p.URLs) == 0 || slices.ContainsFunc(p.URLs, func(url string) bool { return !accept.AllowsURL(url) })) {
-			return hold(RuleNotACommand, "URLs wait for you unless accept.urls is on or accept.url_hosts lists the host.")
-		}
-		paths = filesAmong(p.URLs)
+		files = filesAmong(p.URLs)
 	case agent.KindBrowser:
-		if !accept.Browser {
-			return off("Browser actions", "browser")
-		}
-		paths = filesAmong(strings.Fields(p.Text))
-	case agent.KindMCP:
-		if !accept.MCP {
-			return off("MCP tools", "mcp")
-		}
+		files = filesAmong(strings.Fields(p.Text))
 	default:
-		return hold(RuleNotACommand, "YesMan cannot tell what this prompt would allow.")
 	}
-	for _, path := range paths {
+	for _, path := range files {
 		if verdict := check(path, where); verdict.Hold {
 			return verdict
 		}
 	}
 	return guard.Verdict{}
+}
+
+func checkSelf(p agent.Prompt, files []string, where guard.Place) guard.Verdict {
+	var added []string
+	for _, line := range p.Diff {
+		if line.Change == agent.Added {
+			added = append(added, line.Text)
+		}
+	}
+	text := cmp.Or(p.NewText, strings.Join(added, "\n"))
+	for _, path := range files {
+		if verdict := guard.CheckSelf(path, text, where); verdict.Hold {
+			return verdict
+		}
+	}
+	return guard.Verdict{}
+}
+
+func checkSwitch(p agent.Prompt, namesFiles bool, accept config.Accept) guard.Verdict {
+	unless := func(on bool, what, key string) guard.Verdict {
+		if on {
+			return guard.Verdict{}
+		}
+		return hold(RuleNotACommand, what+" wait for you unless accept."+key+" is on.")
+	}
+	switch p.Kind {
+	case agent.KindCommand:
+		return guard.Verdict{}
+	case agent.KindFileRead:
+		return unless(accept.FileReads && namesFiles, "File reads", "file_reads")
+	case agent.KindFileEdit:
+		return unless(accept.FileEdits && namesFiles, "File edits", "file_edits")
+	case agent.KindURL:
+		if accept.URLs || len(p.URLs) > 0 && !slices.ContainsFunc(p.URLs, func(url string) bool { return !accept.AllowsURL(url) }) {
+			return guard.Verdict{}
+		}
+		return hold(RuleNotACommand, "URLs wait for you unless accept.urls is on or accept.url_hosts lists the host.")
+	case agent.KindBrowser:
+		return unless(accept.Browser, "Browser actions", "browser")
+	case agent.KindMCP:
+		return unless(accept.MCP, "MCP tools", "mcp")
+	default:
+		return hold(RuleNotACommand, "YesMan cannot tell what this prompt would allow.")
+	}
 }
 
 // filesAmong returns the paths of the file URLs, which read a file by another name.

@@ -11,38 +11,65 @@ import (
 	"yesman/internal/guard"
 )
 
-// strictest judges the prompt at each site. The first hold counts, and the effects add up.
-func (p *Policy) strictest(ctx context.Context, prompt agent.Prompt, target Target, s Situation) Decision {
-	d := Decision{Workspace: target.sites[0].workspace}
+// examination is one prompt, in one of the directories where it may run.
+type examination struct {
+	prompt   agent.Prompt
+	place    Place
+	cwd      string
+	settings config.Workspace
+	// mustSave is set if it is held unless a checkpoint has all that it destroys.
+	mustSave bool
+}
+
+// strictest judges the prompt for each candidate. The first hold counts, and the effects add up.
+func (p *Policy) strictest(ctx context.Context, prompt agent.Prompt, place Place, s Situation) Decision {
+	d := Decision{Workspace: place.candidates[0].workspace}
 	if prompt.Kind == agent.KindPlan || prompt.Kind == agent.KindQuestion {
 		return d
 	}
 	onlyThere := true
-	for _, at := range target.sites {
+	for _, at := range place.candidates {
 		settings := s.Settings.For(at.workspace)
-		report := p.examineAt(ctx, prompt, target, at, settings)
+		e := examination{prompt: prompt, place: place, cwd: at.cwd, settings: settings}
+		e.mustSave = prompt.Kind == agent.KindCommand && !s.NotSaved && settings.Undo.Enabled && applies(settings.Guard, guard.Unsaved)
+		report := p.examineWithWorktrees(ctx, e)
 		report.Verdict = cmp.Or(report.Verdict, checkLimits(prompt, s, settings.Guard))
+		if report.Hold && isLeftToTheAgent(prompt, report.Rule, settings.Guard) {
+			report.Verdict = guard.Verdict{}
+			d.Pass = true
+		}
 		if report.Hold && !d.Hold {
 			d.Workspace = at.workspace
 		}
 		onlyThere = onlyThere && (!report.Hold || at.workspace == d.Workspace)
 		d.Report = d.With(report)
-		d.mustSave = d.mustSave || prompt.Kind == agent.KindCommand && !report.Allowed &&
-			settings.Guard.Enabled && settings.Undo.Enabled && settings.Guard.Policy.Applies(guard.Unsaved)
+		d.mustSave = d.mustSave || e.mustSave && !report.Allowed
 	}
 	d.Allowable = onlyThere && prompt.Kind == agent.KindCommand && len(prompt.Commands) == 1 && d.Workspace != "" &&
 		(!d.Hold || d.Rule != guard.Self && slices.Contains(guard.Rules(), d.Rule))
 	return d
 }
 
-// examineAt looks for the repository's worktrees again before it holds, as one may just have been made.
-func (p *Policy) examineAt(ctx context.Context, prompt agent.Prompt, target Target, at site, settings config.Workspace) guard.Report {
-	query := PlaceQuery{Folders: target.Folders, AlsoInside: settings.Guard.AlsoInside, Cwd: at.cwd, Home: target.Home}
+func applies(settings config.Guard, rule guard.Rule) bool {
+	return settings.Enabled && settings.Policy.Applies(rule)
+}
+
+// isLeftToTheAgent reports whether an edit that may not be accepted goes to the
+// agent's own mode instead of waiting. Only the rule Self holds such an edit.
+func isLeftToTheAgent(prompt agent.Prompt, rule guard.Rule, settings config.Guard) bool {
+	return prompt.Passable && prompt.Kind == agent.KindFileEdit && (rule != guard.Self || !applies(settings, guard.Self))
+}
+
+// examineWithWorktrees looks for the repository's worktrees again before it holds, as one may just have been made.
+func (p *Policy) examineWithWorktrees(ctx context.Context, e examination) guard.Report {
+	query := PlaceQuery{
+		Folders: e.place.Folders, AlsoInside: e.settings.Guard.AlsoInside, Cwd: e.cwd, Home: e.place.Home, Temp: e.place.asker.Temp,
+	}
 	recent := p.places.Recent(query)
-	report := p.examine(ctx, prompt, target, recent, settings)
-	if report.Hold {
+	report := p.examine(ctx, e, recent)
+	if report.Hold && report.Rule != RuleNotACommand {
 		if current := p.places.Current(query); len(current.Roots) != len(recent.Roots) {
-			return p.examine(ctx, prompt, target, current, settings)
+			return p.examine(ctx, e, current)
 		}
 	}
 	return report
@@ -54,12 +81,13 @@ var triggers = map[agent.Trigger]guard.Trigger{
 }
 
 // examine puts any prompt on a command's step to the guard, since any accept may
-// let the command run. A prompt with no command is still checked for why Antigravity asked.
-func (p *Policy) examine(ctx context.Context, prompt agent.Prompt, target Target, where guard.Place, settings config.Workspace) guard.Report {
-	total := guard.Report{Verdict: checkClass(prompt, target.files, settings.Accept, where)}
+// let the command run. A prompt with no command is still checked for why the agent asked.
+func (p *Policy) examine(ctx context.Context, e examination, where guard.Place) guard.Report {
+	prompt, asker := e.prompt, e.place.asker
+	total := guard.Report{Verdict: checkClass(prompt, e.place.files, e.settings, where)}
 	if prompt.Kind == agent.KindFileEdit {
 		total.Writes = true
-		total.Destroys = slices.DeleteFunc(slices.Clone(target.files), func(path string) bool { return guard.CheckEdit(path, where).Hold })
+		total.Destroys = slices.DeleteFunc(slices.Clone(e.place.files), func(path string) bool { return guard.CheckEdit(path, where).Hold })
 	}
 	lines := prompt.Commands
 	if len(lines) == 0 {
@@ -67,11 +95,14 @@ func (p *Policy) examine(ctx context.Context, prompt agent.Prompt, target Target
 	}
 	for _, line := range lines {
 		report := guard.Examine(ctx, guard.Request{
-			Command: line, Shell: target.shell, Place: where, Disk: p.disk,
+			Command: line, Shell: e.place.shell, Place: where, Disk: p.disk,
 			Trigger: triggers[prompt.Trigger], LeavesSandbox: prompt.LeavesSandbox,
-		}, settings.Guard.Policy)
-		if !settings.Guard.Enabled {
-			report.Verdict, report.Allowed = guard.Verdict{}, false
+			Agent: string(asker.Agent), AgentPID: asker.Process, UnseenInput: prompt.UnseenInput,
+			Checkpointed: e.mustSave, OwnWork: asker.OwnWork,
+		}, e.settings.Guard.Policy)
+		if !e.settings.Guard.Enabled {
+			report.Verdict = guard.Verdict{}
+			report.Allowed = false
 		}
 		report.Writes = report.Writes && line != ""
 		total = total.With(report)

@@ -1,141 +1,148 @@
 package policy
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
+	"cmp"
+	"context"
 	"slices"
-	"strings"
-	"sync"
-	"time"
 
+	"yesman/internal/agent"
 	"yesman/internal/guard"
 	"yesman/internal/platform/paths"
 )
 
-const (
-	refreshAfter = 5 * time.Second
-	lookTimeout  = time.Second
-	maxCached    = 1000
-)
-
-// PlaceQuery is a place before the disk has been consulted.
-type PlaceQuery struct {
-	Folders    []string // the workspace; none for Global
-	AlsoInside []string
-	Cwd, Home  string
+// Asker is the conversation that a prompt comes from. Global is the workspace "".
+type Asker struct {
+	Agent   agent.Name
+	Process int // the agent's, if known
+	// Workspace is the one that the conversation is listed under.
+	Workspace string
+	// Placed is set if the conversation or its parent names a folder. Otherwise
+	// the prompt belongs to whichever workspace holds its working directory.
+	Placed bool
+	// Folders are all those of the conversation and its parents, and Starts are
+	// those among them in which its commands start.
+	Folders, Starts []string
+	Home            string
+	Temp            []string // the agent's own temp folders
+	// HolderOf returns the innermost known workspace that holds a path.
+	HolderOf func(path string) (workspace string, found bool)
+	// OwnWork is that of [guard.Request], and may be nil.
+	OwnWork func(paths []string) bool
 }
 
-var gitBashDrive = regexp.MustCompile(`^/([A-Za-z]):?(/|$)`)
+// Place is where a prompt would act.
+type Place struct {
+	// Workspace is the one under which the prompt is shown, counted and saved.
+	Workspace string
+	// Folders count as inside. There are none for Global.
+	Folders []string
+	Home    string
+	// Paths are the directories in which it would work, and the files that it names
+	// and may write. Written are those that it changes, with all that is in them.
+	// Each is there with links followed, and also as written where that is known.
+	// What only the guard can see is added by [Policy.Judge].
+	Paths, Written []string
 
-// AbsoluteCwd writes the working directory in full and in the workspace's style.
-// A model wrote it, and the guard picks its shell by that style.
-func (q PlaceQuery) AbsoluteCwd() string {
-	base := q.Home
-	if len(q.Folders) > 0 {
-		base = q.Folders[0]
-	}
-	underHome, atHome := paths.CutHome(q.Cwd)
-	switch cwd := q.Cwd; {
-	case paths.IsWindows(cwd), base == "":
-		return cwd
-	case atHome:
-		return paths.Clean(q.Home + underHome)
-	case !strings.HasPrefix(cwd, "/") && len(q.Folders) == 0:
-		return q.Home // Nothing says what it is relative to, so nothing counts as inside.
-	case !strings.HasPrefix(cwd, "/"):
-		return paths.Clean(base + "/" + cwd)
-	case !paths.IsWindows(base):
-		return cwd
-	case gitBashDrive.MatchString(cwd):
-		return paths.Clean(gitBashDrive.ReplaceAllString(cwd, "$1:/"))
-	}
-	return paths.Clean(base[:2] + q.Cwd)
+	asker      Asker
+	candidates []candidate
+	files      []string // that a read or an edit names, as written and with links followed
+	shell      guard.Shell
+	err        error // why it could not be resolved
 }
 
-// PlaceFinder remembers what it found, so that an accept seldom waits for a disk.
-// It is safe for concurrent use.
-type PlaceFinder struct {
-	Own []string // YesMan's own folders
+// candidate is one directory in which the prompt may run, and the workspace whose
+// settings apply there. Where there is doubt there are several, and the strictest decides.
+type candidate struct{ cwd, workspace string }
 
-	mu    sync.Mutex
-	cache map[string]finding
-}
-
-type finding struct {
-	roots []string
-	at    time.Time
-}
-
-// Recent answers from memory, and refreshes that in the background.
-func (f *PlaceFinder) Recent(query PlaceQuery) guard.Place { return f.place(query, f.recentRoots) }
-
-// Current answers from the disk.
-func (f *PlaceFinder) Current(query PlaceQuery) guard.Place { return f.place(query, f.currentRoots) }
-
-func (f *PlaceFinder) place(query PlaceQuery, rootsOf func(path, home string) []string) guard.Place {
-	folders, cwd := query.Folders, query.AbsoluteCwd()
-	if isDrive := strings.HasSuffix(paths.Key(cwd), "/"); len(folders) == 0 && !isDrive && !paths.Holds(cwd, query.Home) && cwd != "" {
-		folders = []string{cwd}
-	}
-	place := guard.Place{Cwd: cwd, Roots: slices.Clone(folders), Home: query.Home, Own: f.Own}
-	for _, path := range folders {
-		place.Roots = append(place.Roots, rootsOf(path, query.Home)...)
-	}
-	place.Roots = append(place.Roots, query.AlsoInside...)
-	if temp := paths.Clean(os.TempDir()); paths.IsWindows(temp) == paths.IsWindows(query.Home) && !paths.Holds(temp, query.Home) {
-		place.Temp = []string{temp}
+// Resolve finds a prompt's place.
+func Resolve(ctx context.Context, prompt agent.Prompt, asker Asker) Place {
+	place, err := bounded(ctx, func(context.Context) Place { return resolve(prompt, asker) })
+	if err != nil {
+		return Place{Workspace: asker.Workspace, Folders: asker.Folders, Home: asker.Home, err: err}
 	}
 	return place
 }
 
-func (f *PlaceFinder) recentRoots(path, home string) []string {
-	f.mu.Lock()
-	known, cached := f.cache[path]
-	if cached && time.Since(known.at) > refreshAfter {
-		f.cache[path] = finding{known.roots, time.Now()}
-		go f.refresh(path, home)
+func resolve(prompt agent.Prompt, asker Asker) Place {
+	place := Place{Workspace: asker.Workspace, Folders: asker.Folders, Home: asker.Home, asker: asker, shell: guard.AnyShell}
+	if shell, known := guard.ShellNamed(prompt.Shell); known {
+		place.shell = shell
 	}
-	f.mu.Unlock()
-	if !cached {
-		return f.currentRoots(path, home)
+	starts := asker.Starts
+	if len(starts) == 0 {
+		starts = []string{asker.Workspace}
 	}
-	return known.roots
+	for _, start := range starts {
+		cwd := absolute(prompt.Cwd, start, asker.Home)
+		if cwd != "" {
+			place.Paths = appendNew(place.Paths, RealPath(cwd), cwd)
+		}
+		holder, found := asker.holderOf(cwd)
+		if !asker.Placed && prompt.Cwd != "" {
+			place.Workspace = holder
+		}
+		for _, workspace := range asker.settingsFor(holder, found) {
+			place.candidates = appendNew(place.candidates, candidate{cwd, workspace})
+		}
+		for _, path := range prompt.Paths {
+			path = absolute(path, cwd, asker.Home)
+			place.files = appendNew(place.files, path, RealPath(path))
+		}
+	}
+	if place.Workspace != "" {
+		place.Folders = appendNew([]string{place.Workspace}, place.Folders...)
+	}
+	if prompt.Kind == agent.KindFileEdit {
+		place.Written = place.files
+	}
+	return place
 }
 
-// currentRoots gives up on a dead drive. The folder itself then still counts as inside.
-func (f *PlaceFinder) currentRoots(path, home string) []string {
-	found := make(chan []string, 1)
-	go func() { found <- f.refresh(path, home) }()
-	select {
-	case roots := <-found:
-		return roots
-	case <-time.After(lookTimeout):
-		return nil
-	}
+// with adds the paths in which the guard has seen the prompt act.
+func (p Place) with(report guard.Report) Place {
+	p.Paths = slices.Concat(p.Paths, report.Dirs, report.Named)
+	p.Written = slices.Concat(p.Written, report.Written)
+	return p
 }
 
-func (f *PlaceFinder) refresh(path, home string) []string {
-	var roots []string
-	if filepath.IsAbs(path) {
-		roots = slices.DeleteFunc(append(repositoryRoots(path, home), RealPath(path)), func(root string) bool {
-			return root == path || paths.Holds(root, home)
-		})
+// absolute writes out a path that may be relative to base, start with "~", or be missing.
+func absolute(path, base, home string) string {
+	query := PlaceQuery{Cwd: path, Home: home}
+	if base != "" {
+		query.Folders = []string{base}
+	} else if path == "" {
+		return ""
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.cache == nil || len(f.cache) >= maxCached {
-		f.cache = map[string]finding{}
-	}
-	f.cache[path] = finding{roots, time.Now()}
-	return roots
+	return paths.Clean(query.AbsoluteCwd())
 }
 
-// RealPath follows the links in as much of path as exists, and on Windows also
-// junctions, substituted drives and short names.
-func RealPath(path string) string {
-	if !filepath.IsAbs(path) {
-		return path
+func (a Asker) holderOf(path string) (string, bool) {
+	if path == "" || a.HolderOf == nil {
+		return "", false
 	}
-	return paths.Resolve(path)
+	// A workspace that was opened through a link holds the path as written.
+	written, holdsWritten := a.HolderOf(path)
+	actual, holdsActual := a.HolderOf(RealPath(path))
+	return cmp.Or(actual, written), holdsActual || holdsWritten
+}
+
+// settingsFor returns the workspaces whose settings apply in a directory. A
+// conversation cannot escape its own settings by working in a laxer workspace.
+func (a Asker) settingsFor(holder string, found bool) []string {
+	switch {
+	case slices.Contains(a.Folders, holder), len(a.Folders) == 0:
+		return []string{holder}
+	case found:
+		return append([]string{holder}, a.Folders...)
+	}
+	return a.Folders
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,6 +24,8 @@ const (
 	RuleRefused       guard.Rule = "refused"
 	RulePlan          guard.Rule = "plan"
 	RuleStopped       guard.Rule = "stopped"
+	// RuleTimedOut holds nothing. It marks the record of a prompt that the agent gave up on.
+	RuleTimedOut guard.Rule = "timed-out"
 )
 
 // IsAboutTheCommand tells a hold for what a command would do from one for the circumstances.
@@ -30,22 +33,25 @@ func IsAboutTheCommand(rule guard.Rule) bool {
 	return !slices.Contains([]guard.Rule{RuleEmptyCommand, RulePaused, RuleUnknownParent, RuleRefused, RuleStopped}, rule)
 }
 
-// Situation is what a verdict depends on besides the prompt and its target. It
+// Situation is what a verdict depends on besides the prompt and its place. It
 // is comparable, so that a held prompt is judged again only when it changes.
 type Situation struct {
-	Settings     *config.Settings
-	PausedTarget string // the paused workspace that the prompt would touch
-	MayBePaused  bool   // it is a subagent of an unknown parent, and something is paused
-	Stopped      bool   // the person tried to stop its run, in vain
-	Away         bool
-	Failures     int    // of this command, in a row
-	TurnLimit    int    // the limit, if it has been reached
-	Refusal      string // why answering has been given up
+	Settings  *config.Settings
+	NotSaved  bool // no checkpoint is made before it runs
+	Stopped   bool // the person tried to stop its run, in vain
+	Away      bool
+	Failures  int    // of this command, in a row
+	TurnLimit int    // the limit, if it has been reached
+	Refusal   string // why answering has been given up
 }
 
 // Decision is a verdict, and what the prompt would do to files.
 type Decision struct {
 	guard.Report
+	// Place is the one that was judged, with every path in which the prompt acts.
+	Place Place
+	// Pass is set if a prompt that is not held is left to the agent's own mode, rather than accepted.
+	Pass bool
 	// Workspace is the one whose settings gave the verdict.
 	Workspace string
 	// Allowable is set if listing the command under allow_exact there would let it pass.
@@ -55,17 +61,18 @@ type Decision struct {
 }
 
 // Judge decides on a prompt. Whatever goes wrong, the prompt is held.
-func (p *Policy) Judge(ctx context.Context, prompt agent.Prompt, target Target, s Situation) Decision {
-	decision, err := Decision{}, target.err
+func (p *Policy) Judge(ctx context.Context, prompt agent.Prompt, place Place, s Situation) Decision {
+	decision, err := Decision{}, place.err
 	if err == nil {
-		decision, err = bounded(ctx, func(ctx context.Context) Decision { return p.strictest(ctx, prompt, target, s) })
+		decision, err = bounded(ctx, func(ctx context.Context) Decision { return p.strictest(ctx, prompt, place, s) })
 	}
 	if err != nil {
-		decision.Workspace, decision.Writes = target.Workspace, true
-		decision.Verdict = hold(guard.Unreadable, "It could not be judged: "+err.Error()+".")
+		decision = Unjudged(place, err)
 	}
-	if verdict := checkCircumstances(prompt, s.Settings.For(target.Workspace).Away, s); verdict.Hold {
-		decision.Verdict, decision.Allowable = verdict, false
+	decision.Place = place.with(decision.Report)
+	if verdict := checkCircumstances(prompt, place, s); verdict.Hold {
+		decision.Verdict = verdict
+		decision.Allowable = false
 	}
 	if !decision.Hold && s.Refusal != "" {
 		decision.Verdict = hold(RuleRefused, "It could not be accepted: "+s.Refusal+".")
@@ -73,15 +80,45 @@ func (p *Policy) Judge(ctx context.Context, prompt agent.Prompt, target Target, 
 	return decision
 }
 
+// Unjudged holds a prompt on which YesMan has failed.
+func Unjudged(place Place, err error) Decision {
+	verdict := hold(guard.Unreadable, "It could not be judged: "+err.Error()+".")
+	return Decision{Report: guard.Report{Verdict: verdict, Writes: true}, Place: place, Workspace: place.Workspace}
+}
+
 // JudgeRun says what the verdict on a command that has already run would have
 // been. The disk alone will not do, as what the command took is no longer there.
-func (p *Policy) JudgeRun(ctx context.Context, prompt agent.Prompt, target Target, settings *config.Settings) Decision {
-	decision := p.Judge(ctx, prompt, target, Situation{Settings: settings})
+func (p *Policy) JudgeRun(ctx context.Context, prompt agent.Prompt, place Place, settings *config.Settings) Decision {
+	situation := Situation{Settings: settings}
+	decision := p.Judge(ctx, prompt, place, situation)
 	if !decision.Hold && decision.Writes {
 		byText := Policy{places: p.places}
-		decision.Verdict = byText.Judge(ctx, prompt, target, Situation{Settings: settings}).Verdict
+		decision.Verdict = byText.Judge(ctx, prompt, place, situation).Verdict
 	}
 	return decision
+}
+
+// Pause is how the pauses bear on a prompt whose own workspace is on. The zero Pause holds nothing.
+type Pause struct {
+	Folder string // a paused one, in which the prompt would act
+	Unsure bool   // it is a subagent of an unknown parent, and something is paused
+}
+
+// Holds reports whether the prompt must wait for a resume.
+func (p Pause) Holds() bool { return p != Pause{} }
+
+// Under holds a prompt for a pause, which comes before every other reason.
+func (d Decision) Under(pause Pause) Decision {
+	switch {
+	case pause.Folder != "":
+		d.Verdict = hold(RulePaused, "It would work in "+pause.Folder+", which is paused.")
+	case pause.Unsure:
+		d.Verdict = hold(RuleUnknownParent, "This subagent's parent is unknown, and may be in a paused workspace.")
+	default:
+		return d
+	}
+	d.Allowable = false
+	return d
 }
 
 // Unsaved holds a command that would destroy paths that no checkpoint has.
@@ -103,12 +140,10 @@ func hold(rule guard.Rule, reason string) guard.Verdict {
 }
 
 // checkCircumstances holds what no setting of the guard or of [accept] can let pass.
-func checkCircumstances(prompt agent.Prompt, away config.Away, s Situation) guard.Verdict {
+func checkCircumstances(prompt agent.Prompt, place Place, s Situation) guard.Verdict {
+	away := s.Settings.For(place.Workspace).Away
+	answerThere := "; answer it in " + cmp.Or(place.asker.Agent.Title(), "the agent") + "."
 	switch {
-	case s.PausedTarget != "":
-		return hold(RulePaused, "It would work in "+s.PausedTarget+", which is paused.")
-	case s.MayBePaused:
-		return hold(RuleUnknownParent, "This subagent's parent is unknown, and may be in a paused workspace.")
 	case s.Stopped:
 		return hold(RuleStopped, "You asked to stop this run, and it has not stopped.")
 	case prompt.Kind == agent.KindPlan && s.Away && away.Plans && s.Refusal == "",
@@ -118,13 +153,13 @@ func checkCircumstances(prompt agent.Prompt, away config.Away, s Situation) guar
 	case len(prompt.Questions) > 0:
 		return hold(RuleIDEOnly, "The agent has a question.")
 	case prompt.Kind == agent.KindQuestion:
-		return hold(RuleIDEOnly, "The agent has a question; answer it in Antigravity.")
+		return hold(RuleIDEOnly, "The agent has a question"+answerThere)
 	case prompt.Grant:
-		return hold(RuleIDEOnly, "The agent asks for a standing permission, which would bypass the guard; answer it in Antigravity.")
+		return hold(RuleIDEOnly, "The agent asks for a standing permission, which would bypass the guard"+answerThere)
 	case prompt.Kind == agent.KindCommand && len(prompt.Commands) == 0:
-		return hold(RuleEmptyCommand, "The command is empty or cannot be read; answer it in Antigravity.")
+		return hold(RuleEmptyCommand, "The command is empty or cannot be read"+answerThere)
 	case !prompt.Answerable:
-		return hold(RuleIDEOnly, "YesMan cannot answer this kind of prompt; answer it in Antigravity.")
+		return hold(RuleIDEOnly, "YesMan cannot answer this kind of prompt"+answerThere)
 	}
 	return guard.Verdict{}
 }
