@@ -20,7 +20,7 @@ const (
 		"Do not work around it or try another command with the same effect; mention it in your summary."
 )
 
-// awaySwitch leaves it to away.always until the person has set it.
+// awaySwitch leaves it to away.always, as that was at the start, until the person has set it.
 type awaySwitch struct {
 	set, on bool
 	until   time.Time
@@ -35,12 +35,12 @@ func (s *switches) awayIn(workspace string) bool {
 	if s.away.set {
 		return s.away.on
 	}
-	return s.settings != nil && s.settings.For(workspace).Away.Always
+	return s.atStart != nil && s.atStart.For(workspace).Away.Always
 }
 
 func (s *switches) awayAnywhere() bool {
-	for path := range s.byPath {
-		if s.awayIn(path) {
+	for _, f := range s.folders {
+		if s.awayIn(f.path) {
 			return true
 		}
 	}

@@ -7,16 +7,17 @@ import (
 	"sync"
 	"time"
 
+	"yesman/internal/agent"
 	"yesman/internal/api"
 )
 
 // board is where the workspaces' goroutines put what they want shown, so that a
 // status never waits for one of them.
 type board struct {
-	mu          sync.Mutex
-	servers     int
-	open        []string             // the folders open in a window
-	resting     map[string]time.Time // until when each is listed for a conversation that has no family
+	mu        sync.Mutex
+	overviews map[agent.Name]agent.Overview
+	// resting says until when each workspace is listed for an agent's conversations that have no family.
+	resting     map[agent.Name]map[string]time.Time
 	views       map[*family]view
 	listings    map[string]int // how many views list each workspace
 	counts      map[string]counts
@@ -24,22 +25,33 @@ type board struct {
 }
 
 func newBoard() *board {
-	return &board{views: map[*family]view{}, listings: map[string]int{}, counts: map[string]counts{}, subscribers: map[chan struct{}]bool{}}
+	return &board{
+		overviews: map[agent.Name]agent.Overview{}, resting: map[agent.Name]map[string]time.Time{},
+		views: map[*family]view{}, listings: map[string]int{}, counts: map[string]counts{}, subscribers: map[chan struct{}]bool{},
+	}
 }
 
 // setOverview reports whether the number of servers has changed.
-func (b *board) setOverview(servers int, open []string) (changed bool) {
-	b.change(func() { changed, b.servers, b.open = servers != b.servers, servers, open })
+func (b *board) setOverview(name agent.Name, overview agent.Overview) (changed bool) {
+	b.change(func() {
+		changed = overview.Servers != b.overviews[name].Servers
+		b.overviews[name] = overview
+	})
 	return changed
 }
 
-func (b *board) setResting(until map[string]time.Time) { b.change(func() { b.resting = until }) }
+func (b *board) setResting(name agent.Name, until map[string]time.Time) {
+	b.change(func() { b.resting[name] = until })
+}
 
 func (b *board) expireResting() {
+	expired := false
 	b.mu.Lock()
-	before := len(b.resting)
-	maps.DeleteFunc(b.resting, func(_ string, until time.Time) bool { return time.Until(until) <= 0 })
-	expired := len(b.resting) < before
+	for _, resting := range b.resting {
+		before := len(resting)
+		maps.DeleteFunc(resting, func(_ string, until time.Time) bool { return time.Until(until) <= 0 })
+		expired = expired || len(resting) < before
+	}
 	b.mu.Unlock()
 	if expired {
 		b.changed()
@@ -54,11 +66,13 @@ func (b *board) setView(f *family, v view) {
 			b.listings[path]++
 		}
 		for _, path := range b.views[f].listed {
-			if b.listings[path]--; b.listings[path] == 0 {
+			b.listings[path]--
+			if b.listings[path] == 0 {
 				delete(b.listings, path)
 			}
 		}
-		if b.views[f] = v; v.isEmpty() {
+		b.views[f] = v
+		if v.isEmpty() {
 			delete(b.views, f)
 		}
 	})
@@ -108,13 +122,46 @@ func (b *board) shows(f *family) bool {
 func (b *board) listed() []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.AppendSeq(slices.AppendSeq(slices.Clone(b.open), maps.Keys(b.listings)), maps.Keys(b.resting))
+	list := slices.Collect(maps.Keys(b.listings))
+	for _, overview := range b.overviews {
+		list = append(list, overview.Folders...)
+	}
+	for _, resting := range b.resting {
+		list = slices.AppendSeq(list, maps.Keys(resting))
+	}
+	return list
 }
 
-func (b *board) read() (servers int, views []view, counts map[string]counts) {
+// reading is the board at one moment.
+type reading struct {
+	servers int
+	serving bool
+	views   []view
+	counts  map[string]counts
+	agents  map[string][]agent.Name // by workspace; an agent may be there twice
+}
+
+func (b *board) read() reading {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.servers, slices.Collect(maps.Values(b.views)), maps.Clone(b.counts)
+	r := reading{views: slices.Collect(maps.Values(b.views)), counts: maps.Clone(b.counts), agents: map[string][]agent.Name{}}
+	note := func(name agent.Name, workspaces []string) {
+		for _, path := range workspaces {
+			r.agents[path] = append(r.agents[path], name)
+		}
+	}
+	for name, overview := range b.overviews {
+		r.servers += overview.Servers
+		r.serving = r.serving || overview.Serving
+		note(name, overview.Folders)
+	}
+	for name, resting := range b.resting {
+		note(name, slices.Collect(maps.Keys(resting)))
+	}
+	for _, v := range r.views {
+		note(v.agent, v.listed)
+	}
+	return r
 }
 
 // Changes signals, until ctx ends, that the status may have changed.

@@ -1,232 +1,224 @@
 package watcher
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
+	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
-	"yesman/internal/platform/paths"
+	"yesman/internal/history"
 	"yesman/internal/policy"
 	"yesman/internal/secret"
-	"yesman/internal/ui/text"
 )
 
-// afterTime bounds how long the state after a command can delay a run's summary.
-const afterTime = 30 * time.Second
+// lastSaveTime bounds how long the state after a run can delay its summary.
+const lastSaveTime = 30 * time.Second
 
-// Checkpoints is what a watcher needs of a [checkpoint.Store].
+// Checkpoints is what a watcher needs of a [checkpoint.Store]. The watcher reports
+// that a run or a step begins or ends. The store decides what to save, and whose change it is.
 type Checkpoints interface {
-	Prepare(ctx context.Context, scope checkpoint.Scope) error
-	Before(ctx context.Context, scope checkpoint.Scope, command checkpoint.Command, wait time.Duration) checkpoint.Cover
-	After(ctx context.Context, id string) (checkpoint.Checkpoint, error)
-	Unasked(ctx context.Context, scope checkpoint.Scope, command checkpoint.Command) (checkpoint.Checkpoint, error)
-	Changes(ctx context.Context, selection checkpoint.Selection) ([]checkpoint.Change, error)
-	Held(id string)
-	Began(id string)
-	Discard(id string)
-	Release(workspace string)
+	RunBegins(run checkpoint.Run)
+	StepBegins(ctx context.Context, run checkpoint.Run, step checkpoint.Step) checkpoint.Cover
+	StepWaits(run checkpoint.Run, step checkpoint.Step) (id string)
+	StepRuns(run checkpoint.Run, step checkpoint.Step) (id string)
+	StepEnds(run checkpoint.Run, step checkpoint.Step, ran bool) (id string)
+	RunEnds(ctx context.Context, run checkpoint.Run) checkpoint.Totals
+
+	Watch(log *slog.Logger, tell func(checkpoint.News))
+	Coverage(workspace, home string) checkpoint.Coverage
 	Undoing(workspace string) bool
 	Prune(ctx context.Context) error
 	Close(ctx context.Context) error
 }
 
-// saving is what is saved for a target, and how long that may take.
-type saving struct {
-	scope   checkpoint.Scope
-	wait    time.Duration
-	leftOut []string // the folders whose settings switch undo off
+// report is a step that may write, as the store is told of it.
+type report struct {
+	run  checkpoint.Run
+	step checkpoint.Step
 }
 
-// savingFor reports false if undo is off for all of a target.
-func savingFor(target policy.Target, settings *config.Settings) (saving, bool) {
-	undo := settings.For(target.Workspace).Undo
-	s := saving{wait: undo.Wait, scope: checkpoint.Scope{
-		Workspace: target.Workspace, Home: target.Home,
-		Limits: checkpoint.Limits{Keep: undo.Keep, MaxSize: undo.MaxSize, MaxFile: undo.MaxFile, MaxFiles: undo.MaxFiles, Exclude: undo.Exclude},
-	}}
-	for _, path := range target.Folders {
+// storeRun names a family's run for the store. [savedIn] adds what is saved for it.
+func (f *family) storeRun(r *run) checkpoint.Run {
+	return checkpoint.Run{
+		ID: r.id, Conversation: f.id, Agent: f.source.Agent, Asked: secret.Mask(cmp.Or(r.asked, f.top.Request)), Started: r.started,
+	}
+}
+
+// savedIn reports false if undo is off for all of a place.
+func savedIn(run checkpoint.Run, place policy.Place, settings *config.Settings) (checkpoint.Run, bool) {
+	undo := settings.For(place.Workspace).Undo
+	run.Workspace = place.Workspace
+	run.Home = place.Home
+	run.Limits = limitsOf(undo)
+	run.Wait = undo.Wait
+	for _, path := range place.Folders {
 		if settings.For(path).Undo.Enabled {
-			s.scope.Folders = append(s.scope.Folders, path)
+			run.Folders = append(run.Folders, path)
 		} else {
-			s.leftOut = append(s.leftOut, path)
+			run.LeftOut = append(run.LeftOut, path)
 		}
 	}
-	return s, undo.Enabled || len(s.scope.Folders) > 0
+	return run, undo.Enabled || len(run.Folders) > 0
 }
 
-func (s saving) command(t task, decision policy.Decision) checkpoint.Command {
-	destroys := slices.DeleteFunc(slices.Clone(decision.Destroys), func(path string) bool {
-		return slices.ContainsFunc(s.leftOut, func(off string) bool { return paths.Holds(off, path) })
-	})
-	return checkpoint.Command{
-		Conversation: t.prompt.Conversation, Run: t.runID, Text: secret.Mask(t.prompt.Text), Destroys: destroys, Beyond: decision.Beyond,
-	}
+func limitsOf(undo config.Undo) checkpoint.Limits {
+	return checkpoint.Limits{Keep: undo.Keep, MaxSize: undo.MaxSize, MaxFile: undo.MaxFile, MaxFiles: undo.MaxFiles, Exclude: undo.Exclude}
 }
 
-// save brings the checkpoint up to date before a prompt's command may run.
-func (e *Engine) save(ctx context.Context, t task, target policy.Target, decision policy.Decision) checkpoint.Cover {
-	s, on := savingFor(target, t.settings)
-	if !on {
-		return checkpoint.Cover{}
+// report returns nil if the task's step only reads, or undo is off where it acts.
+func (t task) report(decision policy.Decision) *report {
+	run, on := savedIn(t.run, decision.Place, t.settings)
+	if !on || !decision.Writes {
+		return nil
 	}
-	if t.saved != nil {
+	step := checkpoint.Step{
+		Key: t.id, Kind: checkpoint.KindCommand, Text: secret.Mask(t.prompt.Text), Destroys: decision.Destroys, Beyond: decision.Beyond,
+	}
+	if t.prompt.Conversation != run.Conversation {
+		step.Conversation = t.prompt.Conversation
+	}
+	if t.prompt.Kind == agent.KindFileEdit {
+		step.Kind = checkpoint.KindEdit
+		step.Edits = decision.Place.Written
+	}
+	for _, move := range decision.MovedIn {
+		step.MovedIn = append(step.MovedIn, checkpoint.Move{From: move.From, To: move.To})
+	}
+	return &report{run, step}
+}
+
+// save has the state before a step saved, once the store has heard of the steps before it.
+func (e *Engine) save(ctx context.Context, t task, r *report) checkpoint.Cover {
+	if t.reported != nil {
 		select {
-		case <-t.saved: // Otherwise this checkpoint would swallow what an unasked command did.
+		case <-t.reported:
 		case <-ctx.Done():
 		}
 	}
-	return e.options.Checkpoints.Before(ctx, s.scope, s.command(t, decision), s.wait)
+	return e.options.Checkpoints.StepBegins(ctx, r.run, r.step)
 }
 
-// saveUnasked records what a command that has already run changed.
-func (e *Engine) saveUnasked(ctx context.Context, t task, target policy.Target, decision policy.Decision) checkpoint.Checkpoint {
-	s, on := savingFor(target, t.settings)
-	if !on || !decision.Writes {
-		return checkpoint.Checkpoint{}
-	}
-	ctx, cancel := context.WithTimeout(ctx, s.wait)
-	defer cancel()
-	saved, err := e.options.Checkpoints.Unasked(ctx, s.scope, s.command(t, decision))
-	e.logUnsaved(err)
-	return saved
-}
-
-func (e *Engine) logUnsaved(err error) {
-	if _, calm := errors.AsType[*checkpoint.UnavailableError](err); err != nil && !calm && !errors.Is(err, context.Canceled) {
-		e.options.Log.Warn("saving the state after a command failed", "error", err)
-	}
-}
-
-// saveForHold makes a checkpoint for a held prompt, since the person may accept it in Antigravity.
-func (f *family) saveForHold(c *conversation, p *prompt) {
-	if p.hold.saved || c.hasTask() || !p.decision.Writes || p.situation.PausedTarget != "" || p.situation.MayBePaused {
+// reportWaiting tells the store of a held prompt, since the person may accept it in the agent.
+func (f *family) reportWaiting(c *conversation, p *prompt) {
+	if p.report != nil || p.pause.Holds() || c.hasTask() {
 		return
 	}
-	if p.hold.saved = true; p.cover.ID != "" {
+	p.report = f.taskFor(c, p, p.situation).report(p.decision)
+	if p.report != nil {
+		p.cover.ID = f.engine.options.Checkpoints.StepWaits(p.report.run, p.report.step)
+	}
+}
+
+// reportNeverRan tells the store that a prompt's step will not run.
+func (f *family) reportNeverRan(p *prompt) {
+	if p.report != nil {
+		f.engine.options.Checkpoints.StepEnds(p.report.run, p.report.step, false)
+	}
+	p.report = nil
+	p.cover = checkpoint.Cover{}
+}
+
+// reportRun has the workspace saved in the background, so that the first prompt seldom waits for that.
+func (f *family) reportRun(r *run) {
+	w := f.owner.Load()
+	if r.reportedIn == w || !f.top.on || !f.anyMember((*conversation).atWork) {
 		return
 	}
-	t, target, decision := f.taskFor(c, p, p.situation), p.target, p.decision
-	f.startTask(c, func(ctx context.Context) func(*family) {
-		cover := f.engine.save(ctx, t, target, decision)
-		f.engine.options.Checkpoints.Held(cover.ID)
-		return func(*family) { p.cover = cover }
+	r.reportedIn = w
+	if run, on := savedIn(f.storeRun(r), f.place(), f.settings); on && w.path != "" {
+		f.engine.options.Checkpoints.RunBegins(run)
+	}
+}
+
+// reportRunEnded has the state after a run saved, and then calls done with what the run changed.
+func (f *family) reportRunEnded(r *run, done func(*family, checkpoint.Totals)) {
+	for _, c := range f.members {
+		f.endSteps(c, func(s *step) bool { return !s.background })
+	}
+	run, on := savedIn(f.storeRun(r), f.place(), f.settings)
+	store, absorbed := f.engine.options.Checkpoints, r.absorbed
+	r.reportedIn = nil
+	r.absorbed = nil
+	f.inOrder(func(ctx context.Context) func(*family) {
+		ctx, cancel := context.WithTimeout(ctx, lastSaveTime)
+		defer cancel()
+		for _, id := range absorbed {
+			part := run
+			part.ID = id
+			store.RunEnds(ctx, part)
+		}
+		totals := checkpoint.Totals{Unseen: "undo is off here"}
+		if on {
+			totals = store.RunEnds(ctx, run)
+		}
+		return func(f *family) { done(f, totals) }
 	})
 }
 
-// saveAfter records the state after a command, once.
-func (f *family) saveAfter(cmd *command) {
-	id, event, e := cmd.checkpoint, cmd.event, f.engine
-	if cmd.checkpoint = ""; id == "" {
-		return
-	}
-	f.unsaved++
-	e.tasks.start(func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, afterTime)
-		defer cancel()
-		saved, err := e.options.Checkpoints.After(ctx, id)
-		e.logUnsaved(err)
-		e.tellOfLoss(event, saved)
-		files := e.filesChangedIn(ctx, saved)
+// inOrder runs slow work after the family's earlier such work, so that the store
+// and the history hear of its steps in order. What it returns, if anything, is run by the family's owner.
+func (f *family) inOrder(work func(context.Context) func(*family)) {
+	previous, done, workspace := f.reported, make(chan struct{}), f.workspace()
+	f.reported = done
+	f.reporting++
+	f.engine.tasks.start(func(ctx context.Context) {
+		defer close(done)
+		if previous != nil {
+			<-previous
+		}
+		var finish func(*family)
+		f.engine.contain(workspace, func() { finish = work(ctx) })
 		f.post(func(f *family) {
-			f.unsaved--
-			f.countFiles(saved.Run, files)
+			f.reporting--
+			if finish != nil {
+				finish(f)
+			}
 		})
 	})
 }
 
-// filesChangedIn returns the keys of the files that a checkpoint's command changed.
-func (e *Engine) filesChangedIn(ctx context.Context, saved checkpoint.Checkpoint) (keys []string) {
-	if saved.ID == "" || saved.IsEmpty() {
-		return nil
-	}
-	changes, _ := e.options.Checkpoints.Changes(ctx, checkpoint.Selection{ID: saved.ID}) // Only a count would be too low.
-	for _, change := range changes {
-		if !change.Folder && change.Git == "" {
-			keys = append(keys, paths.Key(saved.Workspace+"/"+change.Path))
+// hearFromStore is called on the store's goroutines.
+func (e *Engine) hearFromStore(news checkpoint.News) {
+	subject := "saving " + news.Workspace
+	switch {
+	case news.Problem != nil:
+		e.setProblems(subject, []problem{{subject: subject, text: "Checkpoints of " + e.nameOf(news.Workspace) + " fail: " + news.Problem.Error()}})
+	case news.Coverage != nil:
+		if news.Coverage.State == checkpoint.Ready || news.Coverage.State == checkpoint.Partial {
+			e.setProblems(subject, nil)
 		}
-	}
-	return keys
-}
-
-func (f *family) countFiles(runID string, keys []string) {
-	if r := f.run; r != nil && r.id == runID {
-		for _, key := range keys {
-			r.files[key] = true
-		}
+		e.board.changed()
+	case news.Recorded != nil && news.Recorded.LargeLoss:
+		saved := news.Recorded
+		e.emit(api.Event{Notice: api.LargeLoss, Record: history.Record{
+			Workspace: saved.Workspace, Conversation: saved.Conversation, Checkpoint: saved.ID, RunID: saved.Run, Kind: history.KindCommand, Text: saved.Text,
+		}})
 	}
 }
 
-func (e *Engine) tellOfLoss(event api.Event, saved checkpoint.Checkpoint) {
-	if saved.LargeLoss {
-		event.Notice, event.Checkpoint, event.Quiet, event.Rule = api.LargeLoss, saved.ID, false, ""
-		event.Reason = fmt.Sprintf("It deleted %s and changed %d.", text.Count(saved.Deleted, "file"), saved.Changed)
-		e.emit(event)
+func (e *Engine) undoState(path string, settings *config.Settings) (api.UndoState, string) {
+	if settings != nil && !settings.For(path).Undo.Enabled {
+		return api.UndoOff, "undo.enabled is false"
 	}
+	coverage := e.options.Checkpoints.Coverage(path, e.options.Home)
+	return api.UndoState(coverage.State), coverage.Reason
 }
 
-// discard drops the checkpoint of a command that never ran.
-func (f *family) discard(id string) {
-	if id != "" {
-		f.engine.tasks.start(func(context.Context) { f.engine.options.Checkpoints.Discard(id) })
-	}
-}
-
-// prepareCheckpoints makes the first checkpoint in the background, so that the first prompt seldom waits for it.
-func (f *family) prepareCheckpoints(r *run) {
-	w, e := f.owner.Load(), f.engine
-	if r.saving == w || !f.top.on || !f.anyMember((*conversation).atWork) {
-		return
-	}
-	f.release(r)
-	r.saving = w
-	w.saving++
-	s, on := savingFor(policy.Target{Workspace: w.path, Folders: f.scopeOf(f.top), Home: f.originOf(f.top).Home}, f.settings)
-	if !on || w.path == "" {
-		return
-	}
-	w.count(func(c *counts) { c.firstSaves++ })
-	e.tasks.start(func(ctx context.Context) {
-		var unavailable string
-		if err := e.options.Checkpoints.Prepare(ctx, s.scope); err != nil {
-			unavailable = err.Error()
-		}
-		w.count(func(c *counts) { c.firstSaves, c.unavailable = c.firstSaves-1, unavailable })
-	})
-}
-
-// release lets the store free a workspace's memory once its last run is over.
-func (f *family) release(r *run) {
-	if r == nil || r.saving == nil {
-		return
-	}
-	w := r.saving
-	r.saving = nil
-	w.inbox.Push(func() {
-		if w.saving--; w.saving == 0 {
-			w.engine.options.Checkpoints.Release(w.path)
-		}
-	})
-}
-
-func (e *Engine) pruneCheckpoints(ctx context.Context) {
-	if err := e.options.Checkpoints.Prune(ctx); err != nil && ctx.Err() == nil {
-		e.options.Log.Warn("dropping old checkpoints failed", "error", err)
-	}
-}
-
-// closeCheckpoints records the state after the commands that still run, if that is quick.
+// closeCheckpoints records the state after the steps that still run, if that is quick.
 func (e *Engine) closeCheckpoints() {
 	const patience = 500 * time.Millisecond
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	e.logUnsaved(e.options.Checkpoints.Close(ctx))
+	if err := e.options.Checkpoints.Close(ctx); err != nil {
+		e.options.Log.Warn("the last state was not saved", "error", err)
+	}
 }
 
-func (e *Engine) isUndoing(target policy.Target) bool {
-	return slices.ContainsFunc(target.Folders, e.options.Checkpoints.Undoing)
+func (e *Engine) isUndoing(place policy.Place) bool {
+	return slices.ContainsFunc(place.Folders, e.options.Checkpoints.Undoing)
 }

@@ -5,23 +5,25 @@ import (
 	"time"
 
 	"yesman/internal/agent"
+	"yesman/internal/checkpoint"
 	"yesman/internal/platform/paths"
 )
 
 // conversation is the source's latest view of one, and what has been done about it.
 type conversation struct {
 	agent.Conversation
-	seen   bool // the view is a real one
-	route  route
-	routes int // counts the routes that it has had
+	seen       bool // the view is a real one
+	membership membership
+	moves      int // counts the changes of its membership
 
 	followed    bool
 	wantsEnding bool      // it is to be read though it is idle
 	on          bool      // there are settings, and it is not paused
 	switched    time.Time // when that last changed, by the engine's clock
+	resumed     time.Time // when it last came on after a pause
 
 	prompts  []*prompt
-	commands map[int]*command      // by step, until they end
+	steps    map[int]*step         // by index
 	failures map[agent.Command]int // in a row
 	progress progress
 
@@ -33,7 +35,7 @@ type conversation struct {
 
 func newConversation(id string) *conversation {
 	return &conversation{
-		Conversation: agent.Conversation{ID: id}, routes: 1, commands: map[int]*command{}, failures: map[agent.Command]int{},
+		Conversation: agent.Conversation{ID: id}, moves: 1, steps: map[int]*step{}, failures: map[agent.Command]int{},
 	}
 }
 
@@ -55,12 +57,16 @@ func (f *family) startTask(c *conversation, work func(context.Context) func(*fam
 	ctx, cancel := context.WithCancel(f.engine.tasks.ctx)
 	c.cancelTask = cancel
 	f.tasks++
+	workspace := f.workspace()
 	f.engine.tasks.start(func(context.Context) {
 		defer cancel()
-		finish := work(ctx)
+		finish := func(*family) {}
+		f.engine.contain(workspace, func() { finish = work(ctx) })
 		f.post(func(f *family) {
 			jobs := c.putOff
-			c.cancelTask, c.putOff, c.progress.moved = nil, nil, f.now
+			c.cancelTask = nil
+			c.putOff = nil
+			c.progress.moved = f.now
 			f.tasks--
 			finish(f)
 			for _, job := range jobs {
@@ -73,7 +79,8 @@ func (f *family) startTask(c *conversation, work func(context.Context) func(*fam
 // absorb takes in an update.
 func (f *family) absorb(c *conversation, update agent.Update) {
 	before, wasSeen := c.Conversation, c.seen
-	c.Conversation, c.seen = update.Conversation, true
+	c.Conversation = update.Conversation
+	c.seen = true
 	wrote := wasSeen && !c.LastMessage.IsZero() && !c.LastMessage.Equal(before.LastMessage)
 	if wrote && c == f.top && c.ParentID == "" { // A subagent's messages come from its parent.
 		f.hearMessage(false)
@@ -84,14 +91,14 @@ func (f *family) absorb(c *conversation, update agent.Update) {
 	case c.atWork():
 		f.goOn()
 	}
-	f.syncPrompts(c)
+	f.syncPrompts(c, update.Lapsed)
 	for _, step := range update.Finished {
 		f.countStep(c, step)
 	}
 	for index, code := range update.LateExits {
 		f.lateExit(c, index, code)
 	}
-	f.watchUnasked(c, update)
+	f.watchUnderway(c)
 	c.progress.note(f.now, before, update)
 }
 
@@ -106,7 +113,8 @@ func (f *family) countStep(c *conversation, step agent.Step) {
 	}
 	if step.Command.Line != "" {
 		key := agent.Command{Line: step.Command.Line, Cwd: paths.Key(paths.FromURI(step.Command.Cwd))}
-		if c.failures[key]++; !step.Failed {
+		c.failures[key]++
+		if !step.Failed {
 			delete(c.failures, key)
 		}
 	}
@@ -119,7 +127,7 @@ func (f *family) countStep(c *conversation, step agent.Step) {
 			f.run.count(step)
 		}
 	}
-	f.commandEnded(c, step)
+	f.stepFinished(c, step)
 }
 
 func (f *family) sawMessage(step agent.Step) {
@@ -133,8 +141,8 @@ func (f *family) sawMessage(step agent.Step) {
 	}
 }
 
-// failuresOf returns how often in a row a prompt's command has failed. Recent
-// builds name no directory until the command has run, so any then counts.
+// failuresOf returns how often in a row a prompt's command has failed. An agent
+// may name no directory until the command has run, so any then counts.
 func (c *conversation) failuresOf(p agent.Prompt) (most int) {
 	if len(p.Commands) == 0 {
 		return 0
@@ -183,7 +191,9 @@ func (f *family) personWrote() {
 	f.personDecided()
 	f.rejections, f.messages = 0, 0
 	if f.run != nil && f.run.hasEnded && !f.run.hasNews {
-		f.release(f.run)
+		if f.run.reportedIn != nil {
+			f.reportRunEnded(f.run, func(*family, checkpoint.Totals) {})
+		}
 		f.run = nil
 	}
 	r := f.currentRun()

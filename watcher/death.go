@@ -11,7 +11,6 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/history"
-	"yesman/internal/policy"
 )
 
 const (
@@ -120,12 +119,14 @@ func (f *family) resumeTime(r *run) time.Time {
 // mayMessage says why no message may be sent to the family, if so.
 func (f *family) mayMessage() error {
 	switch {
+	case !f.source.Can.Send:
+		return errors.New("YesMan cannot send a message to " + f.source.Agent.Title() + "; write to it there")
 	case f.top.ParentID != "":
 		return errors.New("it is a subagent, and only its parent writes to it")
 	case f.run != nil && f.run.stopped:
-		return errors.New("you stopped it; write to it in Antigravity")
+		return errors.New("you stopped it; write to it in " + f.source.Agent.Title())
 	case f.messages >= maxMessages:
-		return fmt.Errorf("it has had %d messages from YesMan since your last; write to it in Antigravity", maxMessages)
+		return fmt.Errorf("it has had %d messages from YesMan since your last; write to it in %s", maxMessages, f.source.Agent.Title())
 	}
 	return nil
 }
@@ -134,11 +135,10 @@ func (f *family) mayMessage() error {
 func (f *family) sendContinue(r *run, by string, reply func(error)) {
 	d, e := r.death, f.engine
 	message := agent.Message{Conversation: f.id, Ending: d.Key, Text: continueText}
-	clearance := clearance{scope: f.scopeOf(f.top), away: by == history.ByYesMan}
-	target := policy.Target{Workspace: f.workspace(), Folders: f.top.route.folders}
+	needed := conditions{workspaces: f.workspacesOf(f.top), place: f.place(), away: by == history.ByYesMan}
 	f.startTask(f.top, func(ctx context.Context) func(*family) {
-		err := e.send(ctx, clearance, target, func(ctx context.Context, gate agent.Gate) error {
-			return e.options.Source.Send(ctx, message, gate)
+		err := e.send(ctx, needed, func(ctx context.Context, gate agent.Gate) error {
+			return f.source.Send(ctx, message, gate)
 		})
 		return func(f *family) {
 			f.recordContinue(r, d, by, err)

@@ -16,13 +16,15 @@ import (
 
 // Options are what an engine needs.
 type Options struct {
-	Source      agent.Source
+	Sources     []agent.Source // one for each agent
 	Checkpoints Checkpoints
 	Disk        guard.Disk
 	Log         *slog.Logger
 	Home        string   // the user's, for a server that does not name it
 	Own         []string // YesMan's own folders, which the guard protects
-	// HistoryDir is read once, at the start, for the runs that were under way.
+	// AskForFolder, if set, is called in the background for each new workspace. Its error is told as a problem.
+	AskForFolder func(ctx context.Context, path string) error
+	// HistoryDir is read once, at the start, for the runs that were under way and the advice that was given.
 	HistoryDir string
 	// OnEvent gets every event in order, on one goroutine that no answer waits for.
 	OnEvent func(api.Event)
@@ -32,7 +34,9 @@ type Options struct {
 // [Engine.SetSettings] has been given good settings.
 type Engine struct {
 	options    Options
+	sources    []*source
 	policy     *policy.Policy
+	advice     advice
 	clock      clock
 	switches   switches
 	workspaces workspaces
@@ -46,21 +50,33 @@ type Engine struct {
 	tasks, watchers group
 }
 
+// source is an agent's Source, with what it says of itself.
+type source struct {
+	agent.Source
+	agent.Identity
+}
+
 // New returns an engine that is yet to be run.
 func New(options Options) *Engine {
 	e := &Engine{options: options, policy: policy.New(options.Disk, options.Own), board: newBoard(), events: backlog.New[api.Event]()}
 	e.tasks.ctx, e.tasks.cancel = context.WithCancel(context.Background())
 	e.watchers.ctx, e.watchers.cancel = context.WithCancel(context.Background())
 	e.quota.wanted = make(chan struct{}, 1)
+	for _, s := range options.Sources {
+		e.sources = append(e.sources, &source{s, s.Identity()})
+	}
+	options.Checkpoints.Watch(options.Log, e.hearFromStore)
 	return e
 }
 
-// Run serves the source until ctx ends, and returns once the last event is delivered.
+// Run serves the sources until ctx ends, and returns once the last event is delivered.
 func (e *Engine) Run(ctx context.Context) {
-	e.tasks.start(func(ctx context.Context) { e.options.Source.Run(ctx, newRouter(e, e.recall(ctx))) })
-	e.tasks.start(e.keepTime)
-	e.tasks.start(e.watchQuota)
-	e.tasks.start(e.pruneCheckpoints)
+	recalled := sync.OnceValue(func() past { return e.recall(e.tasks.ctx) })
+	for _, s := range e.sources {
+		e.startJob("while serving "+s.Agent.Title(), true, func(ctx context.Context) { s.Run(ctx, newRouter(e, s, recalled())) })
+	}
+	e.startJob("while keeping time", true, e.keepTime)
+	e.startJob("while reading the quota", false, e.watchQuota)
 
 	running, ended := context.WithCancel(context.Background())
 	go func() {
@@ -92,17 +108,23 @@ func (e *Engine) SetSettings(settings config.Settings, err error) {
 	}
 	e.setProblems("settings", found)
 	if err == nil {
-		e.options.Source.SetPollInterval(settings.PollInterval)
+		for _, s := range e.sources {
+			s.SetPollInterval(settings.PollInterval)
+		}
 		e.flip(func(s *switches) { s.setSettings(&settings) })
 	}
 }
+
+// beatsBetweenSweeps is how often the goroutines of workspaces that are no longer listed are freed.
+const beatsBetweenSweeps = 15
 
 // keepTime ends the pauses and the Away that were set for a time. Timers stand
 // still while some systems sleep, so it has everything looked at afterwards.
 func (e *Engine) keepTime(ctx context.Context) {
 	ticker := time.NewTicker(beat)
 	defer ticker.Stop()
-	for last := time.Now(); ; last = time.Now() {
+	for beats := 1; ; beats++ {
+		last := time.Now()
 		e.clock.now()
 		select {
 		case <-ctx.Done():
@@ -110,6 +132,9 @@ func (e *Engine) keepTime(ctx context.Context) {
 		case <-ticker.C:
 		}
 		e.board.expireResting()
+		if beats%beatsBetweenSweeps == 0 {
+			e.workspaces.keepOnly(e.listed())
+		}
 		if slept := time.Since(last.Round(0)) > 5*beat; slept || e.switches.anyExpired() {
 			e.flip((*switches).expire)
 		}

@@ -31,7 +31,7 @@ func (e *Engine) emit(event api.Event) {
 
 func (f *family) event(c *conversation, outcome history.Outcome, by string) api.Event {
 	event := api.Event{
-		Record: history.Record{Workspace: f.workspace(), Conversation: c.ID, Title: cmp.Or(c.Title, f.top.Title), Outcome: outcome, By: by},
+		Record: history.Record{Workspace: f.workspace(), Conversation: c.ID, Title: cmp.Or(c.Title, f.top.Title), Agent: f.source.Agent, Outcome: outcome, By: by},
 		Quiet:  f.paused(c),
 	}
 	if f.run != nil {
@@ -42,10 +42,10 @@ func (f *family) event(c *conversation, outcome history.Outcome, by string) api.
 
 func (f *family) promptEvent(c *conversation, p *prompt, outcome history.Outcome, by string) api.Event {
 	event := f.event(c, outcome, by)
-	event.Workspace, event.Quiet = p.target.Workspace, f.engine.switches.paused(f.fullScope(c, p)...)
+	event.Workspace, event.Quiet = p.place.Workspace, f.engine.switches.paused(f.workspacesOfPrompt(c, p)...)
 	event.ID, event.Kind, event.Text, event.Cwd, event.LeavesSandbox = p.id(), string(p.Kind), p.Text, p.Cwd, p.LeavesSandbox
 	event.Rule, event.Reason, event.Part = string(p.decision.Rule), p.decision.Reason, p.decision.Part
-	if outcome != history.Held && outcome != history.Failed {
+	if outcome != history.Held && outcome != history.Failed && outcome != history.Rejected {
 		event.Checkpoint, event.Uncovered = p.cover.ID, p.cover.Uncovered
 	}
 	return event

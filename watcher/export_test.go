@@ -10,7 +10,7 @@ func (e *Engine) Conversations() int { return e.sum(func(f *family) int { return
 func (e *Engine) sum(of func(*family) int) (total int) {
 	for _, path := range e.switches.known() {
 		w, done := e.workspace(path), make(chan struct{})
-		w.inbox.Push(func() {
+		w.post(func() {
 			defer close(done)
 			for f := range w.families {
 				total += of(f)

@@ -1,6 +1,7 @@
 package watcher
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/config"
 	"yesman/internal/history"
+	"yesman/internal/policy"
 )
 
 // family is a top-level conversation with its subagents. They share a run and its
@@ -17,6 +19,7 @@ import (
 // fields below mail, and only that goroutine hands the family to another.
 type family struct {
 	engine *Engine
+	source *source
 	id     string // the top-level conversation's
 	owner  atomic.Pointer[workspace]
 	mailMu sync.Mutex
@@ -40,8 +43,8 @@ type family struct {
 	droppedPlan string        // the key of a plan that the person has dismissed
 	stopping    int           // calls of Stop under way
 	tasks       int           // prompts being handled
-	unsaved     int           // commands whose effects are being saved
-	saved       chan struct{} // closed once the unasked ones among them have been
+	reporting   int           // calls of inOrder under way
+	reported    chan struct{} // closed once the last of them is done
 
 	// These are set anew for each review.
 	settings *config.Settings
@@ -52,9 +55,9 @@ type family struct {
 	replies  []func()
 }
 
-func newFamily(e *Engine, id string, route route, past *pastRun) *family {
-	f := &family{engine: e, id: id, members: map[string]*conversation{}, past: past}
-	f.member(id).route = route
+func newFamily(e *Engine, s *source, id string, m membership, past *pastRun) *family {
+	f := &family{engine: e, source: s, id: id, members: map[string]*conversation{}, past: past}
+	f.member(id).membership = m
 	f.owner.Store(e.workspace(f.workspace()))
 	return f
 }
@@ -65,7 +68,7 @@ func (f *family) post(job func(*family)) {
 	f.mail = append(f.mail, job)
 	f.mailMu.Unlock()
 	w := f.owner.Load()
-	w.inbox.Push(func() { w.serve(f) })
+	w.post(func() { w.serve(f) })
 }
 
 func (f *family) wake() { f.post(func(*family) {}) }
@@ -82,12 +85,14 @@ func (w *workspace) serve(f *family) {
 	if len(jobs) == 0 {
 		return
 	}
-	f.settings, f.now, f.wakeAt = w.engine.switches.currentSettings(), w.engine.clock.now(), time.Time{}
+	f.settings = w.engine.switches.currentSettings()
+	f.now = w.engine.clock.now()
+	f.wakeAt = time.Time{}
 	for _, job := range jobs {
 		if f.joined != nil {
 			f.joined.post(job)
 		} else {
-			job(f)
+			w.engine.contain(w.path, func() { job(f) })
 		}
 	}
 	delete(w.families, f)
@@ -97,8 +102,10 @@ func (w *workspace) serve(f *family) {
 		f.owner.Store(w.engine.workspace(f.workspace()))
 		f.wake()
 	default:
-		if f.review(); !f.shown.isEmpty() || len(f.members) > 0 {
-			w.families[f] = true
+		w.families[f] = true // It stays known though the review panics.
+		f.review()
+		if f.shown.isEmpty() && len(f.members) == 0 {
+			delete(w.families, f)
 		}
 	}
 }
@@ -107,9 +114,7 @@ func (w *workspace) serve(f *family) {
 func (f *family) review() {
 	for _, c := range f.members {
 		f.follow(c)
-		if c.followed {
-			f.reviewPrompts(c)
-		}
+		f.reviewPrompts(c)
 	}
 	f.reviewRun()
 	f.expireUnguarded()
@@ -140,40 +145,49 @@ func (f *family) isDueByWall(at time.Time) bool { return f.isDue(f.now.Add(time.
 
 // workspace returns the path of the workspace that the family belongs to.
 func (f *family) workspace() string {
-	if f.top.route.placed {
-		return f.top.route.folders[0]
+	if f.top.membership.placed {
+		return f.top.membership.folders[0]
 	}
 	return f.lastFolder
 }
 
-// scopeOf returns the workspaces whose pause covers a conversation, its own first.
-func (f *family) scopeOf(c *conversation) []string {
-	if c.route.placed {
-		return c.route.folders
-	}
-	return append([]string{f.lastFolder}, c.route.folders...)
+// place is where the family works, whatever its steps are.
+func (f *family) place() policy.Place {
+	return policy.Place{Workspace: f.workspace(), Folders: f.workspacesOf(f.top), Home: cmp.Or(f.top.Home, f.engine.options.Home)}
 }
 
-func (f *family) paused(c *conversation) bool { return f.engine.switches.paused(f.scopeOf(c)...) }
+// workspacesOf returns the workspaces whose pause covers a conversation, its own first.
+func (f *family) workspacesOf(c *conversation) []string {
+	if c.membership.placed {
+		return c.membership.folders
+	}
+	return append([]string{f.lastFolder}, c.membership.folders...)
+}
+
+func (f *family) paused(c *conversation) bool { return f.engine.switches.paused(f.workspacesOf(c)...) }
 
 // follow leaves a paused conversation unread. One with no folder is read all the
 // same, since only its next prompt tells which workspace it is in.
 func (f *family) follow(c *conversation) {
 	on := f.settings != nil && !f.paused(c)
-	if on != c.on {
-		c.on, c.switched = on, f.now
+	if on && !c.on && !c.switched.IsZero() {
+		c.resumed = f.now
 	}
-	if followed := on || f.settings != nil && !c.route.placed; followed != c.followed {
+	if on != c.on {
+		c.on = on
+		c.switched = f.now
+	}
+	if followed := on || f.settings != nil && !c.membership.placed; followed != c.followed {
 		c.followed = followed
-		f.engine.options.Source.Follow(c.ID, followed)
+		f.source.Follow(c.ID, followed)
 	}
 	// A command's end cannot be seen now, and the person's own work must not count as its changes.
-	if !c.followed && len(c.commands) > 0 && f.isDue(c.switched.Add(lastEffectsTime)) {
-		f.closeCommands(c)
+	if len(c.steps) > 0 && (!c.Listed || !c.followed && f.isDue(c.switched.Add(lastEffectsTime))) {
+		f.endSteps(c, everyStep)
 	}
 	if c.followed && c.wantsEnding {
 		c.wantsEnding = false
-		f.engine.options.Source.ReadEnding(c.ID)
+		f.source.ReadEnding(c.ID)
 	}
 }
 
@@ -181,7 +195,8 @@ func (f *family) member(id string) *conversation {
 	c := f.members[id]
 	if c == nil {
 		c = newConversation(id)
-		if f.members[id] = c; id == f.id {
+		f.members[id] = c
+		if id == f.id {
 			f.top = c
 		}
 	}
@@ -192,18 +207,17 @@ func (f *family) anyMember(is func(*conversation) bool) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(f.members)), is)
 }
 
-func (f *family) update(route route, update agent.Update) {
+func (f *family) update(m membership, update agent.Update) {
 	c := f.member(update.ID)
-	if !route.equal(c.route) {
-		c.route = route
-		c.routes++
+	if !m.equal(c.membership) {
+		c.membership = m
+		c.moves++
 	}
 	f.whenFree(c, func(f *family) { f.absorb(c, update) })
 }
 
 // join hands a subagent's family to its parent's, with its holds and counts.
 func (f *family) join(parent *family) {
-	f.release(f.run)
 	f.joined = parent
 	f.engine.board.setView(f, view{})
 	f.engine.setProblems(f.id, nil)
@@ -213,7 +227,7 @@ func (f *family) join(parent *family) {
 		parent.unguarded = append(parent.unguarded, f.unguarded...)
 		parent.turns += f.turns
 		parent.tasks += f.tasks
-		parent.unsaved += f.unsaved
+		parent.reporting += f.reporting
 		parent.stopping += f.stopping
 		if f.run != nil && f.run.live {
 			parent.currentRun().absorb(f.run)
@@ -226,8 +240,14 @@ func (f *family) join(parent *family) {
 func (f *family) forget(id string) {
 	if c := f.members[id]; c != nil {
 		f.whenFree(c, func(f *family) {
-			f.closeCommands(c)
-			c.Conversation, c.prompts = agent.Conversation{ID: c.ID, Title: c.Title}, nil
+			f.endSteps(c, everyStep)
+			for _, p := range c.prompts {
+				if p.answeredAt.IsZero() && !p.unconfirmed {
+					f.reportNeverRan(p)
+				}
+			}
+			c.Conversation = agent.Conversation{ID: c.ID, Title: c.Title}
+			c.prompts = nil
 			delete(f.members, id)
 		})
 	}

@@ -16,48 +16,51 @@ import (
 // before it cancels that request.
 const leaveGrace = 50 * time.Millisecond
 
+// linkTime is how long a pause that already holds waits to learn where its folder's links lead.
+const linkTime = 200 * time.Millisecond
+
 var (
-	errPaused = errors.New("its workspace is paused; resume that, or answer in the IDE")
+	errPaused = errors.New("its workspace is paused; resume that, or answer in the agent")
 	// errOutdated keeps back what was decided under settings, or an Away, that have since changed.
 	errOutdated = errors.New("the settings changed meanwhile")
 )
 
-// clearance is what must still be true when an answer or a message leaves.
-type clearance struct {
-	scope   []string // none of these workspaces is paused
-	touches []string // nor one that holds any of these paths
-	orphan  bool     // nor any at all, as the subagent's parent is unknown
-	// settings are still in force, if set; and if away is set, Away is on for the first of scope.
+// conditions are what must still be true when an answer or a message leaves.
+type conditions struct {
+	workspaces []string     // none of these is paused
+	place      policy.Place // nor any path of this
+	orphan     bool         // nor anything at all, as the subagent's parent is unknown
+	// settings are still in force, if set; and if away is set, Away is on for the first of workspaces.
 	settings *config.Settings
 	away     bool
 }
 
 // request is an answer or a message that has passed the gate and has not left yet.
 type request struct {
-	clearance
+	conditions
 	cancel context.CancelFunc
 	left   chan struct{}
 }
 
-func (s *switches) check(c clearance) error {
+func (s *switches) check(c conditions) error {
 	switch {
-	case s.anyOfPaused(c.scope), s.pausedHolder(c.touches) != "", c.orphan && s.anyPaused():
+	case s.anyOfPaused(c.workspaces), s.matchPlace(c.place, c.orphan).Holds():
 		return errPaused
-	case c.settings != nil && c.settings != s.settings, c.away && !s.awayIn(c.scope[0]):
+	case c.settings != nil && c.settings != s.settings, c.away && !s.awayIn(c.workspaces[0]):
 		return errOutdated
 	}
 	return nil
 }
 
 // gate is the last check before a request leaves. cancel must abort that request.
-func (s *switches) gate(c clearance, cancel context.CancelFunc) agent.Gate {
+func (s *switches) gate(c conditions, cancel context.CancelFunc) agent.Gate {
 	return func() (func(), error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if err := s.check(c); err != nil {
 			return nil, err
 		}
-		r := &request{clearance: c, cancel: cancel, left: make(chan struct{})}
+		r := &request{conditions: c, cancel: cancel, left: make(chan struct{})}
 		if s.sending == nil {
 			s.sending = map[*request]bool{}
 		}
@@ -71,13 +74,6 @@ func (s *switches) gate(c clearance, cancel context.CancelFunc) agent.Gate {
 	}
 }
 
-// describe fills in the part of a situation that the switches decide.
-func (s *switches) describe(situation *policy.Situation, touches []string, orphan bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	situation.PausedTarget, situation.MayBePaused = s.pausedHolder(touches), orphan && s.anyPaused()
-}
-
 // flip changes switches, and then sees off or cancels the requests that had
 // passed them. So once a pause returns, nothing more is sent.
 func (e *Engine) flip(change func(*switches)) {
@@ -88,7 +84,7 @@ func (e *Engine) flip(change func(*switches)) {
 	isAway := s.awayAnywhere()
 	var leaving []*request
 	for r := range s.sending {
-		if errors.Is(s.check(r.clearance), errPaused) {
+		if errors.Is(s.check(r.conditions), errPaused) {
 			leaving = append(leaving, r)
 		}
 	}
@@ -130,20 +126,46 @@ func deadlineAfter(limit time.Duration) time.Time {
 
 // Pause pauses the workspace at path, which need not be open yet, and those inside it.
 func (e *Engine) Pause(path string, limit time.Duration) {
-	e.flip(func(s *switches) { s.pause(path, deadlineAfter(limit)) })
+	path = e.switches.open(path)
+	e.flip(func(s *switches) { s.pauses.Pause(path, deadlineAfter(limit)) })
 	e.workspace(path)
+	e.awaitLinks(path)
 }
 
 // Resume switches a workspace on, and ends the pause that those inside it shared.
-func (e *Engine) Resume(path string) { e.flip(func(s *switches) { s.resume(path) }) }
+func (e *Engine) Resume(path string) {
+	path = e.switches.open(path)
+	e.flip(func(s *switches) { s.pauses.Resume(path) })
+	e.awaitLinks(path)
+}
+
+// awaitLinks makes a switch that was just flipped hold for the folder's real path
+// too. On a drive that does not answer in time, that happens once it does.
+func (e *Engine) awaitLinks(path string) {
+	followed := make(chan struct{})
+	go func() {
+		defer close(followed)
+		e.followLinks(path, policy.RealPath(path))
+	}()
+	select {
+	case <-followed:
+	case <-time.After(linkTime):
+	}
+}
+
+func (e *Engine) followLinks(path, realPath string) {
+	if !e.switches.leadsTo(path, realPath) {
+		e.flip(func(s *switches) { s.link(path, realPath) })
+	}
+}
 
 // PauseAll pauses every workspace, and those that appear later.
 func (e *Engine) PauseAll(limit time.Duration) {
-	e.flip(func(s *switches) { s.pauseAll(deadlineAfter(limit)) })
+	e.flip(func(s *switches) { s.pauses.PauseAll(deadlineAfter(limit)) })
 }
 
 // EndPauseAll leaves paused what was paused for another reason.
-func (e *Engine) EndPauseAll() { e.flip(func(s *switches) { s.lift(&s.all) }) }
+func (e *Engine) EndPauseAll() { e.flip(func(s *switches) { s.pauses.EndPauseAll() }) }
 
 // ResumeAll switches every listed workspace on.
 func (e *Engine) ResumeAll() {

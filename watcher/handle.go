@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"yesman/internal/agent"
 	"yesman/internal/checkpoint"
@@ -16,14 +17,16 @@ var errUndoing = errors.New("an undo is under way in its workspace, so nothing w
 
 // task is one try at a prompt. It is a copy, so it needs none of the family's state.
 type task struct {
-	prompt    agent.Prompt
-	origin    policy.Origin
-	scope     []string // the workspaces whose pause covers it, besides its target's
-	orphan    bool
-	situation policy.Situation
-	settings  *config.Settings // in force; a hold is judged by older ones while the file is gone
-	runID     string
-	saved     <-chan struct{} // closed once the commands before it have their checkpoints
+	id         string // the prompt's
+	prompt     agent.Prompt
+	source     *source
+	asker      policy.Asker
+	workspaces []string // those whose pause covers it, besides its place's
+	orphan     bool
+	situation  policy.Situation
+	settings   *config.Settings // in force; a hold is judged by older ones while the file is gone
+	run        checkpoint.Run
+	reported   <-chan struct{} // closed once the store has heard of the steps before it
 
 	// answer is set if it has been decided already: by the person, or because nobody came.
 	answer *agent.Answer
@@ -33,84 +36,126 @@ type task struct {
 
 // outcome is what came of a task.
 type outcome struct {
-	target    policy.Target
-	situation policy.Situation
-	decision  policy.Decision
-	cover     checkpoint.Cover
-	answer    *agent.Answer // nil if the prompt is held
-	err       error         // why the answer was not taken
+	place    policy.Place
+	pause    policy.Pause
+	decision policy.Decision
+	report   *report // set if the store was told that the step begins
+	cover    checkpoint.Cover
+	answer   *agent.Answer // nil if the prompt is held
+	err      error         // why the answer was not taken
 }
 
 // handle is a prompt's whole way. It runs in a task, so that a slow disk or
 // server delays only this conversation, and never a pause.
-func (e *Engine) handle(ctx context.Context, t task) (o outcome) {
+func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 	// The switch.
-	o.target = policy.Resolve(ctx, t.prompt, t.origin)
-	clearance := t.clearance(o.target)
-	if e.switches.paused(clearance.scope...) {
+	o.place = policy.Resolve(ctx, t.prompt, t.asker)
+	if e.switches.paused(t.conditions(o.place).workspaces...) {
 		o.err = errPaused
-		return o
+		return
 	}
 
-	// The policy.
-	o.situation, o.answer = t.situation, t.answer
-	e.switches.describe(&o.situation, o.target.Touches, t.orphan)
-	o.decision = e.policy.Judge(ctx, t.prompt, o.target, o.situation)
-	if o.err = ctx.Err(); o.err != nil || o.decision.Hold && t.answer == nil {
-		return o
+	// The policy. Only the guard can tell every path in which a command acts.
+	o.decision = e.policy.Judge(ctx, t.prompt, o.place, t.situation)
+	o.place = o.decision.Place
+	o.pause = e.switches.pauseOf(o.place, t.orphan)
+	o.decision = o.decision.Under(o.pause)
+	o.answer = t.answer
+	o.err = ctx.Err()
+	if o.err != nil || o.decision.Hold && t.answer == nil {
+		return
 	}
 
 	// The checkpoint.
-	if e.isUndoing(o.target) {
+	switch {
+	case o.pause.Folder != "":
+		o.err = errPaused
+	case e.isUndoing(o.place):
 		o.err = errUndoing
-		return o
+	case t.answer == nil || t.answer.Accept:
+		o.report = t.report(o.decision)
 	}
-	if o.decision.Writes && (t.answer == nil || t.answer.Accept) {
-		o.cover = e.save(ctx, t, o.target, o.decision)
+	if o.report != nil {
+		o.cover = e.save(ctx, t, o.report)
+		o.err = ctx.Err()
 	}
-	if o.err = ctx.Err(); o.err != nil {
-		return o
+	if o.err != nil {
+		return
 	}
 	if t.answer == nil {
-		if o.decision = o.decision.Unsaved(o.cover.AtRisk); o.decision.Hold {
-			return o
+		o.decision = o.decision.Unsaved(o.cover.AtRisk, o.cover.Unavailable)
+		if o.decision.Hold {
+			return
 		}
-		o.answer = new(acceptance(t.prompt))
+		o.answer = new(answerFor(t.prompt, o.decision))
 	}
 
 	// The answer. Time has passed, so the gate checks the switches again, and the
 	// source that the same prompt still waits. The event is [family.record]'s.
-	o.err = e.send(ctx, clearance, o.target, func(ctx context.Context, gate agent.Gate) error {
+	o.err = e.send(ctx, t.conditions(o.place), func(ctx context.Context, gate agent.Gate) error {
 		if t.prompt.Kind == agent.KindPlan {
-			return e.options.Source.Send(ctx, agent.Message{Conversation: t.prompt.Conversation, Ending: t.prompt.Key, Text: o.answer.Reason}, gate)
+			return t.source.Send(ctx, agent.Message{Conversation: t.prompt.Conversation, Ending: t.prompt.Key, Text: o.answer.Reason}, gate)
 		}
-		return e.options.Source.Answer(ctx, t.prompt, *o.answer, gate)
+		return t.source.Answer(ctx, t.prompt, *o.answer, gate)
 	})
+}
+
+// handleSafely holds a prompt on which handle panics.
+func (e *Engine) handleSafely(ctx context.Context, t task) outcome {
+	o := outcome{place: policy.Place{Workspace: t.asker.Workspace}}
+	failure := e.contain(t.asker.Workspace, func() { e.handle(ctx, t, &o) })
+	switch {
+	case failure == nil:
+	case o.answer != nil:
+		o.err = failure
+	default:
+		o.pause = e.switches.pauseOf(o.place, t.orphan)
+		o.decision = policy.Unjudged(o.place, failure).Under(o.pause)
+	}
 	return o
 }
 
-func (t task) clearance(target policy.Target) clearance {
-	c := clearance{scope: slices.Concat([]string{target.Workspace}, t.scope), touches: target.Touches, away: t.away}
+// answerFor is what YesMan answers to a prompt that is not held.
+func answerFor(prompt agent.Prompt, decision policy.Decision) agent.Answer {
+	if decision.Pass {
+		return agent.Answer{Pass: true}
+	}
+	return acceptance(prompt)
+}
+
+func (t task) conditions(place policy.Place) conditions {
+	c := conditions{workspaces: slices.Concat([]string{place.Workspace}, t.workspaces), place: place, away: t.away}
 	if t.by != history.ByUser {
-		c.orphan, c.settings = t.orphan, t.settings
+		c.orphan = t.orphan
+		c.settings = t.settings
 	}
 	return c
 }
 
 // send makes one request behind the gate. The end of ctx keeps it back, but does
 // not cut it off once it has passed, as nobody would then know whether it arrived.
-func (e *Engine) send(ctx context.Context, c clearance, target policy.Target, request func(context.Context, agent.Gate) error) error {
+func (e *Engine) send(ctx context.Context, c conditions, request func(context.Context, agent.Gate) error) error {
 	requestCtx, cancel := context.WithCancel(e.tasks.ctx)
 	defer cancel()
 	gate := e.switches.gate(c, cancel)
+	var leaving atomic.Pointer[func()]
+	defer func() { // A source that panics must not keep a pause waiting.
+		if sent := leaving.Load(); sent != nil {
+			(*sent)()
+		}
+	}()
 	return request(requestCtx, func() (func(), error) {
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case e.isUndoing(target):
+		case e.isUndoing(c.place):
 			return nil, errUndoing
 		}
-		return gate()
+		sent, err := gate()
+		if err == nil {
+			leaving.Store(&sent)
+		}
+		return sent, err
 	})
 }
 

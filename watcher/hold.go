@@ -14,6 +14,9 @@ import (
 // and again starts to look for a way round.
 const maxUnattendedRejections = 2
 
+// deadlineMargin leaves time for the retries of a rejection.
+const deadlineMargin = 10 * time.Second
+
 // reminders are how long after a hold the person is told of it again.
 var reminders = [...]time.Duration{10 * time.Minute, time.Hour}
 
@@ -23,10 +26,10 @@ type hold struct {
 	// These are by the engine's clock.
 	heldAt, awaySince time.Time
 
-	rule     guard.Rule
-	untold   bool // it was left to Away
-	reminded int
-	saved    bool
+	rule      guard.Rule
+	untold    bool // it was left to Away
+	reminded  int
+	rejectsAt time.Time // by the wall clock, if it will be rejected
 }
 
 // reviewHold leaves a prompt for the person and tells them, or rejects it once nobody has come.
@@ -38,11 +41,14 @@ func (f *family) reviewHold(c *conversation, p *prompt) {
 		f.beginHold(c, p)
 	}
 	h := p.hold
-	f.saveForHold(c, p)
+	f.reportWaiting(c, p)
+	f.tellAgent(p, p.decision.Reason)
 	rejectAt, byAway := f.rejectionTime(c, p)
+	h.showRejection(rejectAt, f.now)
 	if !rejectAt.IsZero() && f.isDue(rejectAt) && f.mayStart(c, p) {
 		t := f.taskFor(c, p, f.situationOf(c, p))
-		t.answer, t.away = &agent.Answer{Reason: rejectText}, byAway
+		t.answer = &agent.Answer{Reason: rejectText}
+		t.away = byAway
 		f.start(c, p, t, nil)
 	}
 	if byAway && h.untold {
@@ -54,8 +60,18 @@ func (f *family) reviewHold(c *conversation, p *prompt) {
 	}
 	if remind {
 		event := f.promptEvent(c, p, history.Held, history.ByYesMan)
-		event.Notice, h.untold = api.Reminder, false
+		event.Notice = api.Reminder
+		h.untold = false
 		f.engine.emit(event)
+	}
+}
+
+// showRejection turns a time by the engine's clock into one of the day, which stays as it is while the two agree.
+func (h *hold) showRejection(at, now time.Time) {
+	if at.IsZero() {
+		h.rejectsAt = at
+	} else if byWall := time.Now().Round(0).Add(at.Sub(now)); byWall.Sub(h.rejectsAt).Abs() > time.Second {
+		h.rejectsAt = byWall
 	}
 }
 
@@ -75,7 +91,7 @@ func (f *family) beginHold(c *conversation, p *prompt) {
 	switch {
 	case p.decision.Rule == policy.RuleRefused:
 		event.Outcome = history.Failed
-		event.Quiet = event.Quiet || f.engine.problems.has(refusalProblem(c).subject)
+		event.Quiet = event.Quiet || f.engine.problems.has(f.refusalProblem(c).subject)
 		f.engine.setProblems(f.id, f.problems()) // The next prompt then finds the person told.
 	case isNew:
 		r.held++
@@ -92,24 +108,35 @@ func (f *family) beginHold(c *conversation, p *prompt) {
 // ask, or zero for never, and whether that is Away's doing.
 func (f *family) rejectionTime(c *conversation, p *prompt) (at time.Time, byAway bool) {
 	h := p.hold
-	away := f.engine.switches.isAway(p.target.Workspace)
+	away := f.engine.switches.isAway(p.place.Workspace)
 	if !away {
 		h.awaySince = time.Time{}
 	} else if h.awaySince.IsZero() {
 		h.awaySince = f.now
 	}
-	if p.Kind != agent.KindCommand || !p.CarriesReason || !policy.IsAboutTheCommand(h.rule) || !p.answeredAt.IsZero() ||
+	if p.Kind != agent.KindCommand && !p.Passable || !p.CarriesReason || !policy.IsAboutTheCommand(h.rule) || !p.answeredAt.IsZero() ||
 		p.tries >= maxTries || !p.tookRejection && f.rejections >= maxUnattendedRejections {
 		return time.Time{}, false
 	}
 	settings, since := p.situation.Settings.For(p.decision.Workspace), later(h.heldAt, c.switched)
 	switch {
 	case settings.Guard.RejectAfter > 0:
-		return since.Add(settings.Guard.RejectAfter), away
+		return f.beforeDeadline(p, since.Add(settings.Guard.RejectAfter)), away
 	case away && settings.Away.RejectAfter > 0:
-		return later(since, h.awaySince).Add(settings.Away.RejectAfter), true
+		return f.beforeDeadline(p, later(since, h.awaySince).Add(settings.Away.RejectAfter)), true
 	}
 	return time.Time{}, false
+}
+
+// beforeDeadline brings a rejection forward, so that its reason reaches an agent that will not wait so long.
+func (f *family) beforeDeadline(p *prompt, at time.Time) time.Time {
+	if p.Deadline.IsZero() {
+		return at
+	}
+	if latest := f.now.Add(time.Until(p.Deadline) - deadlineMargin); latest.Before(at) {
+		return latest
+	}
+	return at
 }
 
 // isShown reports whether the person can see the prompt and settle it, unless it is paused.

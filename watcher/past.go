@@ -32,10 +32,13 @@ type pastRun struct {
 
 func (p past) of(conversation string) *pastRun { return p[runPrefix(conversation)] }
 
-// recall reads the last day of the history.
+// recall reads the last day of the history, and the advice that was given.
 func (e *Engine) recall(ctx context.Context) past {
 	result := make(chan past, 1)
 	go func() {
+		if err := e.advice.load(e.options.HistoryDir); err != nil {
+			e.options.Log.Warn("the advice on unasked commands may be given again", "error", err)
+		}
 		runs := past{}
 		_, err := history.Each(e.options.HistoryDir, history.Filter{Since: time.Now().Add(-listedFor)}, func(records []history.Record) error {
 			for _, record := range records {

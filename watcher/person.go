@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"yesman/internal/agent"
 	"yesman/internal/history"
@@ -86,7 +87,8 @@ func (f *family) settle(id string, answer agent.Answer, reply func(error)) {
 			return
 		}
 		t := f.taskFor(c, p, f.situationOf(c, p))
-		t.answer, t.by = &answer, history.ByUser
+		t.answer = &answer
+		t.by = history.ByUser
 		f.start(c, p, t, reply)
 	}
 }
@@ -96,12 +98,14 @@ func (f *family) checkAnswer(p *prompt, answer agent.Answer) error {
 	case p.Kind == agent.KindPlan:
 		return f.mayMessage()
 	case len(p.Questions) > 0 && (!answer.Accept || len(answer.Replies) != len(p.Questions)):
-		return fmt.Errorf("it has %s: use 'yesman answer'; it can be skipped only in the IDE", text.Count(len(p.Questions), "question"))
+		return fmt.Errorf("it has %s: use 'yesman answer'; it can be skipped only in %s", text.Count(len(p.Questions), "question"), f.source.Agent.Title())
 	case len(p.Questions) > 0:
 	case len(answer.Replies) > 0:
 		return errors.New("it is no question; accept or reject it")
-	case !p.Answerable:
-		return errors.New("this kind of prompt can be answered only in the IDE")
+	case p.RejectOnly && answer.Accept:
+		return errors.New("this kind of prompt can be rejected here, but accepted only in " + f.source.Agent.Title())
+	case !p.Answerable && !p.RejectOnly:
+		return errors.New("this kind of prompt can be answered only in " + f.source.Agent.Title())
 	}
 	return nil
 }
@@ -120,7 +124,7 @@ func (f *family) dropPlan(reason string) {
 		}
 	}
 	f.droppedPlan = end.Key
-	f.syncPrompts(f.top)
+	f.syncPrompts(f.top, nil)
 }
 
 func (e *Engine) askRun(ctx context.Context, conversation string, job func(*family, func(error))) error {
@@ -139,7 +143,7 @@ func (e *Engine) Continue(ctx context.Context, conversation string) error {
 			case r == nil || r.death == nil || !r.death.sentAt.IsZero():
 				reply(errors.New("it has not died"))
 			case r.death.sent:
-				reply(errors.New("it has been sent a message that had no effect; go on in Antigravity"))
+				reply(errors.New("it has been sent a message that had no effect; go on in " + f.source.Agent.Title()))
 			case f.mayMessage() != nil:
 				reply(f.mayMessage())
 			default:
@@ -153,8 +157,11 @@ func (e *Engine) Continue(ctx context.Context, conversation string) error {
 	return nil
 }
 
-// Dismiss drops a dead run or an unguarded command from the status.
+// Dismiss drops a dead run, an unguarded command, a card or a loss from the status.
 func (e *Engine) Dismiss(id string) {
+	if name, isCard := strings.CutPrefix(id, cardPrefix); isCard {
+		e.settleAdvice(agent.Name(name))
+	}
 	isIt := func(record history.Record) bool { return record.ID == id }
 	f := e.board.familyWith(func(v view) bool { return v.run.ID == id || slices.ContainsFunc(v.unguarded, isIt) })
 	if f == nil {

@@ -22,12 +22,20 @@ const (
 // prompt is one that waits, and what has been done about it. Times are by the engine's clock.
 type prompt struct {
 	agent.Prompt
-	target    policy.Target
-	situation policy.Situation // in which decision was reached
-	routes    int              // of its conversation, at that time
+	seen  time.Time // first, by the wall clock
+	place policy.Place
+	// These are the circumstances in which decision was reached.
+	situation policy.Situation
+	pause     policy.Pause
+	moves     int // of its conversation
+
 	decision  policy.Decision
+	report    *report          // set while the store knows of its step
 	cover     checkpoint.Cover // the latest checkpoint made for it
 	hold      *hold            // set while it waits for the person
+	released  string           // why it was let go after a hold
+	waitsFor  string           // why it waits while YesMan may not answer
+	toldAgent string           // the last reason that the agent was given
 
 	answeredAt  time.Time // when a server took an answer
 	unconfirmed bool      // an answer was sent and no reply came
@@ -40,12 +48,12 @@ type prompt struct {
 
 func idOf(key string) string { return hashOf(key)[:idLength] }
 
-// id is the start of a step's key, as it has been in every release.
+// id is the same across restarts. A key may be any text, and two conversations may use the same one.
 func (p *prompt) id() string {
 	if p.Kind == agent.KindPlan {
-		return idOf(p.Key)
+		return idOf(p.Key) // The history knows by this which plans were turned down.
 	}
-	return p.Key[:idLength]
+	return idOf(p.Conversation + "\x00" + p.Key)
 }
 
 // waiting returns what waits in a conversation. A plan is no step, but is treated as one.
@@ -62,7 +70,7 @@ func (f *family) waiting(c *conversation) []agent.Prompt {
 }
 
 // syncPrompts adds the prompts that are new, and drops those that no longer wait.
-func (f *family) syncPrompts(c *conversation) {
+func (f *family) syncPrompts(c *conversation, lapsed map[string]agent.Lapse) {
 	known := make(map[string]*prompt, len(c.prompts))
 	for _, p := range c.prompts {
 		known[p.Key] = p
@@ -70,66 +78,103 @@ func (f *family) syncPrompts(c *conversation) {
 	before := c.prompts
 	c.prompts = nil
 	for _, shown := range f.waiting(c) {
-		p := cmp.Or(known[shown.Key], &prompt{})
+		p := known[shown.Key]
+		if p == nil {
+			p = &prompt{seen: time.Now(), place: policy.Place{Workspace: f.workspace()}}
+			f.noteAsked(shown)
+		}
 		delete(known, shown.Key)
-		if p.Prompt = shown; p.Standing == agent.OutOfReach {
+		p.Prompt = shown
+		if p.Standing == agent.OutOfReach {
 			p.tries = min(p.tries, maxTries-1) // The next server gets a try of its own.
 		}
 		c.prompts = append(c.prompts, p)
 	}
 	for _, p := range before {
 		if known[p.Key] != nil {
-			f.promptGone(c, p)
+			f.promptGone(c, p, lapsed[p.Key])
 		}
 	}
 }
 
-func (f *family) promptGone(c *conversation, p *prompt) {
+// noteAsked ends the advice on unasked commands, once a command asks that stays in its sandbox.
+func (f *family) noteAsked(p agent.Prompt) {
+	if p.Kind == agent.KindCommand && !p.LeavesSandbox {
+		f.engine.settleAdvice(f.source.Agent)
+	}
+}
+
+// promptGone deals with a prompt that has left. With no lapse, it was answered in the agent, or its server has gone.
+func (f *family) promptGone(c *conversation, p *prompt, lapse agent.Lapse) {
 	if !p.answeredAt.IsZero() || p.unconfirmed {
 		return
 	}
-	if p.cover.ID != "" || p.hold != nil {
-		f.engine.options.Checkpoints.Began(p.cover.ID)
-		f.expectCommand(c, p, false)
+	stopped := f.stopping > 0 || f.run != nil && f.run.halt == halted && (!c.Running || lapse != 0)
+	if lapse != 0 {
+		f.reportNeverRan(p)
+	} else if p.report != nil || p.hold != nil {
+		f.expectStep(c, p, false)
 	}
-	if p.hold == nil || !c.Listed || p.Key == f.droppedPlan {
-		return
+	switch {
+	case lapse == agent.TimedOut:
+		f.tellOfTimeout(c, p)
+	case p.hold == nil || !c.Listed || p.Key == f.droppedPlan:
+	case stopped:
+		event := f.promptEvent(c, p, history.Rejected, history.ByUser)
+		event.Reason = stopReason
+		f.engine.emit(event)
+		f.personDecided()
+	case lapse == 0:
+		f.engine.emit(f.promptEvent(c, p, history.AnsweredElsewhere, history.ByUser))
+		f.personDecided()
 	}
-	event := f.promptEvent(c, p, history.AnsweredElsewhere, history.ByUser)
-	if f.stopping > 0 || f.run != nil && f.run.halt == halted && !c.Running {
-		event.Outcome, event.Reason, event.Checkpoint, event.Uncovered = history.Rejected, stopReason, "", ""
+}
+
+func (f *family) tellOfTimeout(c *conversation, p *prompt) {
+	event := f.promptEvent(c, p, history.Failed, string(f.source.Agent))
+	event.Rule = string(policy.RuleTimedOut)
+	event.Reason = f.source.Agent.Title() + " stopped waiting for an answer, so it did not run."
+	if p.hold != nil {
+		event.Reason += " It was held: " + p.decision.Reason
 	}
 	f.engine.emit(event)
-	f.personDecided()
 }
 
-// scopeOfPrompt returns the workspaces whose pause covers a prompt, besides its
-// target's. A conversation with no folder goes wherever its next command does.
-func (f *family) scopeOfPrompt(c *conversation) []string {
-	if c.route.placed || c == f.top || f.lastFolder == "" {
-		return c.route.folders
+// workspacesAround returns the workspaces whose pause covers a prompt, besides its
+// place's. A conversation with no folder goes wherever its next command does.
+func (f *family) workspacesAround(c *conversation) []string {
+	if c.membership.placed || c == f.top || f.lastFolder == "" {
+		return c.membership.folders
 	}
-	return f.scopeOf(c)
+	return f.workspacesOf(c)
 }
 
-// fullScope includes the target, once that is known.
-func (f *family) fullScope(c *conversation, p *prompt) []string {
-	if c.route.placed || p.routes != c.routes {
-		return f.scopeOfPrompt(c)
+// workspacesOfPrompt includes that of its place, once that is known.
+func (f *family) workspacesOfPrompt(c *conversation, p *prompt) []string {
+	if c.membership.placed || p.moves != c.moves {
+		return f.workspacesAround(c)
 	}
-	return append([]string{p.target.Workspace}, f.scopeOfPrompt(c)...)
+	return append([]string{p.place.Workspace}, f.workspacesAround(c)...)
 }
 
 // reviewPrompts takes a conversation's prompts in order.
 func (f *family) reviewPrompts(c *conversation) {
 	for _, p := range c.prompts {
-		if p.Standing == agent.OutOfReach || f.engine.switches.paused(f.fullScope(c, p)...) ||
-			!p.answeredAt.IsZero() && !f.isDue(p.answeredAt.Add(stuckAfter)) {
+		p.waitsFor = ""
+		if f.settings == nil || !c.followed || f.engine.switches.paused(f.workspacesOfPrompt(c, p)...) {
+			f.reviewWhileOff(c, p)
+			continue
+		}
+		if p.Standing == agent.OutOfReach || !p.answeredAt.IsZero() && !f.isDue(p.answeredAt.Add(stuckAfter)) {
 			continue
 		}
 		situation := f.situationOf(c, p)
+		isHeld := p.decision.Hold && p.situation == situation && p.moves == c.moves &&
+			p.pause == f.engine.switches.pauseOf(p.place, c.membership.orphan)
 		switch {
-		case p.decision.Hold && p.situation == situation && p.routes == c.routes:
+		case isHeld && p.pause.Holds() && p.mayPassWhilePaused():
+			f.pass(c, p)
+		case isHeld:
 			f.reviewHold(c, p)
 		case f.mayStart(c, p):
 			t := f.taskFor(c, p, situation)
@@ -146,7 +191,7 @@ func (f *family) mayStart(c *conversation, p *prompt) bool {
 
 // turnLimit returns the lowest limit that applies to a conversation, or 0.
 func (f *family) turnLimit(c *conversation, settings *config.Settings) (lowest int) {
-	for _, workspace := range f.scopeOf(c) {
+	for _, workspace := range f.workspacesOf(c) {
 		if limit := settings.For(workspace).Guard.TurnLimit; limit > 0 && (lowest == 0 || limit < lowest) {
 			lowest = limit
 		}
@@ -155,10 +200,14 @@ func (f *family) turnLimit(c *conversation, settings *config.Settings) (lowest i
 }
 
 func (f *family) situationOf(c *conversation, p *prompt) policy.Situation {
-	s := policy.Situation{Settings: f.settings, Failures: c.failuresOf(p.Prompt), Stopped: f.run != nil && f.run.halt == haltFailed}
 	if f.settings.Gone && p.decision.Hold {
-		s.Settings = p.situation.Settings // Settings that have vanished release nothing.
+		return f.situationUnder(c, p, p.situation.Settings) // Settings that have vanished release nothing.
 	}
+	return f.situationUnder(c, p, f.settings)
+}
+
+func (f *family) situationUnder(c *conversation, p *prompt, settings *config.Settings) policy.Situation {
+	s := policy.Situation{Settings: settings, Failures: c.failuresOf(p.Prompt), Stopped: f.run != nil && f.run.halt == haltFailed}
 	if limit := f.turnLimit(c, s.Settings); f.turns >= limit && !p.tookTurn {
 		s.TurnLimit = limit
 	}
@@ -167,42 +216,43 @@ func (f *family) situationOf(c *conversation, p *prompt) policy.Situation {
 	}
 	switch {
 	case !p.answeredAt.IsZero():
-		s.Refusal = "Antigravity took the answer, but the step still waits"
+		s.Refusal = f.source.Agent.Title() + " took the answer, but the step still waits"
 	case p.tries >= maxTries:
 		s.Refusal = p.lastError
 	}
-	f.engine.switches.describe(&s, p.target.Touches, c.route.orphan)
 	return s
 }
 
-func (f *family) originOf(c *conversation) policy.Origin {
-	return policy.Origin{
-		Workspace: f.workspace(), Placed: c.route.placed, Folders: c.route.folders, Starts: c.route.starts,
+func (f *family) askerOf(c *conversation) policy.Asker {
+	return policy.Asker{
+		Agent: f.source.Agent, Process: cmp.Or(c.Process, f.top.Process), Temp: slices.Concat(c.Temp, f.top.Temp),
+		Workspace: f.workspace(), Placed: c.membership.placed, Folders: c.membership.folders, Starts: c.membership.starts,
 		Home: cmp.Or(c.Home, f.engine.options.Home), HolderOf: f.engine.switches.holderOf,
 	}
 }
 
 func (f *family) taskFor(c *conversation, p *prompt, situation policy.Situation) task {
 	t := task{
-		prompt: p.Prompt, origin: f.originOf(c), scope: f.scopeOfPrompt(c), orphan: c.route.orphan,
-		situation: situation, settings: f.settings, runID: f.currentRun().id, saved: f.saved, by: history.ByYesMan,
+		id: p.id(), prompt: p.Prompt, source: f.source, asker: f.askerOf(c), workspaces: f.workspacesAround(c), orphan: c.membership.orphan,
+		situation: situation, settings: f.settings, run: f.storeRun(f.currentRun()), reported: f.reported, by: history.ByYesMan,
 	}
-	if !c.route.placed && p.routes == c.routes {
-		t.origin.Workspace = p.target.Workspace // It stays where it was asked, though the family moves on.
+	if !c.membership.placed && p.moves == c.moves {
+		t.asker.Workspace = p.place.Workspace // It stays where it was asked, though the family moves on.
 	}
 	return t
 }
 
 // start handles a prompt in a task. reply, if set, is told the outcome's error.
 func (f *family) start(c *conversation, p *prompt, t task, reply func(error)) {
-	routes := c.routes
+	moves := c.moves
 	f.startTask(c, func(ctx context.Context) func(*family) {
-		o := f.engine.handle(ctx, t)
+		o := f.engine.handleSafely(ctx, t)
 		return func(f *family) {
-			isNew := p.routes != routes
-			p.target, p.routes = o.target, routes
-			if isNew && !c.route.placed && (c == f.top || f.lastFolder == "") {
-				f.lastFolder = o.target.Workspace
+			isNew := p.moves != moves
+			p.place = o.place
+			p.moves = moves
+			if isNew && !c.membership.placed && (c == f.top || f.lastFolder == "") {
+				f.lastFolder = o.place.Workspace
 			}
 			f.record(c, p, t, o)
 			f.replyLater(reply, o.err)

@@ -62,12 +62,17 @@ func (e *Engine) watchQuota(ctx context.Context) {
 	}
 }
 
-// RefreshQuota asks Antigravity for its quota now. If no server tells, the
+// RefreshQuota asks the agents for their quotas now. If no server tells, the
 // quotas last known are returned with unknown amounts.
 func (e *Engine) RefreshQuota(ctx context.Context) []agent.Quota { return e.readQuota(ctx, true) }
 
 func (e *Engine) readQuota(ctx context.Context, fresh bool) []agent.Quota {
-	quotas := e.options.Source.Quota(ctx, fresh)
+	var quotas []agent.Quota
+	for _, s := range e.sources {
+		if s.Can.Quota {
+			quotas = append(quotas, s.Quota(ctx, fresh)...)
+		}
+	}
 	if len(quotas) == 0 {
 		for _, last := range e.quota.latest() {
 			quotas = append(quotas, agent.Quota{Name: last.Name})
@@ -92,7 +97,8 @@ func (e *Engine) readQuota(ctx context.Context, fresh bool) []agent.Quota {
 func (q *quota) set(quotas []agent.Quota) (usedUp []agent.Quota, runEnded bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.quotas = quotas; q.hasSome == nil {
+	q.quotas = quotas
+	if q.hasSome == nil {
 		q.hasSome = map[string]bool{}
 	}
 	for _, quota := range quotas {

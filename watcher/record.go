@@ -7,6 +7,7 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/history"
+	"yesman/internal/policy"
 )
 
 // retryGaps are the waits after each failed try. The first covers a prompt that
@@ -22,14 +23,8 @@ const (
 
 // record takes in a task's outcome, and raises its event.
 func (f *family) record(c *conversation, p *prompt, t task, o outcome) {
-	if o.cover.ID != "" || o.cover.Uncovered != "" {
-		if o.err == nil && !p.unconfirmed {
-			f.discard(p.cover.ID)
-		}
-		if p.cover = o.cover; o.answer == nil || o.err != nil && !errors.Is(o.err, agent.ErrUnconfirmed) {
-			f.engine.options.Checkpoints.Held(p.cover.ID)
-		}
-		f.engine.workspace(o.target.Workspace).count(func(c *counts) { c.unavailable = o.cover.Unavailable })
+	if o.report != nil {
+		f.keepReport(p, o)
 	}
 	switch {
 	case errors.Is(o.err, errUndoing):
@@ -38,18 +33,43 @@ func (f *family) record(c *conversation, p *prompt, t task, o outcome) {
 		p.retryAt = f.now.Add(retryGaps[0])
 	case wasKeptBack(o.err):
 	case o.answer == nil:
-		p.decision, p.situation = o.decision, o.situation
+		p.decision = o.decision
+		p.situation = t.situation
+		p.pause = o.pause
 	default:
 		if t.answer == nil {
-			p.decision, p.hold = o.decision, nil
+			p.letGo(o.decision, t.situation)
 		}
-		f.countAnswer(p, t)
+		if !o.answer.Pass {
+			f.countAnswer(p, t)
+		}
 		if o.err == nil {
 			f.recordTaken(c, p, t, *o.answer)
 		} else {
 			f.recordNotTaken(c, p, t, *o.answer, o.err)
 		}
 	}
+}
+
+// keepReport notes that the store has saved for a prompt, and tells it if the step does not run yet.
+func (f *family) keepReport(p *prompt, o outcome) {
+	if old := p.report; old != nil && (old.run.ID != o.report.run.ID || old.run.Workspace != o.report.run.Workspace) {
+		f.reportNeverRan(p)
+	}
+	p.report = o.report
+	p.cover = o.cover
+	if o.answer == nil || o.err != nil && !errors.Is(o.err, agent.ErrUnconfirmed) {
+		f.engine.options.Checkpoints.StepWaits(p.report.run, p.report.step)
+	}
+}
+
+// letGo takes a decision that does not hold the prompt.
+func (p *prompt) letGo(decision policy.Decision, situation policy.Situation) {
+	if p.hold != nil {
+		p.released = releaseReason(p, situation)
+	}
+	p.decision = decision
+	p.hold = nil
 }
 
 // countAnswer counts towards the limits on the first try, as a lost reply may hide that it arrived.
@@ -66,45 +86,62 @@ func (f *family) countAnswer(p *prompt, t task) {
 }
 
 func (f *family) recordTaken(c *conversation, p *prompt, t task, answer agent.Answer) {
+	p.answeredAt = f.now
+	p.hold = nil
+	if answer.Pass { // The agent's own mode decides, so there is nothing to record.
+		f.expectStep(c, p, true)
+		return
+	}
 	event := f.promptEvent(c, p, history.Accepted, t.by)
 	event.Quiet = event.Quiet || t.away
 	switch {
 	case p.Kind == agent.KindPlan:
 		f.messages++
-		event.Kind, event.Outcome, event.Text, event.Rule, event.Reason = history.KindMessage, history.Sent, planMessage(p, answer), "", ""
+		event.Kind = history.KindMessage
+		event.Outcome = history.Sent
+		event.Text = planMessage(p, answer)
+		event.Rule = ""
+		event.Reason = ""
 	case !answer.Accept:
-		f.discard(p.cover.ID)
-		event.Outcome, event.Reason, event.Checkpoint, event.Uncovered = history.Rejected, answer.Reason, "", ""
+		f.reportNeverRan(p)
+		event = f.promptEvent(c, p, history.Rejected, t.by)
+		event.Reason = answer.Reason
+		event.Quiet = event.Quiet || t.away
 	default:
+		if t.by == history.ByYesMan {
+			event.Reason = p.released
+		}
 		if len(answer.Replies) > 0 {
 			event.Reason = describeReplies(p.Questions, answer.Replies)
 		}
 		event.Allowed = p.decision.Allowed && t.by == history.ByYesMan
 		r := f.currentRun()
-		r.accepted, r.hasNews = r.accepted+1, true
+		r.accepted++
+		r.hasNews = true
 		if t.by == history.ByUser && r.halt == haltFailed {
 			r.halt = notHalted
 		}
-		f.engine.workspace(p.target.Workspace).countAccept(p.Text)
-		f.expectCommand(c, p, true)
+		f.engine.workspace(p.place.Workspace).countAccept(p.Text)
+		f.expectStep(c, p, true)
 	}
 	if t.by == history.ByUser {
 		f.personDecided()
 	}
-	p.answeredAt, p.hold = f.now, nil
 	f.engine.emit(event)
 }
 
 func (f *family) recordNotTaken(c *conversation, p *prompt, t task, answer agent.Answer, err error) {
 	gap, lost := retryGaps[min(p.tries, len(retryGaps)-1)], errors.Is(err, agent.ErrUnconfirmed)
 	if t.by == history.ByYesMan {
-		p.tries, p.lastError = p.tries+1, err.Error()
+		p.tries++
+		p.lastError = err.Error()
 	}
 	event := f.promptEvent(c, p, history.Failed, t.by)
 	event.Reason = err.Error()
 	switch {
 	case lost && !p.unconfirmed:
-		event.Outcome, p.unconfirmed = history.Unconfirmed, true
+		event.Outcome = history.Unconfirmed
+		p.unconfirmed = true
 		f.engine.emit(event)
 	case !lost && t.by == history.ByUser && !errors.Is(err, agent.ErrChanged):
 		f.engine.emit(event)
@@ -112,10 +149,10 @@ func (f *family) recordNotTaken(c *conversation, p *prompt, t task, answer agent
 	if lost {
 		gap = max(gap, lostReplyGap)
 	}
-	if lost && answer.Accept {
-		f.expectCommand(c, p, false)
+	if lost && (answer.Accept || answer.Pass) {
+		f.expectStep(c, p, false)
 	}
-	if p.Kind == agent.KindPlan && !errors.Is(err, agent.ErrChanged) { // A message is never sent twice.
+	if p.Kind == agent.KindPlan && !errors.Is(err, agent.ErrChanged) && !errors.Is(err, agent.ErrNotSent) { // A message is never sent twice.
 		p.tries = maxTries
 	}
 	p.retryAt = f.now.Add(gap)

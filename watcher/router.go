@@ -17,8 +17,8 @@ const (
 	restingAfter = 30 * time.Minute
 )
 
-// route is where a conversation belongs.
-type route struct {
+// membership is the workspaces that a conversation belongs to.
+type membership struct {
 	// folders are those of the top-level conversation or its window, and then its subagents'.
 	// A pause of any of them pauses the conversation.
 	folders []string
@@ -27,13 +27,14 @@ type route struct {
 	orphan  bool     // it is a subagent, and the top of its line is unknown
 }
 
-func (r route) equal(other route) bool {
+func (r membership) equal(other membership) bool {
 	return slices.Equal(r.folders, other.folders) && slices.Equal(r.starts, other.starts) && r.placed == other.placed && r.orphan == other.orphan
 }
 
-// router is the source's observer. It passes each update to its conversation's family.
+// router is one source's observer. It passes each update to its conversation's family.
 type router struct {
 	engine    *Engine
+	source    *source
 	past      past
 	entries   map[string]*entry
 	children  map[string]map[*entry]bool // by the parent's id
@@ -48,23 +49,25 @@ type entry struct {
 	rests  bool    // the router keeps its workspaces listed
 }
 
-func newRouter(e *Engine, past past) *router {
+func newRouter(e *Engine, s *source, past past) *router {
 	return &router{
-		engine: e, past: past, entries: map[string]*entry{}, children: map[string]map[*entry]bool{},
+		engine: e, source: s, past: past, entries: map[string]*entry{}, children: map[string]map[*entry]bool{},
 		named: map[string]int{}, joined: map[*family]bool{}, forgotten: map[string]*family{},
 	}
 }
 
 func (r *router) Surveyed(overview agent.Overview) {
 	e := r.engine
-	if e.board.setOverview(overview.Servers, r.open(nil, overview.Folders)) {
+	overview.Folders = r.open(nil, overview.Folders)
+	serversChanged := e.board.setOverview(r.source.Agent, overview)
+	if serversChanged {
 		e.quota.want()
 	}
 	var found []problem
 	for _, trouble := range overview.Troubles {
 		found = append(found, problem{subject: trouble.Subject, text: trouble.Text, blocking: !trouble.Minor, silent: trouble.Minor})
 	}
-	e.setProblems("discovery", found)
+	e.setProblems("discovery of "+string(r.source.Agent), found)
 }
 
 func (r *router) Changed(updates []agent.Update) {
@@ -92,7 +95,7 @@ func (r *router) Changed(updates []agent.Update) {
 	}
 	seen := map[*entry]bool{}
 	for _, c := range moved {
-		r.rerouteChildren(c, seen)
+		r.moveChildren(c, seen)
 	}
 }
 
@@ -137,10 +140,10 @@ func (r *router) listResting() {
 		path = r.engine.workspace(path).path
 		until[path] = later(until[path], end)
 	}
-	r.engine.board.setResting(until)
+	r.engine.board.setResting(r.source.Agent, until)
 }
 
-// remember also reports whether the news bears on the routes of the conversation's subagents.
+// remember also reports whether the news bears on where the conversation's subagents belong.
 func (r *router) remember(view agent.Conversation) (c *entry, moved bool) {
 	c = r.entries[view.ID]
 	if c == nil {
@@ -164,23 +167,25 @@ func (r *router) remember(view agent.Conversation) (c *entry, moved bool) {
 
 func (r *router) unindex(c *entry) {
 	for _, path := range c.Folders {
-		if r.named[path]--; r.named[path] == 0 {
+		r.named[path]--
+		if r.named[path] == 0 {
 			delete(r.named, path)
 		}
 	}
-	if delete(r.children[c.ParentID], c); len(r.children[c.ParentID]) == 0 {
+	delete(r.children[c.ParentID], c)
+	if len(r.children[c.ParentID]) == 0 {
 		delete(r.children, c.ParentID)
 	}
 }
 
-func (r *router) rerouteChildren(parent *entry, seen map[*entry]bool) {
+func (r *router) moveChildren(parent *entry, seen map[*entry]bool) {
 	for child := range r.children[parent.ID] {
 		if !seen[child] {
 			seen[child] = true
 			if child.family != nil {
 				r.deliver(child, agent.Update{Conversation: child.Conversation})
 			}
-			r.rerouteChildren(child, seen)
+			r.moveChildren(child, seen)
 		}
 	}
 }
@@ -189,9 +194,9 @@ func (r *router) rerouteChildren(parent *entry, seen map[*entry]bool) {
 // on what it gets once it has joined another. That keeps the updates in order.
 func (r *router) deliver(c *entry, update agent.Update) {
 	line := r.lineOf(c)
-	top, route := line[len(line)-1], r.routeOf(line)
+	top, m := line[len(line)-1], r.membershipOf(line)
 	if top.family == nil {
-		top.family = r.familyFor(top.ID, route)
+		top.family = r.familyFor(top.ID, m)
 		if top != c {
 			r.deliver(top, agent.Update{Conversation: top.Conversation})
 		}
@@ -202,15 +207,15 @@ func (r *router) deliver(c *entry, update agent.Update) {
 		own.post(func(f *family) { f.join(parent) })
 	}
 	c.family = own
-	own.post(func(f *family) { f.update(route, update) })
+	own.post(func(f *family) { f.update(m, update) })
 }
 
-func (r *router) familyFor(id string, route route) *family {
+func (r *router) familyFor(id string, m membership) *family {
 	if f := r.forgotten[id]; f != nil {
 		delete(r.forgotten, id)
 		return f
 	}
-	return newFamily(r.engine, id, route, r.past.of(id))
+	return newFamily(r.engine, r.source, id, m, r.past.of(id))
 }
 
 // lineOf returns a conversation and its known parents, the top-level one last.
@@ -225,16 +230,17 @@ func (r *router) lineOf(c *entry) []*entry {
 	return line
 }
 
-func (r *router) routeOf(line []*entry) route {
+func (r *router) membershipOf(line []*entry) membership {
 	top := line[len(line)-1]
 	folders := r.open(nil, r.foldersOf(top))
-	route := route{folders: folders, starts: folders, placed: len(folders) > 0, orphan: top.ParentID != ""}
+	m := membership{folders: folders, starts: folders, placed: len(folders) > 0, orphan: top.ParentID != ""}
 	for _, member := range slices.Backward(line) {
 		if len(member.Folders) > 0 {
-			route.folders, route.starts = r.open(route.folders, member.Folders), r.open(nil, member.Folders)
+			m.folders = r.open(m.folders, member.Folders)
+			m.starts = r.open(nil, member.Folders)
 		}
 	}
-	return route
+	return m
 }
 
 // foldersOf falls back on the window. An id that names it may fit several folders, and each counts.

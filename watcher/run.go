@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"yesman/internal/agent"
+	"yesman/internal/checkpoint"
 	"yesman/internal/history"
 	"yesman/internal/platform/paths"
 )
@@ -45,7 +46,8 @@ type run struct {
 	waited                 time.Duration
 	waitingSince           time.Time
 
-	saving *workspace // whose checkpoints it keeps up to date
+	reportedIn *workspace // where the store knows it to be under way
+	absorbed   []string   // the ids of the runs that it has taken over
 }
 
 // runPrefix starts the id of each run of a conversation, so that the history tells which were its.
@@ -101,6 +103,7 @@ func (r *run) absorb(other *run) {
 	r.accepted, r.held, r.failed = r.accepted+other.accepted, r.held+other.held, r.failed+other.failed
 	r.hasNews = r.hasNews || other.hasNews
 	maps.Copy(r.files, other.files)
+	r.absorbed = append(append(r.absorbed, other.id), other.absorbed...)
 }
 
 // isBusy reports whether anything of a conversation goes on, waits, or has yet to be read.
@@ -140,9 +143,9 @@ func (f *family) reviewRun() {
 	}
 	f.reviewStall(r)
 	switch {
-	case r.live && r.death == nil && (f.unsaved > 0 || f.anyMember((*conversation).isBusy)):
+	case r.live && r.death == nil && (f.reporting > 0 || f.anyMember((*conversation).isBusy)):
 		r.quietSince = time.Time{}
-		f.prepareCheckpoints(r)
+		f.reportRun(r)
 	case !f.top.followed && f.top.Listed && f.top.Ending == nil && r.halt != halted:
 		// It is paused, so how it ended is yet to be read.
 	case r.live && r.death == nil, r.seenRunning && isDeath(f.top.Ending) && f.top.Ending.Key != r.ending:
@@ -172,7 +175,8 @@ func (f *family) reviewEnding(r *run) {
 	if ending.Outcome == agent.Lost {
 		patience = returnTime
 	}
-	if r.quietSince = cmp.Or(r.quietSince, f.now); !f.isDue(r.quietSince.Add(patience)) {
+	r.quietSince = cmp.Or(r.quietSince, f.now)
+	if !f.isDue(r.quietSince.Add(patience)) {
 		return
 	}
 	isNew := ending.Key != r.ending
@@ -192,16 +196,13 @@ func (f *family) reviewEnding(r *run) {
 	}
 }
 
-// endRun closes the run's checkpoints and sums it up. A short chat gets no summary.
+// endRun reports the run's end to the store, and sums it up. A short chat gets no summary.
 func (f *family) endRun(r *run, failure string) {
-	for _, c := range f.members {
-		f.closeCommands(c)
-	}
-	f.release(r)
 	hasNews := r.hasNews
 	r.live, r.hasEnded, r.hasNews = false, true, false
 	f.engine.quota.noteRunEnded()
 	if !hasNews && failure == "" {
+		f.reportRunEnded(r, func(*family, checkpoint.Totals) {})
 		return
 	}
 	event := f.event(f.top, history.Finished, history.ByYesMan)
@@ -212,9 +213,15 @@ func (f *family) endRun(r *run, failure string) {
 		Seconds: int(max(lasted, 0).Seconds()), WaitedSeconds: int(r.waited.Seconds()), Asked: cmp.Or(r.asked, f.top.Request),
 	}
 	ending := cmp.Or(f.top.Ending, &agent.Ending{})
-	event.Run.Said, event.Reason = ending.Said, cmp.Or(failure, event.Run.String())
+	event.Run.Said = ending.Said
+	event.Reason = failure
 	if r.halt == halted || ending.Outcome == agent.Stopped {
 		event.Reason, event.Quiet = history.StoppedByUser, true
 	}
-	f.engine.emit(event)
+	f.reportRunEnded(r, func(f *family, totals checkpoint.Totals) {
+		event.Run.FilesChanged = max(event.Run.FilesChanged, totals.Added+totals.Changed+totals.Deleted)
+		event.Run.Unseen = totals.Unseen
+		event.Reason = cmp.Or(event.Reason, event.Run.String())
+		f.engine.emit(event)
+	})
 }

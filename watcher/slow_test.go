@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 	"sync"
-	"time"
 
 	"yesman/internal/checkpoint"
 	"yesman/internal/guard"
@@ -81,7 +80,7 @@ func (s slowStore) Undoing(workspace string) bool {
 	return workspace == projectA && s.world.undoing.Load()
 }
 
-func (s slowStore) Before(ctx context.Context, scope checkpoint.Scope, command checkpoint.Command, wait time.Duration) checkpoint.Cover {
-	s.world.slowSave.pass(scope.Workspace)
-	return s.Store.Before(ctx, scope, command, wait)
+func (s slowStore) StepBegins(ctx context.Context, run checkpoint.Run, step checkpoint.Step) checkpoint.Cover {
+	s.world.slowSave.pass(run.Workspace)
+	return s.Store.StepBegins(ctx, run, step)
 }

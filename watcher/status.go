@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"yesman/internal/api"
-	"yesman/internal/checkpoint"
-	"yesman/internal/config"
 	"yesman/internal/history"
 	"yesman/internal/platform/paths"
 	"yesman/internal/secret"
@@ -16,8 +13,8 @@ import (
 
 // Status returns the present state.
 func (e *Engine) Status() api.Status {
-	servers, views, counts := e.board.read()
-	status := api.Status{Servers: servers, Quota: e.quota.latest()}
+	board := e.board.read()
+	status := api.Status{Servers: board.servers, Serving: board.serving, Quota: e.quota.latest(), Unasked: e.unaskedCards()}
 	for _, p := range e.problems.list() {
 		status.Problems = append(status.Problems, secret.Mask(p.text))
 		if p.blocking {
@@ -25,7 +22,7 @@ func (e *Engine) Status() api.Status {
 		}
 	}
 	listed := e.listed()
-	e.addViews(&status, views, listed)
+	e.addViews(&status, board.views, listed)
 
 	names, pending := namesOf(listed), map[string]int{}
 	for _, p := range status.Pending {
@@ -33,12 +30,12 @@ func (e *Engine) Status() api.Status {
 	}
 	settings := e.switches.currentSettings()
 	for _, path := range listed {
-		c := counts[path]
+		c := board.counts[path]
 		w := api.Workspace{
 			Name: names[path], Path: path, Accepted: c.accepted, Pending: pending[path], Unasked: c.unasked,
-			LastAccepted: c.lastAccepted, LastAcceptedAt: c.lastAcceptedAt,
+			LastAccepted: c.lastAccepted, LastAcceptedAt: c.lastAcceptedAt, Agents: slices.Compact(slices.Sorted(slices.Values(board.agents[path]))),
 		}
-		w.Undo, w.UndoReason = e.undoState(path, settings, c)
+		w.Undo, w.UndoReason = e.undoState(path, settings)
 		status.Workspaces = append(status.Workspaces, w)
 	}
 	slices.SortFunc(status.Workspaces, func(a, b api.Workspace) int {
@@ -60,11 +57,13 @@ func (e *Engine) addViews(status *api.Status, views []view, listed []string) {
 		status.Working = status.Working || v.working
 		status.Unguarded = append(status.Unguarded, v.unguarded...)
 		for _, p := range v.pending {
-			if p.WorkspaceName = names[p.Workspace]; !e.switches.paused(p.scope...) {
+			p.WorkspaceName = names[p.Workspace]
+			if !e.switches.paused(p.workspaces...) {
 				status.Pending = append(status.Pending, p.Pending)
 			}
 		}
-		if v.run.WorkspaceName = names[v.run.Workspace]; v.run.ID != "" {
+		v.run.WorkspaceName = names[v.run.Workspace]
+		if v.run.ID != "" {
 			status.Runs = append(status.Runs, v.run)
 		}
 	}
@@ -88,50 +87,17 @@ func stateOf(s api.Status) api.State {
 		return api.NeedsYou
 	case s.AllPaused || slices.ContainsFunc(s.Workspaces, func(w api.Workspace) bool { return w.State == api.Paused && !w.StartedPaused }):
 		return api.Paused
-	case s.Servers > 0:
+	case s.Servers > 0 || s.Serving:
 		return api.On
 	}
 	return api.NoAntigravity
 }
 
-// fillIn adds the positions of the switches to a status.
-func (s *switches) fillIn(status *api.Status) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	status.AllPaused, status.AllPausedUntil = s.all.paused(), s.all.until
-	status.Away, status.AwayUntil = s.awayAnywhere(), s.away.until
-	for i := range status.Workspaces {
-		w := &status.Workspaces[i]
-		t := s.toggleOf(w.Path)
-		if w.State = api.On; t.paused() {
-			w.State, w.StartedPaused, w.PausedUntil = api.Paused, t.startsPaused && !t.pauses[t], t.pausedUntil()
-		}
-	}
-}
-
-// pausedUntil is zero unless every pause of the workspace ends by itself.
-func (t *toggle) pausedUntil() (until time.Time) {
-	for origin := range t.pauses {
-		if origin.until.IsZero() || t.startsPaused {
-			return time.Time{}
-		}
-		until = later(until, origin.until)
-	}
-	return until
-}
-
 // listed returns the workspaces to show. One that the person paused stays, so that they can resume it.
 func (e *Engine) listed() []string {
-	paths := e.board.listed()
-	e.switches.mu.Lock()
-	for path, t := range e.switches.byPath {
-		if t.pauses[t] {
-			paths = append(paths, path)
-		}
-	}
-	e.switches.mu.Unlock()
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	list := append(e.board.listed(), e.switches.pausedByName()...)
+	slices.Sort(list)
+	return slices.Compact(list)
 }
 
 func (e *Engine) nameOf(workspace string) string {
@@ -145,18 +111,4 @@ func namesOf(workspaces []string) map[string]string {
 		names[list[i]] = name
 	}
 	return names
-}
-
-func (e *Engine) undoState(path string, settings *config.Settings, c counts) (api.UndoState, string) {
-	switch {
-	case settings != nil && !settings.For(path).Undo.Enabled:
-		return api.UndoOff, "undo.enabled is false"
-	case checkpoint.Excluded(path, e.options.Home) != nil:
-		return api.UndoUnavailable, checkpoint.Excluded(path, e.options.Home).Error()
-	case c.unavailable != "":
-		return api.UndoUnavailable, c.unavailable
-	case c.firstSaves > 0:
-		return api.UndoSaving, ""
-	}
-	return api.UndoReady, ""
 }

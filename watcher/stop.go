@@ -30,6 +30,10 @@ func (e *Engine) Stop(ctx context.Context, conversation string) error {
 }
 
 func (f *family) stop(reply func(error)) {
+	if !f.source.Can.Stop {
+		reply(errors.New("YesMan cannot stop " + f.source.Agent.Title() + "; stop it there"))
+		return
+	}
 	r := f.currentRun()
 	r.stopped, r.halt = true, halted
 	f.stopping++
@@ -46,17 +50,19 @@ func (f *family) stop(reply func(error)) {
 }
 
 func (f *family) callStop(reply func(error)) {
-	e, r := f.engine, f.currentRun()
+	e, r, workspace := f.engine, f.currentRun(), f.workspace()
 	needsCall := f.anyMember(func(c *conversation) bool { return c.atWork() || c.HasTasks }) || f.messages > 0 && f.top.Listed
 	f.dropPlan(stopReason)
 	r.revive()
 	e.tasks.start(func(ctx context.Context) {
 		var err error
 		if needsCall {
-			err = e.options.Source.Stop(ctx, f.id)
+			failure := e.contain(workspace, func() { err = f.source.Stop(ctx, f.id) })
+			err = errors.Join(err, failure)
 		}
 		f.post(func(f *family) {
-			if f.stopping--; err != nil && r.halt == halted {
+			f.stopping--
+			if err != nil && r.halt == halted {
 				r.halt = haltFailed
 			}
 			f.replyLater(reply, err)

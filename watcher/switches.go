@@ -6,75 +6,67 @@ import (
 	"sync"
 	"time"
 
+	"yesman/internal/api"
 	"yesman/internal/config"
+	"yesman/internal/pause"
 	"yesman/internal/platform/paths"
+	"yesman/internal/policy"
 )
 
 // switches are everything that the person has switched, and the settings. They
 // live in memory only. A workspace is named by the path that [switches.open] gave.
-// Methods that change a switch are called through [Engine.flip], which holds the mutex.
+// What changes a switch is called through [Engine.flip], which holds the mutex.
 type switches struct {
 	mu       sync.Mutex
 	settings *config.Settings // nil until there are good ones
-	byKey    map[string]*toggle
-	byPath   map[string]*toggle
-	all      toggle // stands for Pause all
+	atStart  *config.Settings // the first good ones
+	folders  map[string]*folder
+	pauses   pause.List
 	away     awaySwitch
 	sending  map[*request]bool
 }
 
-// toggle is one workspace's switch.
-type toggle struct {
-	path, key string
-	realKey   string // where its links lead
-	// pauses are the switches whose pause covers this one: its own, an outer
-	// folder's, or Pause all. Each can so be taken back by itself.
-	pauses       map[*toggle]bool
-	until        time.Time // of its own pause
-	startsPaused bool      // by the settings, until the person resumes it
-	started      bool      // startsPaused has been read from the settings
+// folder is a known workspace. It is found by the key of its path.
+type folder struct {
+	path    string
+	realKey string // where its links lead
 }
-
-func (t *toggle) paused() bool { return t.startsPaused || len(t.pauses) > 0 }
 
 // open returns the one spelling of a workspace's path.
 func (s *switches) open(path string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.toggleOf(path).path
+	return s.folderOf(path).path
 }
 
-// toggleOf gives a new workspace the pauses of the folder around it.
-func (s *switches) toggleOf(path string) *toggle {
+func (s *switches) folderOf(path string) *folder {
 	key := paths.Key(path)
-	if t := s.byKey[key]; t != nil {
-		return t
+	if known := s.folders[key]; known != nil {
+		return known
 	}
-	t := &toggle{path: paths.Clean(path), key: key, pauses: map[*toggle]bool{}}
-	for _, outer := range s.holders(key) {
-		maps.Copy(t.pauses, outer.pauses)
+	if s.folders == nil {
+		s.folders = map[string]*folder{}
 	}
-	if s.all.paused() {
-		t.pauses[&s.all] = true
-	}
-	if s.byKey == nil {
-		s.byKey, s.byPath = map[string]*toggle{}, map[string]*toggle{}
-	}
-	s.byKey[key], s.byPath[t.path] = t, t
-	s.start(t)
-	return t
+	added := &folder{path: paths.Clean(path), realKey: key}
+	s.folders[key] = added
+	s.start(added)
+	return added
 }
 
-func (s *switches) start(t *toggle) {
-	if !t.started && s.settings != nil {
-		t.started, t.startsPaused = true, s.settings.For(t.path).StartPaused
+func (s *switches) start(f *folder) {
+	if s.settings != nil {
+		s.pauses.Start(f.path, s.settings.For(f.path).StartPaused)
 	}
 }
 
 func (s *switches) setSettings(settings *config.Settings) {
 	s.settings = settings
-	for _, t := range s.byPath {
-		s.start(t)
+	if s.atStart != nil {
+		return
+	}
+	s.atStart = settings
+	for _, f := range s.folders {
+		s.start(f)
 	}
 }
 
@@ -84,49 +76,23 @@ func (s *switches) currentSettings() *config.Settings {
 	return s.settings
 }
 
-func (s *switches) pause(path string, until time.Time) {
-	own := s.toggleOf(path)
-	own.until = until
-	for _, t := range s.byPath {
-		if t == own || paths.KeyHolds(own.key, t.key) {
-			t.pauses[own] = true
-		}
-	}
+// link makes a workspace known by the path that its links lead to, too.
+func (s *switches) link(path, realPath string) {
+	s.folderOf(path).realKey = paths.Key(realPath)
+	s.pauses.Link(path, realPath)
 }
 
-// resume switches a workspace on, whatever paused it.
-func (s *switches) resume(path string) {
-	own := s.toggleOf(path)
-	s.lift(own)
-	clear(own.pauses)
-	own.started, own.startsPaused = true, false
-}
-
-func (s *switches) pauseAll(until time.Time) {
-	s.all.pauses, s.all.until = map[*toggle]bool{&s.all: true}, until
-	for _, t := range s.byPath {
-		t.pauses[&s.all] = true
-	}
-}
-
-// lift takes back one pause, wherever it reaches.
-func (s *switches) lift(origin *toggle) {
-	delete(origin.pauses, origin)
-	origin.until = time.Time{}
-	for _, t := range s.byPath {
-		delete(t.pauses, origin)
-	}
+func (s *switches) leadsTo(path, realPath string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.folderOf(path).realKey == paths.Key(realPath)
 }
 
 // resumeAll leaves a folder that the person cannot see as the settings start it.
 func (s *switches) resumeAll(listed []string) {
-	s.lift(&s.all)
-	for _, t := range s.byPath {
-		clear(t.pauses)
-		t.until = time.Time{}
-	}
+	s.pauses.LiftAll()
 	for _, path := range listed {
-		s.resume(path)
+		s.pauses.Resume(path)
 	}
 }
 
@@ -135,20 +101,11 @@ func hasPassed(deadline time.Time) bool { return !deadline.IsZero() && !time.Now
 func (s *switches) anyExpired() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, t := range s.byPath {
-		if hasPassed(t.until) {
-			return true
-		}
-	}
-	return hasPassed(s.all.until) || hasPassed(s.away.until)
+	return s.pauses.AnyExpired(time.Now()) || hasPassed(s.away.until)
 }
 
 func (s *switches) expire() {
-	for _, t := range append(slices.Collect(maps.Values(s.byPath)), &s.all) {
-		if hasPassed(t.until) {
-			s.lift(t)
-		}
-	}
+	s.pauses.Expire(time.Now())
 	if hasPassed(s.away.until) {
 		s.away = awaySwitch{}
 	}
@@ -162,71 +119,101 @@ func (s *switches) paused(workspaces ...string) bool {
 }
 
 func (s *switches) anyOfPaused(workspaces []string) bool {
-	return slices.ContainsFunc(workspaces, func(path string) bool {
-		t := s.byPath[path]
-		return t == nil && s.toggleOf(path).paused() || t != nil && t.paused()
-	})
+	return slices.ContainsFunc(workspaces, func(path string) bool { return s.pauses.Match(path).Paused })
 }
 
-func (s *switches) anyPaused() bool {
-	for _, t := range s.byPath {
-		if t.paused() {
-			return true
-		}
-	}
-	return s.all.paused()
-}
-
-// alias makes a workspace known by the path that its links lead to, too.
-func (s *switches) alias(path, resolved string) {
+// pauseOf says how the pauses bear on a place. orphan is set for a subagent whose parent is unknown.
+func (s *switches) pauseOf(place policy.Place, orphan bool) policy.Pause {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.toggleOf(path).realKey = paths.Key(resolved)
+	return s.matchPlace(place, orphan)
+}
+
+// matchPlace leaves Pause all to the prompt's workspaces: one that was resumed may act anywhere.
+func (s *switches) matchPlace(place policy.Place, orphan bool) policy.Pause {
+	if !s.pauses.Any() {
+		return policy.Pause{}
+	}
+	for _, path := range slices.Concat(place.Paths, place.Written) {
+		if folder := s.pausedAround(path); folder != "" {
+			return policy.Pause{Folder: folder}
+		}
+	}
+	for _, path := range place.Written {
+		if folder, found := s.pauses.Within(path); found {
+			return policy.Pause{Folder: folder}
+		}
+	}
+	return policy.Pause{Unsure: orphan}
+}
+
+// pausedAround names the paused folder that holds a path. Under Pause all, that is the workspace around it, if any.
+func (s *switches) pausedAround(path string) string {
+	match := s.pauses.Match(path)
+	if match.Paused && match.Path == "" {
+		return s.holder(path)
+	}
+	return match.Path
 }
 
 // holderOf returns the innermost known workspace that holds a path.
 func (s *switches) holderOf(path string) (string, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if holders := s.holders(paths.Key(path)); len(holders) > 0 {
-		return holders[0].path, true
-	}
-	return "", false
+	holder := s.holder(path)
+	return holder, holder != ""
 }
 
-// holders returns the innermost workspace that holds a key, and after it those that are links to that one.
-func (s *switches) holders(key string) (innermost []*toggle) {
-	longest := 1
-	for _, t := range s.byPath {
-		for _, spelling := range []string{t.key, t.realKey} {
-			switch {
-			case len(spelling) < longest || !paths.KeyHolds(spelling, key):
-			case len(spelling) > longest:
-				innermost, longest = []*toggle{t}, len(spelling)
-			case spelling == t.key:
-				innermost = slices.Insert(innermost, 0, t)
-			default:
-				innermost = append(innermost, t)
+// holder prefers a workspace that is written as the path is to one that links there.
+func (s *switches) holder(path string) (innermost string) {
+	key, longest := paths.Key(path), 1
+	for written, f := range s.folders {
+		for _, spelling := range []string{written, f.realKey} {
+			isCloser := len(spelling) > longest || len(spelling) == longest && spelling == written
+			if isCloser && paths.KeyHolds(spelling, key) {
+				innermost = f.path
+				longest = len(spelling)
 			}
 		}
 	}
 	return innermost
 }
 
-// pausedHolder returns a paused workspace that holds one of these paths, or "".
-func (s *switches) pausedHolder(list []string) string {
-	for _, path := range list {
-		holders := s.holders(paths.Key(path))
-		if i := slices.IndexFunc(holders, (*toggle).paused); i >= 0 {
-			return holders[i].path
-		}
-	}
-	return ""
-}
-
-// known lists every workspace that has a switch.
-func (s *switches) known() []string {
+// known lists every workspace that has been opened.
+func (s *switches) known() (list []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Sorted(maps.Keys(s.byPath))
+	for f := range maps.Values(s.folders) {
+		list = append(list, f.path)
+	}
+	slices.Sort(list)
+	return list
+}
+
+// pausedByName lists the workspaces that the person has paused, in their one spelling.
+func (s *switches) pausedByName() (list []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, path := range s.pauses.Paths() {
+		list = append(list, s.folderOf(path).path)
+	}
+	return list
+}
+
+// fillIn adds the positions of the switches to a status.
+func (s *switches) fillIn(status *api.Status) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	status.AllPaused, status.AllPausedUntil = s.pauses.All()
+	status.Away = s.awayAnywhere()
+	status.AwayUntil = s.away.until
+	for i := range status.Workspaces {
+		w := &status.Workspaces[i]
+		w.State = api.On
+		if match := s.pauses.Match(w.Path); match.Paused {
+			w.State = api.Paused
+			w.StartedPaused = match.BySettings
+			w.PausedUntil = match.Until
+		}
+	}
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"yesman/internal/agent"
+	"yesman/internal/api"
 	"yesman/internal/history"
 	"yesman/internal/policy"
 )
@@ -14,102 +16,103 @@ import (
 // maxUnguarded bounds the list in the status. The history has them all.
 const maxUnguarded = 20
 
-// watchUnasked takes note of the commands that run without having asked. One is
-// saved when it ends, or else once the agent has gone on without it.
-func (f *family) watchUnasked(c *conversation, update agent.Update) {
-	for i, step := range update.Underway {
-		cmd := f.commandAt(c, step)
-		if cmd == nil && step.Unasked {
-			cmd = f.noteUnasked(c, step)
-			f.warnOfUnasked(c, cmd)
-		}
-		wentOn := !c.Running || step.Daemon || i+1 < len(update.Underway) || len(c.Prompts) > 0 ||
-			len(update.Finished) > 0 && update.Finished[len(update.Finished)-1].Index > step.Index
-		if cmd != nil && cmd.unasked != nil && wentOn {
-			f.recordUnasked(c, cmd)
-		}
-	}
-}
-
-// noteUnasked returns nil for a command that is no business of YesMan's.
-func (f *family) noteUnasked(c *conversation, step agent.Step) *command {
-	if f.paused(c) || step.Command.Line == "" {
+// noteUnanswered takes on a command or an edit that YesMan has not answered. The store
+// hears of it, and a command that nobody was asked about is recorded. It returns nil
+// for any other step, and during a pause.
+func (f *family) noteUnanswered(c *conversation, seen agent.Step, finished bool) *step {
+	prompt, mayWrite := promptFor(c, seen)
+	if !mayWrite || f.settings == nil || f.paused(c) {
 		return nil
 	}
-	event := f.event(c, history.Ran, history.ByAntigravity)
-	event.ID = idOf(fmt.Sprint(c.ID, step.Index, step.Command.Line, f.top.LastMessage.UnixNano()))
-	event.Kind, event.Text, event.Cwd = history.KindCommand, step.Command.Line, step.Command.Cwd
-	cmd := &command{event: event, recorded: true}
-	if !f.past.hasRecorded(event.ID) {
-		r := f.currentRun()
-		r.hasNews, r.latest, cmd.event.RunID, cmd.unasked = true, step.Command.Line, r.id, &step
-		f.engine.workspace(event.Workspace).count(func(c *counts) { c.unasked++ })
-	}
-	c.commands[step.Index] = cmd
-	return cmd
-}
+	id := idOf(fmt.Sprint(c.ID, seen.Index, prompt.Text, f.top.LastMessage.UnixNano()))
+	s := &step{id: id, text: prompt.Text, unanswered: true, closed: finished, recorded: seen.Unasked && prompt.Kind == agent.KindCommand}
+	c.steps[seen.Index] = s
 
-// judgeUnasked returns a task's first half: what the guard would have said.
-func (f *family) judgeUnasked(c *conversation, step agent.Step) func(context.Context) (task, policy.Target, policy.Decision) {
+	r := f.run
+	if r == nil || seen.Unasked && !f.past.hasRecorded(id) {
+		r = f.currentRun()
+	}
+	t := task{id: id, prompt: prompt, asker: f.askerOf(c), settings: f.settings, run: f.storeRun(r)}
+	event, isNews := f.unaskedEvent(c, s, seen)
+	// What a step did during a pause cannot be told from the person's own work.
+	inDoubt := finished && !c.resumed.IsZero() && f.now.Sub(c.resumed) < lastEffectsTime
 	e := f.engine
-	t := task{
-		prompt: agent.Prompt{
-			Conversation: c.ID, Kind: agent.KindCommand, Text: step.Command.Line, Commands: []string{step.Command.Line},
-			Cwd: step.Command.Cwd, Shell: step.Command.Shell, Answerable: true,
-		},
-		origin: f.originOf(c), settings: f.settings, runID: f.currentRun().id,
-	}
-	return func(ctx context.Context) (task, policy.Target, policy.Decision) {
-		target := policy.Resolve(ctx, t.prompt, t.origin)
-		return t, target, e.policy.JudgeRun(ctx, t.prompt, target, t.settings)
-	}
-}
-
-// warnOfUnasked tells the person at once if a command that still runs would have been held.
-func (f *family) warnOfUnasked(c *conversation, cmd *command) {
-	if cmd == nil || cmd.unasked == nil {
-		return
-	}
-	judge := f.judgeUnasked(c, *cmd.unasked)
-	f.afterUnasked(func(ctx context.Context) func(*family) {
-		_, target, decision := judge(ctx)
-		return func(f *family) {
-			if decision.Hold {
-				f.tellOfUnasked(cmd, target, decision)
-			}
+	f.inOrder(func(ctx context.Context) func(*family) {
+		decision := e.policy.JudgeRun(ctx, t.prompt, policy.Resolve(ctx, t.prompt, t.asker), t.settings)
+		s.report = t.report(decision)
+		event.Checkpoint = e.reportSeen(s.report, seen, finished, inDoubt)
+		if !isNews {
+			return nil
 		}
+		return func(f *family) { f.tellOfUnasked(event, decision) }
 	})
+	return s
 }
 
-// recordUnasked saves the workspace after an unasked command, and records the command.
-func (f *family) recordUnasked(c *conversation, cmd *command) {
-	step, e := *cmd.unasked, f.engine
-	cmd.unasked = nil
-	judge := f.judgeUnasked(c, step)
-	f.afterUnasked(func(ctx context.Context) func(*family) {
-		t, target, decision := judge(ctx)
-		saved := e.saveUnasked(ctx, t, target, decision)
-		files := e.filesChangedIn(ctx, saved)
-		return func(f *family) {
-			f.countFiles(saved.Run, files)
-			cmd.event.Checkpoint = saved.ID
-			if !cmd.told {
-				cmd.event.ExitCode = step.ExitCode
-				f.tellOfUnasked(cmd, target, decision)
-			} else if step.ExitCode != nil {
-				f.exited(cmd, *step.ExitCode)
-			}
-			e.tellOfLoss(cmd.event, saved)
-		}
-	})
+// promptFor returns the prompt that a step would have raised, and whether it is a command or an edit.
+func promptFor(c *conversation, seen agent.Step) (agent.Prompt, bool) {
+	prompt := agent.Prompt{Conversation: c.ID, Answerable: true}
+	if line := seen.Command.Line; line != "" {
+		prompt.Kind = agent.KindCommand
+		prompt.Text = line
+		prompt.Commands = []string{line}
+		prompt.Cwd = seen.Command.Cwd
+		prompt.Shell = seen.Command.Shell
+		return prompt, true
+	}
+	prompt.Kind = agent.KindFileEdit
+	prompt.Paths = seen.Edits
+	if len(seen.Edits) == 0 && seen.Edited != "" {
+		prompt.Paths = []string{seen.Edited}
+	}
+	prompt.Text = strings.Join(prompt.Paths, ", ")
+	if len(prompt.Paths) > 0 && !c.membership.placed {
+		prompt.Cwd = prompt.Paths[0] + "/.." // The edit then belongs to the workspace around its file.
+	}
+	return prompt, len(prompt.Paths) > 0
 }
 
-func (f *family) tellOfUnasked(cmd *command, target policy.Target, decision policy.Decision) {
-	cmd.told = true
-	event := &cmd.event
-	event.Workspace, event.Quiet = target.Workspace, !decision.Hold
-	event.Rule, event.Reason, event.Part = string(decision.Rule), decision.Reason, decision.Part
-	f.engine.emit(*event)
+// reportSeen tells the store of a step at its first sight, and returns the id of its checkpoint.
+func (e *Engine) reportSeen(r *report, seen agent.Step, finished, inDoubt bool) string {
+	if r == nil {
+		return ""
+	}
+	r.step.Started = seen.Started
+	r.step.Background = seen.Background || inDoubt
+	if finished {
+		return e.options.Checkpoints.StepEnds(r.run, r.step, true)
+	}
+	return e.options.Checkpoints.StepRuns(r.run, r.step)
+}
+
+// unaskedEvent counts a command that ran unasked. It reports false for any other step, and for one that the history has.
+func (f *family) unaskedEvent(c *conversation, s *step, seen agent.Step) (api.Event, bool) {
+	if !s.recorded || f.past.hasRecorded(s.id) {
+		return api.Event{}, false
+	}
+	f.run.hasNews = true
+	f.run.latest = s.text
+	event := f.event(c, history.Ran, string(f.source.Agent))
+	event.ID = s.id
+	event.Kind = history.KindCommand
+	event.Text = s.text
+	event.Cwd = seen.Command.Cwd
+	if s.closed {
+		event.ExitCode = seen.ExitCode
+	}
+	f.engine.workspace(event.Workspace).count(func(c *counts) { c.unasked++ })
+	return event, true
+}
+
+// tellOfUnasked records a command, and tells the person at once if it would have been held.
+func (f *family) tellOfUnasked(event api.Event, decision policy.Decision) {
+	event.Workspace = decision.Place.Workspace
+	event.Quiet = !decision.Hold
+	event.Rule = string(decision.Rule)
+	event.Reason = decision.Reason
+	event.Part = decision.Part
+	f.engine.emit(event)
+	f.engine.adviseOnUnasked(f.source.Identity, event)
 	if decision.Hold {
 		record := event.Masked()
 		record.Time = time.Now()
@@ -122,23 +125,4 @@ func (f *family) expireUnguarded() {
 	for !f.top.Listed && len(f.unguarded) > 0 && f.isDueByWall(f.unguarded[0].Time.Add(listedFor)) {
 		f.unguarded = f.unguarded[1:]
 	}
-}
-
-// afterUnasked runs work once the family's earlier unasked commands have been dealt
-// with, so that their checkpoints and records keep their order.
-func (f *family) afterUnasked(work func(context.Context) func(*family)) {
-	previous, done := f.saved, make(chan struct{})
-	f.saved = done
-	f.unsaved++
-	f.engine.tasks.start(func(ctx context.Context) {
-		defer close(done)
-		if previous != nil {
-			<-previous
-		}
-		finish := work(ctx)
-		f.post(func(f *family) {
-			f.unsaved--
-			finish(f)
-		})
-	})
 }

@@ -20,6 +20,7 @@ const workingFor = 2 * time.Hour
 
 // view is a family's part of the status. Once shown it is never changed.
 type view struct {
+	agent     agent.Name
 	listed    []string // the workspaces that it keeps listed
 	pending   []pending
 	run       api.Run // with no ID if there is none
@@ -27,10 +28,10 @@ type view struct {
 	unguarded []history.Record
 }
 
-// pending is hidden while any workspace of its scope is paused.
+// pending is hidden while any of its workspaces is paused.
 type pending struct {
 	api.Pending
-	scope []string
+	workspaces []string
 }
 
 func (v view) isEmpty() bool {
@@ -43,13 +44,13 @@ func (v view) hasPending(id string) bool {
 
 // show puts the family's view on the board, if it has changed.
 func (f *family) show() {
-	v := view{unguarded: f.unguarded}
+	v := view{agent: f.source.Agent, unguarded: f.unguarded}
 	for _, c := range f.members {
 		v.listed = append(v.listed, f.listedBy(c)...)
 		for _, p := range c.prompts {
 			if p.isShown() {
 				v.pending = append(v.pending, f.describePrompt(c, p))
-				v.listed = append(v.listed, p.target.Workspace)
+				v.listed = append(v.listed, p.place.Workspace)
 			}
 		}
 		v.working = v.working || c.on && c.Running && !c.waits() && !f.isDueByWall(c.Changed.Add(workingFor))
@@ -70,14 +71,14 @@ func (f *family) show() {
 func (f *family) listedBy(c *conversation) []string {
 	f.isDueByWall(c.Changed.Add(listedFor))
 	if isCurrent(c.Conversation) || f.run != nil && f.run.live && f.run.hasNews {
-		return f.scopeOf(c)
+		return f.workspacesOf(c)
 	}
 	return nil
 }
 
 func (f *family) describePrompt(c *conversation, p *prompt) pending {
-	return pending{scope: f.fullScope(c, p), Pending: api.Pending{
-		ID: p.id(), Prompt: p.Prompt, Workspace: p.target.Workspace, Title: cmp.Or(c.Title, f.top.Title),
+	return pending{workspaces: f.workspacesOfPrompt(c, p), Pending: api.Pending{
+		ID: p.id(), Prompt: p.Prompt, Agent: f.source.Agent, RejectsAt: p.hold.rejectsAt, Workspace: p.place.Workspace, Title: cmp.Or(c.Title, f.top.Title),
 		Rule: p.decision.Rule, Reason: p.decision.Reason, Part: p.decision.Part, Since: p.hold.since,
 		Allowable: p.decision.Allowable && p.decision.Hold, AllowIn: p.decision.Workspace,
 		Checkpoint: p.cover.ID, Uncovered: p.cover.Uncovered,
@@ -90,20 +91,26 @@ func (f *family) describeRun(waiting []pending) api.Run {
 		return api.Run{}
 	}
 	run := api.Run{
-		ID: f.id, RunID: r.id, Workspace: f.workspace(), Title: cmp.Or(f.top.Title, "Untitled conversation"),
+		ID: f.id, RunID: r.id, Agent: f.source.Agent, Can: f.source.Can, Workspace: f.workspace(), Title: cmp.Or(f.top.Title, "Untitled conversation"),
 		State: api.RunWorking, Since: r.started, Started: r.started, Asked: r.asked, Text: r.latest,
 	}
+	blocked := f.waitsWhileOff()
 	switch d := r.death; {
 	case d != nil && d.sentAt.IsZero() && d.resumes.IsZero() && d.told:
 		run.State, run.Since, run.Error, run.Resumes = api.RunDead, d.at, d.describe(), d.Resets
 	case d != nil && d.sentAt.IsZero() && !d.resumes.IsZero():
 		run.State, run.Since, run.Error, run.Resumes = api.RunRetrying, d.at, d.Error, d.resumes
-	case len(waiting) > 0 && !f.engine.switches.paused(waiting[0].scope...):
+	case len(waiting) > 0 && !f.engine.switches.paused(waiting[0].workspaces...):
 		first := slices.MinFunc(waiting, func(a, b pending) int { return a.Since.Compare(b.Since) })
 		run.State, run.Since, run.Text = api.RunWaiting, first.Since, first.Text
 		if first.Kind == agent.KindPlan {
 			run.State = api.RunPlan
 		}
+	case blocked != nil:
+		run.State = api.RunWaiting
+		run.Since = blocked.seen
+		run.Text = blocked.Text
+		run.Reason = blocked.waitsFor
 	case r.stall != nil:
 		run.State, run.Since, run.Text, run.LastLine = api.RunStalled, r.stall.since, cmp.Or(r.stall.text, r.latest), r.stall.lastLine
 	case !r.live, (r.halt == halted || !f.top.on) && !f.anyMember((*conversation).atWork):
@@ -120,17 +127,19 @@ func (f *family) problems() (found []problem) {
 		}
 		if c.Fault != "" {
 			found = append(found, problem{subject: "reads in " + f.workspace(), blocking: true, text: fmt.Sprintf(
-				"A running conversation in %s cannot be read (%s). If its agent waits, answer in Antigravity.", f.engine.nameOf(f.workspace()), c.Fault)})
+				"A running conversation in %s cannot be read (%s). If its agent waits, answer in %s.", f.engine.nameOf(f.workspace()), c.Fault, f.source.Agent.Title())})
 		}
 		if slices.ContainsFunc(c.prompts, func(p *prompt) bool { return p.isShown() && p.hold.rule == policy.RuleRefused }) {
-			found = append(found, refusalProblem(c))
+			found = append(found, f.refusalProblem(c))
 		}
 	}
 	return found
 }
 
 // refusalProblem raises no event, as the prompt's own tells the person.
-func refusalProblem(c *conversation) problem {
-	return problem{subject: "answers of " + c.Server, blocking: true, silent: true, text: c.Server +
-		" does not take YesMan's answers. Answer in Antigravity; if an update changed its interface, look for a newer YesMan."}
+func (f *family) refusalProblem(c *conversation) problem {
+	title := f.source.Agent.Title()
+	server := cmp.Or(c.Server, title)
+	return problem{subject: "answers of " + server, blocking: true, silent: true, text: server +
+		" does not take YesMan's answers. Answer in " + title + "; if an update changed its interface, look for a newer YesMan."}
 }

@@ -88,7 +88,7 @@ func (w *world) launch() {
 		sources = []agent.Source{lateSource{track.New(&w.machine, log), &w.sendDelay}}
 	}
 	w.Engine = watcher.New(watcher.Options{
-		Source: sources[0], Checkpoints: slowStore{w.store, w}, Disk: slowDisk{guard.LocalDisk(), &w.slowDisk},
+		Sources: sources, Checkpoints: slowStore{w.store, w}, Disk: slowDisk{guard.LocalDisk(), &w.slowDisk},
 		Log: log, Own: []string{home + "/.config/yesman"}, HistoryDir: w.stateDir,
 		OnEvent: func(event api.Event) {
 			if event.Notice == 0 {

@@ -109,6 +109,9 @@ type Run struct {
 	Seconds       int `json:"seconds"`
 	WaitedSeconds int `json:"waited_seconds"`
 
+	// Unseen says why more files may have changed. It is missing if all were looked at.
+	Unseen string `json:"unseen,omitempty"`
+
 	Failed int    `json:"failed,omitempty"` // commands
 	Asked  string `json:"asked,omitempty"`  // the person's message
 	Said   string `json:"said,omitempty"`   // the agent's last words
@@ -124,7 +127,7 @@ func (r Record) Masked() Record {
 	}
 	if r.Run != nil {
 		r.Run = new(*r.Run) // The caller's stays as it is.
-		fields = append(fields, &r.Run.Asked, &r.Run.Said)
+		fields = append(fields, &r.Run.Asked, &r.Run.Said, &r.Run.Unseen)
 	}
 	for _, field := range fields {
 		*field = cut(secret.Mask(*field))

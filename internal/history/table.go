@@ -124,9 +124,20 @@ func (r Run) String() string {
 	if r.Failed > 0 {
 		words += fmt.Sprintf("%d failed, ", r.Failed)
 	}
-	words += text.Count(r.FilesChanged, "file") + " changed in " + text.Duration(time.Duration(r.Seconds)*time.Second)
+	words += r.Files() + " in " + text.Duration(time.Duration(r.Seconds)*time.Second)
 	if r.WaitedSeconds > 0 {
 		words += " (" + text.Duration(time.Duration(r.WaitedSeconds)*time.Second) + " waiting)"
 	}
 	return words
+}
+
+// Files words how many files the run changed, and never gives a count for what was not looked at.
+func (r Run) Files() string {
+	switch {
+	case r.Unseen == "":
+		return text.Count(r.FilesChanged, "file") + " changed"
+	case r.FilesChanged == 0:
+		return "changes not counted"
+	}
+	return "at least " + text.Count(r.FilesChanged, "file") + " changed"
 }

@@ -121,8 +121,8 @@ func (d Decision) Under(pause Pause) Decision {
 	return d
 }
 
-// Unsaved holds a command that would destroy paths that no checkpoint has.
-func (d Decision) Unsaved(atRisk []string) Decision {
+// Unsaved holds a command that would destroy paths that no checkpoint has. cause says why they have no copy, if that is known.
+func (d Decision) Unsaved(atRisk []string, cause string) Decision {
 	const maxNamed = 3
 	if len(atRisk) == 0 || !d.mustSave {
 		return d
@@ -131,7 +131,10 @@ func (d Decision) Unsaved(atRisk []string) Decision {
 	if len(atRisk) > maxNamed {
 		names += fmt.Sprintf(" and %d more", len(atRisk)-maxNamed)
 	}
-	d.Verdict = hold(guard.Unsaved, "It would destroy "+names+", which could not be saved, so undo could not bring it back.")
+	if cause != "" {
+		cause = " (" + cause + ")"
+	}
+	d.Verdict = hold(guard.Unsaved, "It would destroy "+names+", which could not be saved"+cause+", so undo could not bring it back.")
 	return d
 }
 
