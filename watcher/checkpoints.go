@@ -8,10 +8,8 @@ import (
 	"time"
 
 	"yesman/internal/agent"
-	"yesman/internal/api"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
-	"yesman/internal/history"
 	"yesman/internal/policy"
 	"yesman/internal/secret"
 )
@@ -30,9 +28,13 @@ type Checkpoints interface {
 	RunEnds(ctx context.Context, run checkpoint.Run) checkpoint.Totals
 
 	Watch(log *slog.Logger, tell func(checkpoint.News))
+	Listen(listener checkpoint.Listener)
+	SetLimits(limits checkpoint.Limits)
 	Coverage(workspace, home string) checkpoint.Coverage
+	Problems() []checkpoint.Problem
+	OpenLosses() []checkpoint.Loss
+	Dismiss(id string) error
 	Undoing(workspace string) bool
-	Prune(ctx context.Context) error
 	Close(ctx context.Context) error
 }
 
@@ -180,33 +182,6 @@ func (f *family) inOrder(work func(context.Context) func(*family)) {
 			}
 		})
 	})
-}
-
-// hearFromStore is called on the store's goroutines.
-func (e *Engine) hearFromStore(news checkpoint.News) {
-	subject := "saving " + news.Workspace
-	switch {
-	case news.Problem != nil:
-		e.setProblems(subject, []problem{{subject: subject, text: "Checkpoints of " + e.nameOf(news.Workspace) + " fail: " + news.Problem.Error()}})
-	case news.Coverage != nil:
-		if news.Coverage.State == checkpoint.Ready || news.Coverage.State == checkpoint.Partial {
-			e.setProblems(subject, nil)
-		}
-		e.board.changed()
-	case news.Recorded != nil && news.Recorded.LargeLoss:
-		saved := news.Recorded
-		e.emit(api.Event{Notice: api.LargeLoss, Record: history.Record{
-			Workspace: saved.Workspace, Conversation: saved.Conversation, Checkpoint: saved.ID, RunID: saved.Run, Kind: history.KindCommand, Text: saved.Text,
-		}})
-	}
-}
-
-func (e *Engine) undoState(path string, settings *config.Settings) (api.UndoState, string) {
-	if settings != nil && !settings.For(path).Undo.Enabled {
-		return api.UndoOff, "undo.enabled is false"
-	}
-	coverage := e.options.Checkpoints.Coverage(path, e.options.Home)
-	return api.UndoState(coverage.State), coverage.Reason
 }
 
 // closeCheckpoints records the state after the steps that still run, if that is quick.

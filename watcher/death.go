@@ -136,8 +136,12 @@ func (f *family) sendContinue(r *run, by string, reply func(error)) {
 	d, e := r.death, f.engine
 	message := agent.Message{Conversation: f.id, Ending: d.Key, Text: continueText}
 	needed := conditions{workspaces: f.workspacesOf(f.top), place: f.place(), away: by == history.ByYesMan}
+	intent := f.event(f.top, history.Sent, by).Record
+	intent.ID = idOf(d.Key)
+	intent.Kind = history.KindMessage
+	intent.Text = continueText
 	f.startTask(f.top, func(ctx context.Context) func(*family) {
-		err := e.send(ctx, needed, func(ctx context.Context, gate agent.Gate) error {
+		err := e.send(ctx, needed, &intent, func(ctx context.Context, gate agent.Gate) error {
 			return f.source.Send(ctx, message, gate)
 		})
 		return func(f *family) {

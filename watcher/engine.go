@@ -10,6 +10,7 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/config"
 	"yesman/internal/guard"
+	"yesman/internal/history"
 	"yesman/internal/platform/backlog"
 	"yesman/internal/policy"
 )
@@ -22,6 +23,9 @@ type Options struct {
 	Log         *slog.Logger
 	Home        string   // the user's, for a server that does not name it
 	Own         []string // YesMan's own folders, which the guard protects
+	// Intend, if set, stores the record of an answer before that leaves, so that a kill loses no record.
+	// withdraw is called if the answer surely had no effect.
+	Intend func(ctx context.Context, record history.Record) (withdraw func())
 	// AskForFolder, if set, is called in the background for each new workspace. Its error is told as a problem.
 	AskForFolder func(ctx context.Context, path string) error
 	// HistoryDir is read once, at the start, for the runs that were under way and the advice that was given.
@@ -65,7 +69,7 @@ func New(options Options) *Engine {
 	for _, s := range options.Sources {
 		e.sources = append(e.sources, &source{s, s.Identity()})
 	}
-	options.Checkpoints.Watch(options.Log, e.hearFromStore)
+	e.listenToStore()
 	return e
 }
 
@@ -112,6 +116,9 @@ func (e *Engine) SetSettings(settings config.Settings, err error) {
 			s.SetPollInterval(settings.PollInterval)
 		}
 		e.flip(func(s *switches) { s.setSettings(&settings) })
+	}
+	if err == nil && !settings.Gone { // The defaults of a file that has vanished must not prune what it kept.
+		e.options.Checkpoints.SetLimits(limitsOf(settings.Undo))
 	}
 }
 

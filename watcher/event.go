@@ -13,7 +13,7 @@ import (
 // emit stamps an event and queues it. It may be called from any goroutine.
 func (e *Engine) emit(event api.Event) {
 	event.Time = time.Now()
-	if event.Conversation != "" {
+	if event.Conversation != "" || event.Workspace != "" {
 		event.WorkspaceName = e.nameOf(event.Workspace)
 	}
 	switch event.Outcome {

@@ -9,6 +9,7 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/config"
+	"yesman/internal/platform/deadline"
 	"yesman/internal/policy"
 )
 
@@ -142,15 +143,11 @@ func (e *Engine) Resume(path string) {
 // awaitLinks makes a switch that was just flipped hold for the folder's real path
 // too. On a drive that does not answer in time, that happens once it does.
 func (e *Engine) awaitLinks(path string) {
-	followed := make(chan struct{})
-	go func() {
-		defer close(followed)
+	follow := func(context.Context) (struct{}, error) {
 		e.followLinks(path, policy.RealPath(path))
-	}()
-	select {
-	case <-followed:
-	case <-time.After(linkTime):
+		return struct{}{}, nil
 	}
+	_, _ = deadline.Within(context.Background(), linkTime, follow) // The work goes on if it is late.
 }
 
 func (e *Engine) followLinks(path, realPath string) {

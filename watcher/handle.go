@@ -31,7 +31,8 @@ type task struct {
 	// answer is set if it has been decided already: by the person, or because nobody came.
 	answer *agent.Answer
 	by     string
-	away   bool // it may be sent only while Away is on
+	record history.Record // as far as it is known before the answer
+	away   bool           // it may be sent only while Away is on
 }
 
 // outcome is what came of a task.
@@ -92,7 +93,7 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 
 	// The answer. Time has passed, so the gate checks the switches again, and the
 	// source that the same prompt still waits. The event is [family.record]'s.
-	o.err = e.send(ctx, t.conditions(o.place), func(ctx context.Context, gate agent.Gate) error {
+	o.err = e.send(ctx, t.conditions(o.place), t.intent(o), func(ctx context.Context, gate agent.Gate) error {
 		if t.prompt.Kind == agent.KindPlan {
 			return t.source.Send(ctx, agent.Message{Conversation: t.prompt.Conversation, Ending: t.prompt.Key, Text: o.answer.Reason}, gate)
 		}
@@ -103,7 +104,7 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 // handleSafely holds a prompt on which handle panics.
 func (e *Engine) handleSafely(ctx context.Context, t task) outcome {
 	o := outcome{place: policy.Place{Workspace: t.asker.Workspace}}
-	failure := e.contain(t.asker.Workspace, func() { e.handle(ctx, t, &o) })
+	failure := e.try(t.asker.Workspace, func() { e.handle(ctx, t, &o) })
 	switch {
 	case failure == nil:
 	case o.answer != nil:
@@ -132,9 +133,42 @@ func (t task) conditions(place policy.Place) conditions {
 	return c
 }
 
-// send makes one request behind the gate. The end of ctx keeps it back, but does
+// intent is the record that an answer will get, or nil for a pass, which gets none.
+func (t task) intent(o *outcome) *history.Record {
+	record := t.record
+	record.Workspace = o.place.Workspace
+	record.By = t.by
+	switch {
+	case o.answer.Pass:
+		return nil
+	case t.prompt.Kind == agent.KindPlan:
+		record.Outcome = history.Sent
+	case o.answer.Accept:
+		record.Outcome = history.Accepted
+		record.Checkpoint = o.cover.ID
+		record.Uncovered = o.cover.Uncovered
+	default:
+		record.Outcome = history.Rejected
+	}
+	return &record
+}
+
+// send stores an intent, if there is one, and then makes one request.
+func (e *Engine) send(ctx context.Context, c conditions, intent *history.Record, request func(context.Context, agent.Gate) error) error {
+	withdraw := func() {}
+	if intent != nil && e.options.Intend != nil {
+		withdraw = e.options.Intend(ctx, *intent)
+	}
+	err := e.sendThroughGate(ctx, c, request)
+	if err != nil && !errors.Is(err, agent.ErrUnconfirmed) {
+		withdraw()
+	}
+	return err
+}
+
+// sendThroughGate makes one request behind the gate. The end of ctx keeps it back, but does
 // not cut it off once it has passed, as nobody would then know whether it arrived.
-func (e *Engine) send(ctx context.Context, c conditions, request func(context.Context, agent.Gate) error) error {
+func (e *Engine) sendThroughGate(ctx context.Context, c conditions, request func(context.Context, agent.Gate) error) error {
 	requestCtx, cancel := context.WithCancel(e.tasks.ctx)
 	defer cancel()
 	gate := e.switches.gate(c, cancel)

@@ -26,10 +26,11 @@ type hold struct {
 	// These are by the engine's clock.
 	heldAt, awaySince time.Time
 
-	rule      guard.Rule
-	untold    bool // it was left to Away
-	reminded  int
-	rejectsAt time.Time // by the wall clock, if it will be rejected
+	rule         guard.Rule
+	untold       bool // it was left to Away
+	reminded     int
+	shownInAgent bool
+	rejectsAt    time.Time // by the wall clock, if it will be rejected
 }
 
 // reviewHold leaves a prompt for the person and tells them, or rejects it once nobody has come.
@@ -42,7 +43,10 @@ func (f *family) reviewHold(c *conversation, p *prompt) {
 	}
 	h := p.hold
 	f.reportWaiting(c, p)
-	f.tellAgent(p, p.decision.Reason)
+	if !h.shownInAgent && !p.pause.Holds() { // During a pause the agent must not offer to go on.
+		h.shownInAgent = true
+		f.source.Held(p.Prompt, p.decision.Reason)
+	}
 	rejectAt, byAway := f.rejectionTime(c, p)
 	h.showRejection(rejectAt, f.now)
 	if !rejectAt.IsZero() && f.isDue(rejectAt) && f.mayStart(c, p) {

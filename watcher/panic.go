@@ -2,36 +2,34 @@ package watcher
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
+
+	"yesman/internal/platform/crash"
 )
 
 // contain runs work, and keeps a panic in it from ending the other workspaces.
-// The panic is logged with its stack, told as a problem, and returned.
-func (e *Engine) contain(workspace string, work func()) (failure error) {
-	return e.containAs(problem{subject: "panic in " + workspace}, func() string { return "in " + e.nameOf(workspace) }, work)
+// The panic is logged with its stack, and told as a problem.
+func (e *Engine) contain(workspace string, work func()) { _ = e.try(workspace, work) }
+
+// try is contain for a caller that has to know of the panic.
+func (e *Engine) try(workspace string, work func()) error {
+	err := crash.Catch(work)
+	if err != nil {
+		e.tellOfPanic("in "+e.nameOf(workspace), false)
+	}
+	return err
 }
 
-// containAs is contain for work that belongs to no workspace. where words what the work was about.
-func (e *Engine) containAs(found problem, where func() string, work func()) (err error) {
-	defer func() {
-		cause := recover()
-		if cause == nil {
-			return
-		}
-		e.options.Log.Error("panic", "subject", found.subject, "cause", cause, "stack", string(debug.Stack()))
-		err = fmt.Errorf("YesMan failed on it (%v)", cause)
-		found.text = fmt.Sprintf("YesMan met an internal error %s, and may have missed something there. "+
-			"Restart it, and report the error with its log.", where())
-		e.setProblems(found.subject, []problem{found})
-	}()
-	work()
-	return nil
-}
-
-// startJob runs work of the engine's own in the background. what words it, as in "while reading the quota".
-func (e *Engine) startJob(what string, blocking bool, work func(context.Context)) {
+// startJob runs the engine's own work in the background. doing words it, as in "while reading the quota".
+func (e *Engine) startJob(doing string, blocking bool, work func(context.Context)) {
 	e.tasks.start(func(ctx context.Context) {
-		_ = e.containAs(problem{subject: "panic " + what, blocking: blocking}, func() string { return what }, func() { work(ctx) })
+		if crash.Catch(func() { work(ctx) }) != nil {
+			e.tellOfPanic(doing, blocking)
+		}
 	})
+}
+
+func (e *Engine) tellOfPanic(where string, blocking bool) {
+	subject := "panic " + where
+	e.setProblems(subject, []problem{{subject: subject, blocking: blocking, text: "YesMan met an internal error " + where +
+		", and may have missed something. Restart it, and report the error with its log."}})
 }

@@ -6,6 +6,7 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/history"
+	"yesman/internal/platform/deadline"
 )
 
 // recallTime bounds how long a slow disk can delay the first answer.
@@ -34,8 +35,7 @@ func (p past) of(conversation string) *pastRun { return p[runPrefix(conversation
 
 // recall reads the last day of the history, and the advice that was given.
 func (e *Engine) recall(ctx context.Context) past {
-	result := make(chan past, 1)
-	go func() {
+	runs, err := deadline.Within(ctx, recallTime, func(ctx context.Context) (past, error) {
 		if err := e.advice.load(e.options.HistoryDir); err != nil {
 			e.options.Log.Warn("the advice on unasked commands may be given again", "error", err)
 		}
@@ -46,18 +46,12 @@ func (e *Engine) recall(ctx context.Context) past {
 			}
 			return ctx.Err()
 		})
-		if err != nil {
-			e.options.Log.Warn("runs from before the start are counted anew", "error", err)
-		}
-		result <- runs
-	}()
-	select {
-	case runs := <-result:
-		return runs
-	case <-time.After(recallTime):
-	case <-ctx.Done():
+		return runs, err
+	})
+	if err != nil && ctx.Err() == nil {
+		e.options.Log.Warn("runs from before the start are counted anew", "error", err)
 	}
-	return nil
+	return runs
 }
 
 func (p past) add(record history.Record) {

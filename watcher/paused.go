@@ -21,10 +21,8 @@ func (f *family) reviewWhileOff(c *conversation, p *prompt) {
 		f.pass(c, p)
 	case f.settings == nil:
 		p.waitsFor = noSettingsReason
-		f.tellAgent(p, noSettingsReason)
 	default:
 		p.waitsFor = pausedReason
-		f.tellAgent(p, pausedReason)
 	}
 }
 
@@ -51,14 +49,6 @@ func (f *family) pass(c *conversation, p *prompt) {
 			p.hold = nil
 		}
 	})
-}
-
-// tellAgent says once why a prompt waits, so that the agent can show it.
-func (f *family) tellAgent(p *prompt, reason string) {
-	if p.toldAgent != reason {
-		p.toldAgent = reason
-		f.source.Held(p.Prompt, reason)
-	}
 }
 
 // waitsWhileOff returns a prompt of the family that waits for a resume, or for good settings, if any.

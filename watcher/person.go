@@ -162,6 +162,9 @@ func (e *Engine) Dismiss(id string) {
 	if name, isCard := strings.CutPrefix(id, cardPrefix); isCard {
 		e.settleAdvice(agent.Name(name))
 	}
+	if e.options.Checkpoints.Dismiss(id) == nil {
+		e.board.changed()
+	}
 	isIt := func(record history.Record) bool { return record.ID == id }
 	f := e.board.familyWith(func(v view) bool { return v.run.ID == id || slices.ContainsFunc(v.unguarded, isIt) })
 	if f == nil {

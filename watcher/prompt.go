@@ -29,13 +29,12 @@ type prompt struct {
 	pause     policy.Pause
 	moves     int // of its conversation
 
-	decision  policy.Decision
-	report    *report          // set while the store knows of its step
-	cover     checkpoint.Cover // the latest checkpoint made for it
-	hold      *hold            // set while it waits for the person
-	released  string           // why it was let go after a hold
-	waitsFor  string           // why it waits while YesMan may not answer
-	toldAgent string           // the last reason that the agent was given
+	decision policy.Decision
+	report   *report          // set while the store knows of its step
+	cover    checkpoint.Cover // the latest checkpoint made for it
+	hold     *hold            // set while it waits for the person
+	released string           // why it was let go after a hold
+	waitsFor string           // why it waits while YesMan may not answer
 
 	answeredAt  time.Time // when a server took an answer
 	unconfirmed bool      // an answer was sent and no reply came
@@ -236,6 +235,7 @@ func (f *family) taskFor(c *conversation, p *prompt, situation policy.Situation)
 		id: p.id(), prompt: p.Prompt, source: f.source, asker: f.askerOf(c), workspaces: f.workspacesAround(c), orphan: c.membership.orphan,
 		situation: situation, settings: f.settings, run: f.storeRun(f.currentRun()), reported: f.reported, by: history.ByYesMan,
 	}
+	t.record = f.promptEvent(c, p, history.Held, t.by).Record
 	if !c.membership.placed && p.moves == c.moves {
 		t.asker.Workspace = p.place.Workspace // It stays where it was asked, though the family moves on.
 	}

@@ -22,6 +22,7 @@ func (e *Engine) Status() api.Status {
 		}
 	}
 	listed := e.listed()
+	status.Losses = e.openLosses(listed)
 	e.addViews(&status, board.views, listed)
 
 	names, pending := namesOf(listed), map[string]int{}
@@ -80,10 +81,11 @@ func (e *Engine) addViews(status *api.Status, views []view, listed []string) {
 
 func stateOf(s api.Status) api.State {
 	stalled := slices.ContainsFunc(s.Runs, func(r api.Run) bool { return r.State == api.RunStalled })
+	lost := slices.ContainsFunc(s.Losses, func(loss api.Loss) bool { return loss.Serious })
 	switch {
 	case s.Blocking > 0:
 		return api.Error
-	case stalled || len(s.Pending)+len(s.DeadRuns)+len(s.Unguarded) > 0:
+	case stalled || lost || len(s.Pending)+len(s.DeadRuns)+len(s.Unguarded) > 0:
 		return api.NeedsYou
 	case s.AllPaused || slices.ContainsFunc(s.Workspaces, func(w api.Workspace) bool { return w.State == api.Paused && !w.StartedPaused }):
 		return api.Paused

@@ -57,7 +57,7 @@ func (f *family) callStop(reply func(error)) {
 	e.tasks.start(func(ctx context.Context) {
 		var err error
 		if needsCall {
-			failure := e.contain(workspace, func() { err = f.source.Stop(ctx, f.id) })
+			failure := e.try(workspace, func() { err = f.source.Stop(ctx, f.id) })
 			err = errors.Join(err, failure)
 		}
 		f.post(func(f *family) {

@@ -96,7 +96,7 @@ func (s *switches) resumeAll(listed []string) {
 	}
 }
 
-func hasPassed(deadline time.Time) bool { return !deadline.IsZero() && !time.Now().Before(deadline) }
+func hasPassed(end time.Time) bool { return !end.IsZero() && !time.Now().Before(end) }
 
 func (s *switches) anyExpired() bool {
 	s.mu.Lock()

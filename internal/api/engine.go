@@ -36,7 +36,7 @@ type Engine interface {
 	// StopAll pauses every workspace and stops every run. It returns how many it stopped.
 	StopAll(ctx context.Context) (int, error)
 	Continue(ctx context.Context, conversation string) error
-	// Dismiss drops a dead run, by its conversation, or an unguarded command, by its record's id.
+	// Dismiss drops a dead run, by its conversation, or an unguarded command, a loss or a card, by its id.
 	Dismiss(id string)
 	RefreshQuota(ctx context.Context) []agent.Quota
 }

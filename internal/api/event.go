@@ -9,14 +9,16 @@ type Notice int
 const (
 	// Reminder repeats the event of a prompt that still waits.
 	Reminder Notice = iota + 1
-	// LargeLoss says that the command in Text deleted or changed many files. Reason
-	// says how many, and Checkpoint takes it back.
+	// LargeLoss says that the step in Text caused a serious loss. Reason
+	// says what was lost, and Checkpoint takes it back.
 	LargeLoss
 	// AwayEnded sums up, in Text, what Away did.
 	AwayEnded
 	// Exited gives the ExitCode of the command whose record has this ID. It
 	// amends that record, and nobody is told.
 	Exited
+	// RunsUnasked says, once for each agent, that it ran the command in Text without asking. Reason has the advice.
+	RunsUnasked
 )
 
 // Event is something that happened. Its text is raw. A prompt's events carry

@@ -26,8 +26,10 @@ const (
 // "yesman status --json". Secrets are masked everywhere but in Pending, on which
 // the person is asked to decide. No text has been made visible yet.
 type Status struct {
-	State      State       `json:"state"`
-	Servers    int         `json:"servers"`
+	State   State `json:"state"`
+	Servers int   `json:"servers"`
+	// Serving is set while an agent that has no server, such as one in a terminal, is in touch.
+	Serving    bool        `json:"serving"`
 	Workspaces []Workspace `json:"workspaces"` // by name, Global last
 	// AllPaused means that workspaces that appear will be paused too.
 	AllPaused      bool      `json:"all_paused"`
@@ -36,9 +38,12 @@ type Status struct {
 	Problems []string `json:"problems"`
 	Blocking int      `json:"blocking"`
 	DeadRuns []Run    `json:"dead_runs"` // those of Runs that are dead
-	// Unguarded are the commands that Antigravity ran without asking and that the
+	// Unguarded are the commands that an agent ran without asking and that the
 	// guard would have held. Each needs the person until it is dismissed.
 	Unguarded []history.Record `json:"unguarded"`
+	// Losses are listed until their files are back or they are dismissed, oldest first.
+	Losses  []Loss        `json:"losses"`
+	Unasked []UnaskedCard `json:"unasked"`
 
 	Away      bool      `json:"away"`
 	AwayUntil time.Time `json:"away_until,omitzero"`
@@ -98,6 +103,8 @@ type Workspace struct {
 	Name  string `json:"name"`
 	Path  string `json:"path"` // "" for Global
 	State State  `json:"state"`
+	// Agents are those that have it open, or have worked in it lately.
+	Agents []agent.Name `json:"agents"`
 	// StartedPaused is set if the pause comes from the settings, not from a request.
 	StartedPaused bool      `json:"started_paused"`
 	PausedUntil   time.Time `json:"paused_until,omitzero"`
@@ -106,7 +113,7 @@ type Workspace struct {
 	Pending        int       `json:"pending"`
 	LastAccepted   string    `json:"last_accepted,omitempty"`
 	LastAcceptedAt time.Time `json:"last_accepted_at,omitzero"`
-	// Unasked counts the commands that Antigravity ran without asking, which bypassed the guard.
+	// Unasked counts the commands that an agent ran without asking, which bypassed the guard.
 	Unasked int `json:"unasked"`
 
 	Undo       UndoState `json:"undo"`
@@ -116,9 +123,36 @@ type Workspace struct {
 // IsPaused reports whether the workspace is paused.
 func (w Workspace) IsPaused() bool { return w.State == Paused }
 
-// UnaskedAdvice follows a count of the commands that Antigravity ran without asking.
+// UnaskedAdvice follows a count of the commands that an agent ran without asking.
 const UnaskedAdvice = "Such commands bypass the guard. To have Antigravity ask, open Settings > General > Global Permissions " +
 	"and add command(*) as an Ask rule. Keep your preset: the rule overrides allow rules, and leaves the sandbox on."
+
+// UnaskedCard says that an agent runs commands without asking, and how to change that.
+type UnaskedCard struct {
+	ID     string     `json:"id"` // for Dismiss
+	Agent  agent.Name `json:"agent"`
+	Advice string     `json:"advice"`
+	Since  time.Time  `json:"since"`
+}
+
+// Loss is files that one step destroyed, and that are not back.
+type Loss struct {
+	ID            string     `json:"id"` // for Dismiss
+	Time          time.Time  `json:"time"`
+	Workspace     string     `json:"workspace"`
+	WorkspaceName string     `json:"workspace_name"`
+	Agent         agent.Name `json:"agent"`
+	Checkpoint    string     `json:"checkpoint"` // undoing it brings the files back
+	RunID         string     `json:"run_id"`
+	Text          string     `json:"text"`    // the command or the edit
+	Summary       string     `json:"summary"` // in whole sentences
+	// Files counts those that are missing, and NoCopy those of them that undo cannot bring back.
+	Files  int      `json:"files"`
+	NoCopy int      `json:"no_copy"`
+	Paths  []string `json:"paths"` // the first few, relative to the workspace
+	// Serious is set if it needs the person.
+	Serious bool `json:"serious"`
+}
 
 // Pending is a prompt that waits for the person. It has the keys of "yesman pending --json".
 type Pending struct {
@@ -171,6 +205,7 @@ type Run struct {
 	Started       time.Time       `json:"started"`
 	Asked         string          `json:"asked,omitempty"`     // the person's message
 	Text          string          `json:"text"`                // the latest command, or what a stall hangs on
+	Reason        string          `json:"reason,omitempty"`    // why it waits, where no pending prompt says so
 	LastLine      string          `json:"last_line,omitempty"` // of a stalled command's output
 	Error         string          `json:"error,omitempty"`     // of a run that is dead or retrying
 	// Resumes is when Away continues it or, for a dead run, when its quota resets.

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/api/control"
 	"yesman/internal/api/socket"
@@ -171,8 +172,9 @@ func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{},
 	a.log = slog.New(slog.NewTextHandler(lineWriter{a.logLines}, &slog.HandlerOptions{ReplaceAttr: maskCause}))
 	checkpoints := checkpoint.Open(a.Dirs.State)
 	a.engine = watcher.New(watcher.Options{
-		Source: track.New(machine, a.log), Checkpoints: checkpoints, Disk: guard.LocalDisk(),
+		Sources: []agent.Source{track.New(machine, a.log)}, Checkpoints: checkpoints, Disk: guard.LocalDisk(),
 		Log: a.log, Home: a.Home, Own: a.Dirs.All(), HistoryDir: a.Dirs.State, OnEvent: a.dispatch,
+		Intend: a.recorder.intend, AskForFolder: desktop.AskForFolder,
 	})
 	a.service = &control.Service{
 		Engine: a.engine, Simulated: a.Simulated, Quit: quit, Undone: a.noteUndo, ConfigFile: a.Dirs.ConfigFile(),

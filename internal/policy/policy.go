@@ -7,14 +7,14 @@ package policy
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"yesman/internal/guard"
+	"yesman/internal/platform/deadline"
 )
 
-// deadline is far more than the guard's own looks may take together.
-const deadline = 10 * time.Second
+// timeLimit is far more than the guard's own looks may take together.
+const timeLimit = 10 * time.Second
 
 // Policy is safe for concurrent use.
 type Policy struct {
@@ -29,27 +29,9 @@ func New(disk guard.Disk, own []string) *Policy {
 
 var errTooSlow = errors.New("the disk did not answer in time")
 
-// bounded gives up on work that takes too long or panics. A call that hangs in
-// the kernel cannot be cut short, so it is left behind.
+// bounded gives up on work that takes too long or panics.
 func bounded[T any](ctx context.Context, work func(context.Context) T) (T, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, deadline, errTooSlow)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTooSlow)
 	defer cancel()
-	results, panics := make(chan T, 1), make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				panics <- fmt.Errorf("YesMan failed on it (%v)", cause)
-			}
-		}()
-		results <- work(ctx)
-	}()
-	var none T
-	select {
-	case result := <-results:
-		return result, nil
-	case err := <-panics:
-		return none, err
-	case <-ctx.Done():
-		return none, context.Cause(ctx)
-	}
+	return deadline.Run(ctx, func(ctx context.Context) (T, error) { return work(ctx), nil })
 }

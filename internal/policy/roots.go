@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"yesman/internal/guard"
+	"yesman/internal/platform/deadline"
 	"yesman/internal/platform/paths"
 )
 
@@ -111,14 +113,9 @@ func (f *PlaceFinder) recentRoots(path, home string) []string {
 
 // currentRoots gives up on a dead drive. The folder itself then still counts as inside.
 func (f *PlaceFinder) currentRoots(path, home string) []string {
-	found := make(chan []string, 1)
-	go func() { found <- f.refresh(path, home) }()
-	select {
-	case roots := <-found:
-		return roots
-	case <-time.After(lookTimeout):
-		return nil
-	}
+	look := func(context.Context) ([]string, error) { return f.refresh(path, home), nil }
+	roots, _ := deadline.Within(context.Background(), lookTimeout, look)
+	return roots
 }
 
 func (f *PlaceFinder) refresh(path, home string) []string {
