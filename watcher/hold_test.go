@@ -74,7 +74,7 @@ func TestThePersonSettlesByID(t *testing.T) {
 		w.check(w.accept(pending[0].ID) == nil && w.reject(pending[1].ID, "keep them") == nil, "settling failed")
 		w.expectError(w.accept(pending[0].ID), "no such prompt waits")
 		w.expectError(w.accept("never-was"), "no such prompt waits")
-		w.expectError(w.accept(pending[2].ID), "only in the IDE")
+		w.expectError(w.accept(pending[2].ID), "only in Antigravity")
 		w.wait(long)
 		w.expectAnswers(s, destructive, "rejected git stash clear")
 		w.check(s.Answers(1, 0)[0].Reason == "keep them", "the reason was lost")
