@@ -3,6 +3,8 @@ package config
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -121,8 +123,13 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 	}
 }
 
-func TestDefaultFileListsEveryKeyAtItsDefault(t *testing.T) {
+func TestDefaultFileShowsEveryDefaultAndSetsNone(t *testing.T) {
 	doc, err := parseDocument(defaultFile)
+	if err != nil || len(doc.outline.top.entries) > 0 {
+		t.Fatalf("a new file sets %v, %v", doc.outline.top.entries, err)
+	}
+	general, _, _ := strings.Cut(string(defaultFile), "# A block like this")
+	doc, err = parseDocument([]byte(regexp.MustCompile(`(?m)^# (\w+ = )`).ReplaceAllString(general, "$1")))
 	if err != nil {
 		t.Fatal(err)
 	}
