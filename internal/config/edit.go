@@ -2,10 +2,10 @@ package config
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
+	"yesman/internal/platform/lazy"
 	"yesman/internal/platform/paths"
 )
 
@@ -72,10 +72,10 @@ func (b block) lastIn(section string) (entry, bool) {
 }
 
 var (
-	comment         = regexp.MustCompile(`#.*`)
-	leadingComments = regexp.MustCompile(`^([ \t]*#.*\n)*`)
-	restOfLine      = regexp.MustCompile(`^[ \t]*(#.*|\r)?(\n|$)`)
-	throughComma    = regexp.MustCompile(`^(\s|#.*\n)*,[ \t]*`)
+	comment         = lazy.Regexp(`#.*`)
+	leadingComments = lazy.Regexp(`^([ \t]*#.*\n)*`)
+	restOfLine      = lazy.Regexp(`^[ \t]*(#.*|\r)?(\n|$)`)
+	throughComma    = lazy.Regexp(`^(\s|#.*\n)*,[ \t]*`)
 )
 
 // withSection adds a general section after the general keys, and so above the blocks.
@@ -84,7 +84,7 @@ func (d document) withSection(text string) []byte {
 	switch {
 	case len(entries) > 0:
 		at := d.lineEnd(entries[len(entries)-1].end)
-		at += len(leadingComments.Find(d.text[at:]))
+		at += len(leadingComments().Find(d.text[at:]))
 		return d.insertLines(at, "\n"+text)
 	case len(d.outline.blocks) > 0:
 		return d.insertLines(0, text+"\n")
@@ -115,7 +115,7 @@ func (d document) insertLines(at int, lines string) []byte {
 func (d document) without(b block, e entry) ([]byte, bool) {
 	lines, alone := d.linesOf(e.pair)
 	whole := span{d.lineStart(b.start), d.lineEnd(b.end)}
-	if len(b.entries) == 2 && len(b.tables) == 0 && !comment.Match(d.text[whole.start:whole.end]) {
+	if len(b.entries) == 2 && len(b.tables) == 0 && !comment().Match(d.text[whole.start:whole.end]) {
 		lines = whole
 		if above := d.lineStart(max(lines.start-1, 0)); len(bytes.TrimSpace(d.text[above:lines.start])) == 0 {
 			lines.start = above
@@ -131,7 +131,7 @@ func (d document) withItem(list value, item string) []byte {
 	comma := ""
 	if len(list.items) > 0 {
 		tail.start = list.items[len(list.items)-1].end
-		if !bytes.Contains(comment.ReplaceAll(d.text[tail.start:bracket], nil), []byte(",")) {
+		if !bytes.Contains(comment().ReplaceAll(d.text[tail.start:bracket], nil), []byte(",")) {
 			comma = ","
 		}
 	}
@@ -141,7 +141,7 @@ func (d document) withItem(list value, item string) []byte {
 
 // withoutItem deletes an item of a list with its comma, and its line if it has that to itself.
 func (d document) withoutItem(item value) []byte {
-	at := span{item.start, item.end + len(throughComma.Find(d.text[item.end:]))}
+	at := span{item.start, item.end + len(throughComma().Find(d.text[item.end:]))}
 	if lines, alone := d.linesOf(at); alone {
 		at = lines
 	}
@@ -151,7 +151,7 @@ func (d document) withoutItem(item value) []byte {
 // linesOf returns the whole lines of a span, and whether they hold nothing else but a comment.
 func (d document) linesOf(at span) (lines span, alone bool) {
 	lines = span{d.lineStart(at.start), d.lineEnd(at.end)}
-	return lines, len(bytes.TrimSpace(d.text[lines.start:at.start])) == 0 && restOfLine.Match(d.text[at.end:lines.end])
+	return lines, len(bytes.TrimSpace(d.text[lines.start:at.start])) == 0 && restOfLine().Match(d.text[at.end:lines.end])
 }
 
 func (d document) lineStart(offset int) int { return bytes.LastIndexByte(d.text[:offset], '\n') + 1 }

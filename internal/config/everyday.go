@@ -1,9 +1,10 @@
 package config
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"yesman/internal/platform/lazy"
 )
 
 // Setting is one key with its value, in the form that Set takes.
@@ -23,14 +24,14 @@ var everydayKeys = strings.Fields(`notifications start keep_awake stall_after
 func IsEveryday(key string) bool { return slices.Contains(everydayKeys, key) }
 
 // zeroUnits finds the end of "10m0s" and "168h0m0s".
-var zeroUnits = regexp.MustCompile(`^(\d+h)0m0s$|^([\dh]+m)0s$`)
+var zeroUnits = lazy.Regexp(`^(\d+h)0m0s$|^([\dh]+m)0s$`)
 
 // Everyday returns the general values of the settings that need no TOML.
 func (s Settings) Everyday() []Setting {
 	list := make([]Setting, len(everydayKeys))
 	for i, name := range everydayKeys {
 		k, _ := findKey(name, wholeApp)
-		list[i] = Setting{name, zeroUnits.ReplaceAllString(bareWord(k.field.write(&s)), "$1$2")}
+		list[i] = Setting{name, zeroUnits().ReplaceAllString(bareWord(k.field.write(&s)), "$1$2")}
 	}
 	return list
 }

@@ -3,9 +3,10 @@ package config
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"yesman/internal/platform/lazy"
 )
 
 // hostSyntax is ASCII only: other letters have look-alikes, and some change
@@ -13,8 +14,8 @@ import (
 const hostSyntax = `([\w-]+(\.[\w-]+)*\.?|\[[[:xdigit:]:.]+\])(:\d{1,5})?$`
 
 var (
-	plainHost   = regexp.MustCompile(`^` + hostSyntax)
-	hostPattern = regexp.MustCompile(`^(\*\.)?` + hostSyntax)
+	plainHost   = lazy.Regexp(`^` + hostSyntax)
+	hostPattern = lazy.Regexp(`^(\*\.)?` + hostSyntax)
 	usualPorts  = map[string]string{"http": "80", "https": "443"}
 )
 
@@ -32,7 +33,7 @@ func (a Accept) AllowsURL(rawURL string) bool {
 		return false
 	}
 	usualPort, isWeb := usualPorts[u.Scheme]
-	if !isWeb || !plainHost.MatchString(u.Host) {
+	if !isWeb || !plainHost().MatchString(u.Host) {
 		return false
 	}
 	name, port := splitHost(u.Host)

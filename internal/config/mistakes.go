@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"yesman/internal/platform/lazy"
 )
 
 // mistake is a way in which people break TOML by hand, and what to tell them.
@@ -72,9 +74,9 @@ var shapeMistakes = []mistake{
 }
 
 var (
-	skipped         = regexp.MustCompile(stringOrComment)
-	quotedBackslash = regexp.MustCompile(`"[^"]*\\([^"]|"\s*[,\]]?\s*$)`)
-	endsList        = regexp.MustCompile(`^\s*($|\[|[\w.-]+\s*=)`)
+	skipped         = lazy.Regexp(stringOrComment)
+	quotedBackslash = lazy.Regexp(`"[^"]*\\([^"]|"\s*[,\]]?\s*$)`)
+	endsList        = lazy.Regexp(`^\s*($|\[|[\w.-]+\s*=)`)
 )
 
 // explainSyntax names the cause of the parser's error at offset, where it can.
@@ -88,7 +90,7 @@ func explainSyntax(text []byte, offset int, message string) error {
 	if cause := firstMistake(lineMistakes, line); cause != "" {
 		return fault{offset, cause}
 	}
-	if quotedBackslash.MatchString(line) && (strings.Contains(message, "escape") || strings.Contains(message, "string") ||
+	if quotedBackslash().MatchString(line) && (strings.Contains(message, "escape") || strings.Contains(message, "string") ||
 		strings.Contains(message, "hex") || strings.Contains(message, "unicode")) {
 		return fault{offset, message + ": " + backslashHint}
 	}
@@ -111,7 +113,7 @@ func isListOpen(code string) bool { return strings.Count(code, "[") > strings.Co
 // mistakeInList explains a line of a list that began in the code above it.
 func mistakeInList(above, code string) string {
 	switch above, code = strings.TrimSpace(above), strings.TrimSpace(code); {
-	case endsList.MatchString(code):
+	case endsList().MatchString(code):
 		return "the list above this line has no closing ]"
 	case strings.HasSuffix(above, `"`) && strings.HasPrefix(code, `"`):
 		return "a comma is missing after the item above this line"
@@ -133,7 +135,7 @@ func firstMistake(mistakes []mistake, text string) string {
 
 // withoutStrings drops comments, and leaves "" of a whole string and " of one without an end.
 func withoutStrings(text string) string {
-	return skipped.ReplaceAllStringFunc(text, func(match string) string {
+	return skipped().ReplaceAllStringFunc(text, func(match string) string {
 		switch {
 		case match[0] == '#':
 			return ""

@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"yesman/internal/platform/lazy"
 )
 
 // This file is the only user of go-toml's parser. Its decoder would be shorter,
@@ -34,11 +35,11 @@ const stringOrComment = `(?s:"""(?:\\.?|[^\\])*?(?:"{3,5}|$))|(?s:'''.*?(?:'{3,5
 
 // boolOrSkipped finds a true or false after an equals sign. It matches strings
 // and comments too, so that the search does not look inside them.
-var boolOrSkipped = regexp.MustCompile(stringOrComment + `|=[ \t]*(?:[Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee])\b`)
+var boolOrSkipped = lazy.Regexp(stringOrComment + `|=[ \t]*(?:[Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee])\b`)
 
 // lowerBools makes True and FALSE valid TOML, and moves no offset.
 func lowerBools(text []byte) []byte {
-	return boolOrSkipped.ReplaceAllFunc(text, func(match []byte) []byte {
+	return boolOrSkipped().ReplaceAllFunc(text, func(match []byte) []byte {
 		if match[0] == '=' {
 			return bytes.ToLower(match)
 		}

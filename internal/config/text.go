@@ -3,13 +3,13 @@ package config
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"yesman/internal/platform/lazy"
 	"yesman/internal/platform/paths"
 )
 
@@ -29,13 +29,13 @@ func textCodec(read func(value) (string, error)) codec[string] {
 const backslashHint = `in double quotes a backslash starts an escape; put a Windows path in single quotes, as in 'C:\work\app', or double its backslashes`
 
 // escapedPath finds "C:\temp" or ".\new", whose escapes are valid by accident.
-var escapedPath = regexp.MustCompile(`^"(?s:.*\W)?([A-Za-z]:|\.\.?|~|%\w+%)\\[bfnrte]`)
+var escapedPath = lazy.Regexp(`^"(?s:.*\W)?([A-Za-z]:|\.\.?|~|%\w+%)\\[bfnrte]`)
 
 func readText(v value) (string, error) {
 	if v.kind != unstable.String {
 		return "", v.errorf("needs text in quotes, not %s", v.shown())
 	}
-	if escapedPath.MatchString(v.raw) {
+	if escapedPath().MatchString(v.raw) {
 		return "", v.errorf("would be misread: %s", backslashHint)
 	}
 	return v.text, nil
@@ -60,7 +60,7 @@ func readOneLine(v value) (string, error) {
 
 func readHost(v value) (string, error) {
 	text, err := readOneLine(v)
-	if err == nil && !hostPattern.MatchString(text) {
+	if err == nil && !hostPattern().MatchString(text) {
 		err = v.errorf(`takes host names, such as "pkg.go.dev" or "*.python.org", not %s`, v.shown())
 	}
 	return strings.ToLower(text), err
@@ -96,7 +96,7 @@ func readFullPath(v value) (string, error) {
 // readPattern does not use readOneLine, since AllowExact must be able to save any folder's name.
 func readPattern(v value) (pattern, error) {
 	text, err := readText(v)
-	if err == nil && strings.HasPrefix(v.raw, `"`) && shortEscape.MatchString(v.raw) {
+	if err == nil && strings.HasPrefix(v.raw, `"`) && shortEscape().MatchString(v.raw) {
 		err = v.errorf("would be misread: %s", backslashHint)
 	}
 	if err == nil && !strings.HasPrefix(text, "*") {
@@ -113,7 +113,7 @@ func readPattern(v value) (pattern, error) {
 }
 
 // shortEscape finds \n, \t and their like, but not after an escaped backslash.
-var shortEscape = regexp.MustCompile(`[^\\](\\\\)*\\[bfnrte]`)
+var shortEscape = lazy.Regexp(`[^\\](\\\\)*\\[bfnrte]`)
 
 func resolvePath(v value, text string) (string, error) {
 	path, err := expandHome(text)

@@ -2,7 +2,6 @@ package config
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"yesman/internal/platform/lazy"
 )
 
 // codec reads and writes one kind of value. Its errors continue a sentence
@@ -144,11 +145,11 @@ func orNever(least, most time.Duration) codec[time.Duration] {
 }
 
 // sizeSyntax wants a unit and no comma: humanize would read "1,5GB" as 15 GB.
-var sizeSyntax = regexp.MustCompile(`^\s*[\d.]+\s*[A-Za-z]+\s*$`)
+var sizeSyntax = lazy.Regexp(`^\s*[\d.]+\s*[A-Za-z]+\s*$`)
 
 func readSize(v value) (int64, error) {
 	bytes, err := humanize.ParseBytes(strings.TrimSpace(v.text))
-	if err != nil || !sizeSyntax.MatchString(v.text) || bytes == 0 || bytes > math.MaxInt64/2 {
+	if err != nil || !sizeSyntax().MatchString(v.text) || bytes == 0 || bytes > math.MaxInt64/2 {
 		return 0, v.errorf(`must be a size above zero with a unit (KB, MB, GB or TB) in quotes, such as "100MB" or "1.5GB", not %s`, v.shown())
 	}
 	return int64(bytes), nil

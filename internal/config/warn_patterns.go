@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 	"yesman/internal/ui/text"
 )
 
@@ -61,7 +61,7 @@ func problemOf(pattern, key string, all []string) string {
 
 // anyOf compiles its expressions on first use, since most runs of the program need none.
 func anyOf(expressions ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(expressions, "|")) })
+	return lazy.Regexp(strings.Join(expressions, "|"))
 }
 
 var (

@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"yesman/internal/platform/lazy"
 	"yesman/internal/platform/paths"
 )
 
@@ -61,7 +61,7 @@ func (f Filter) home() string {
 }
 
 // plainWord is text that stands in a line of JSON as it does in the record.
-var plainWord = regexp.MustCompile(`[a-z0-9_-]+`)
+var plainWord = lazy.Regexp(`[a-z0-9_-]+`)
 
 // sieve returns a quick test that fails for most lines which cannot match, and so spares decoding them.
 func (f Filter) sieve() func(line []byte) bool {
@@ -75,7 +75,7 @@ func (f Filter) sieve() func(line []byte) bool {
 	}
 	var needed [][]byte
 	for _, spellings := range append(newTextSearch(f.Text, f.home()), []string{fold(outcome)}) {
-		for _, word := range plainWord.FindAllString(spellings[0], -1) {
+		for _, word := range plainWord().FindAllString(spellings[0], -1) {
 			if strings.Contains(spellings[len(spellings)-1], word) {
 				needed = append(needed, []byte(word))
 			}

@@ -1,10 +1,10 @@
 package history
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"yesman/internal/platform/lazy"
 	"yesman/internal/platform/paths"
 )
 
@@ -12,12 +12,12 @@ import (
 type textSearch [][]string
 
 // term is words in quotes, straight or curly, or else one word.
-var term = regexp.MustCompile(`["“]([^"“”]+)["”](?:\s|$)|\S+`)
+var term = lazy.Regexp(`["“]([^"“”]+)["”](?:\s|$)|\S+`)
 
 func newTextSearch(query, home string) textSearch {
 	var search textSearch
 	home = fold(paths.Clean(home))
-	for _, found := range term.FindAllStringSubmatch(singleSpaced(fold(query)), -1) {
+	for _, found := range term().FindAllStringSubmatch(singleSpaced(fold(query)), -1) {
 		text := found[1]
 		if text == "" {
 			text = found[0]

@@ -1,9 +1,10 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"yesman/internal/platform/lazy"
 )
 
 // readInput hides what is sent to c, unless a shell might run that.
@@ -22,7 +23,7 @@ func (r *argumentReader) readInput(c *command) {
 }
 
 // notLiteral finds standard input, the start of a substitution, a file to read, and a container's ports.
-var notLiteral = regexp.MustCompile(`^([-$]$|@[\w./~-]+$|fileb?://|[\d.:]+:\d+$)`)
+var notLiteral = lazy.Regexp(`^([-$]$|@[\w./~-]+$|fileb?://|[\d.:]+:\d+$)`)
 
 // add hides the value that starts offset bytes into a.
 func (r *argumentReader) add(a argument, offset int) {
@@ -36,7 +37,7 @@ func (r *argumentReader) add(a argument, offset int) {
 	} else {
 		value, _ = r.value(a.start+offset, false)
 	}
-	if value.end <= a.end && !notLiteral.MatchString(r.head(value)) {
+	if value.end <= a.end && !notLiteral().MatchString(r.head(value)) {
 		r.note(value)
 	}
 }

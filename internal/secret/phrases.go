@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"yesman/internal/platform/lazy"
 )
 
 // The parts of a phrase. Its one group is the secret.
@@ -63,7 +65,7 @@ func (m *masker) phrase(word string, start int) span {
 	const longest = 300
 	rest := m.text[m.at:min(m.at+longest, len(m.text))]
 	if m.byteAt(m.at) == ':' && isDigit(word[len(word)-1]) {
-		return m.captured(botToken, start, m.text[start:min(start+longest, len(m.text))])
+		return m.captured(botToken(), start, m.text[start:min(start+longest, len(m.text))])
 	}
 	if isAny(word, "into") {
 		return m.insertedPassword(rest)
@@ -77,23 +79,23 @@ func (m *masker) phrase(word string, start int) span {
 }
 
 var (
-	insertion = regexp.MustCompile(`(?i)^\s+\S+?\s*\(([^()]+)\)\s*values\s*\(`)
-	sqlValue  = regexp.MustCompile(`^\s*(?:'[^']*'|\w*\([^()]*\)|[^,()']*)\s*,`)
-	sqlText   = regexp.MustCompile(`^\s*` + inQuotes)
+	insertion = lazy.Regexp(`(?i)^\s+\S+?\s*\(([^()]+)\)\s*values\s*\(`)
+	sqlValue  = lazy.Regexp(`^\s*(?:'[^']*'|\w*\([^()]*\)|[^,()']*)\s*,`)
+	sqlText   = lazy.Regexp(`^\s*` + inQuotes)
 )
 
 // insertedPassword reads the value that an INSERT gives to a secret column.
 func (m *masker) insertedPassword(statement string) span {
-	head := insertion.FindStringSubmatch(statement)
+	head := insertion().FindStringSubmatch(statement)
 	if head == nil {
 		return span{}
 	}
 	at := len(head[0])
 	for column := range strings.SplitSeq(head[1], ",") {
 		if secrecyOf(strings.Trim(column, " \n`\"\\[]")) == secret {
-			return m.captured(sqlText, m.at+at, statement[at:])
+			return m.captured(sqlText(), m.at+at, statement[at:])
 		}
-		skipped := sqlValue.FindString(statement[at:])
+		skipped := sqlValue().FindString(statement[at:])
 		if skipped == "" {
 			break
 		}
@@ -116,9 +118,9 @@ func (m *masker) captured(pattern *regexp.Regexp, offset int, part string) span 
 }
 
 var (
-	botToken = regexp.MustCompile(`^(?:bot)?\d{6,12}:([\w-]{30,})`)
+	botToken = lazy.Regexp(`^(?:bot)?\d{6,12}:([\w-]{30,})`)
 	// secretAddress finds the addresses whose path is all that it takes to post or to pay.
-	secretAddress = regexp.MustCompile(`(?i)^(?:` + strings.Join([]string{
+	secretAddress = lazy.Regexp(`(?i)^(?:` + strings.Join([]string{
 		`hooks\.slack(?:-gov)?\.com/\w+/`,
 		`(?:\w+\.)?discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/`,
 		`api\.telegram\.org/(?:file/)?bot\d+:`,
@@ -137,7 +139,7 @@ var (
 		`(?:hc-ping\.com|ntfy\.sh|webhook\.site)/`,
 	}, "|") + `)([\w@/-]*[\w-])`)
 	// hookAddress finds the same on a server of one's own, where only a generated part gives it away.
-	hookAddress = regexp.MustCompile(`(?i)^[^/]+/(?:[\w/-]*/)?(?:web)?hooks?/(?:[\w-]{1,19}/)*([\w-]{20,})`)
+	hookAddress = lazy.Regexp(`(?i)^[^/]+/(?:[\w/-]*/)?(?:web)?hooks?/(?:[\w-]{1,19}/)*([\w-]{20,})`)
 )
 
 // urlPath reads the secret part of a webhook's or a bot's address.
@@ -150,12 +152,12 @@ func (m *masker) urlPath(from int) span {
 	if !strings.Contains(address, "/") {
 		return span{}
 	}
-	secret := m.captured(secretAddress, from, address)
+	secret := m.captured(secretAddress(), from, address)
 	if method := strings.IndexByte(m.text[secret.start:secret.end], '/'); method > 0 && m.byteAt(secret.start-1) == ':' {
 		secret.end = secret.start + method // What follows a bot's token is the call.
 	}
 	if secret.found() {
 		return secret
 	}
-	return m.ifRandom(m.captured(hookAddress, from, address))
+	return m.ifRandom(m.captured(hookAddress(), from, address))
 }

@@ -1,8 +1,9 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
+
+	"yesman/internal/platform/lazy"
 )
 
 // tokenPrefixes start the keys of well-known services. Longer ones come first.
@@ -69,13 +70,13 @@ func readsAsWords(name string) bool {
 	return true
 }
 
-var keyHeader = regexp.MustCompile(`^[A-Z ]{1,20}PRIVATE KEY( BLOCK)?-----(\r?\n(Proc-Type|DEK-Info): [\w,-]+)*`)
+var keyHeader = lazy.Regexp(`^[A-Z ]{1,20}PRIVATE KEY( BLOCK)?-----(\r?\n(Proc-Type|DEK-Info): [\w,-]+)*`)
 
 // privateKey reads the base64 lines that follow "-----BEGIN". It stops at the
 // first other line, since the block need not have an end.
 func privateKey(text string, from int) span {
 	const fullLine = 40
-	header := keyHeader.FindString(text[from:])
+	header := keyHeader().FindString(text[from:])
 	if header == "" {
 		return span{}
 	}

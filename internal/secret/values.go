@@ -1,9 +1,10 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"yesman/internal/platform/lazy"
 )
 
 // value reads the literal that starts at from. afterQuotedName says that the
@@ -92,12 +93,12 @@ func (m *masker) endsWord(at int) bool {
 	}
 }
 
-var reference = regexp.MustCompile(`^(\$(\{.*|(?i:env:)?[A-Za-z_][\w.]*|\d)|%\w+%|\{\{.*)$`)
+var reference = lazy.Regexp(`^(\$(\{.*|(?i:env:)?[A-Za-z_][\w.]*|\d)|%\w+%|\{\{.*)$`)
 
 // isReference reports whether a value only names a variable.
 func isReference(value string) bool {
 	const longest = 100
-	return value != "" && len(value) <= longest && strings.IndexByte("$%{", value[0]) >= 0 && reference.MatchString(value)
+	return value != "" && len(value) <= longest && strings.IndexByte("$%{", value[0]) >= 0 && reference().MatchString(value)
 }
 
 // ifRandom keeps a value only if it looks generated: long, with letters and digits, and no path.
@@ -174,7 +175,7 @@ func (m *masker) urlPassword(from int) span {
 
 const cookie = `[\w.-]+=(?:"[\w.%+/=:~-]+"|[\w.%+/=:~|{}!*,@-]*)`
 
-var cookieList = regexp.MustCompile(`^` + cookie + `(?:; ?` + cookie + `)*;?`)
+var cookieList = lazy.Regexp(`^` + cookie + `(?:; ?` + cookie + `)*;?`)
 
 // cookiesAfter reads the pairs of a Cookie header or a --cookie option.
 func (m *masker) cookiesAfter(name string, from int) span {
@@ -191,7 +192,7 @@ func (m *masker) cookies(from int) span {
 	if isQuote(m.byteAt(from)) {
 		closer, from = m.byteAt(from), from+1
 	}
-	end := from + len(cookieList.FindString(m.text[from:min(from+longest, len(m.text))]))
+	end := from + len(cookieList().FindString(m.text[from:min(from+longest, len(m.text))]))
 	switch {
 	case end == from:
 		return span{}

@@ -5,13 +5,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"yesman/internal/platform/lazy"
 )
 
 // temporaryPath matches the places from which a program is known to vanish.
 // The temp folder as a whole is not one: who installs there has chosen to.
-var temporaryPath = regexp.MustCompile(strings.Join([]string{
+var temporaryPath = lazy.Regexp(strings.Join([]string{
 	`/go-build\d+/b\d+/`,           // go run and go test
 	`/[0-9a-f]{2}/[0-9a-f]{64}-d/`, // go run, from the build cache
 	`/AppTranslocation/`,           // a macOS download that was opened in place
@@ -19,7 +20,7 @@ var temporaryPath = regexp.MustCompile(strings.Join([]string{
 }, "|"))
 
 func isTemporary(path string) bool {
-	return temporaryPath.MatchString(strings.ReplaceAll(path, `\`, "/"))
+	return temporaryPath().MatchString(strings.ReplaceAll(path, `\`, "/"))
 }
 
 func thisProgram() (string, error) {
