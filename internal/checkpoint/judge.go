@@ -32,7 +32,7 @@ func (a archive) recorded(r *record, reader *tree.Reader) {
 			a.store.logFailure("noting a possible loss", errors.Join(
 				a.store.gate.Do(func() error { return os.MkdirAll(filepath.Join(a.store.dir, lossesDir), 0o700) }),
 				a.store.gate.Append(a.unjudgedFile(r.ID), nil)))
-			a.judgeLater(r.ID)
+			a.judgeLater(r.ID, r.Run)
 			return
 		}
 	}
@@ -48,20 +48,19 @@ func (s *Store) judgeLeftovers() {
 	for _, name := range names {
 		if rest, found := strings.CutSuffix(name.Name(), unjudgedEnding); found {
 			key, id, _ := strings.Cut(rest, ".")
-			archive{s, key, filepath.Join(s.dir, key)}.judgeLater(id)
+			archive{s, key, filepath.Join(s.dir, key)}.judgeLater(id, "")
 		}
 	}
 }
 
 // judgeLater judges an archive's records in their order, since a run's losses are summed. No archive waits for another.
-func (a archive) judgeLater(id string) {
-	earlier, done := a.store.keeper.queue(a.key)
-	finished := make(chan struct{})
-	a.store.working.start(func() { <-finished })
-	a.store.keeper.judging.start(func() {
-		defer close(finished)
+func (a archive) judgeLater(id, run string) {
+	earlier, done := a.store.keeper.queue(a.key, run)
+	a.store.working.start(func() {
 		defer done()
-		<-earlier
+		for _, j := range earlier {
+			<-j.done
+		}
 		ctx, cancel := context.WithTimeout(context.Background(), judgeTime)
 		defer cancel()
 		err := a.judge(ctx, id)
@@ -166,22 +165,6 @@ func (a archive) enter(l *ledger, r *record, lost []loss.File, size int) error {
 		a.store.keeper.tell(e.Loss)
 	}
 	return failed
-}
-
-func (e *lossEntry) count(f loss.File) {
-	switch f.How {
-	case loss.Deleted:
-		e.Deleted++
-	case loss.Emptied:
-		e.Emptied++
-	case loss.Overwritten:
-		e.Overwritten++
-	}
-	if f.Kind == loss.Repository {
-		e.Repository = true
-		e.Repositories++
-	}
-	e.Unasked = e.Unasked || f.Unasked
 }
 
 func isMany(lost, size int) bool {

@@ -33,16 +33,21 @@ type trouble struct {
 	isOver func() bool // may be nil
 }
 
+// judgement is the search for a record's losses, waiting or under way.
+type judgement struct {
+	key, run string
+	done     chan struct{}
+}
+
 // keeper is what the store knows in memory about losses, problems and pruning. Its zero value is ready.
 type keeper struct {
-	ledger  ledger
-	judging jobs
+	ledger ledger
 
 	mu       sync.Mutex
 	listener Listener
 	limits   *Limits // nil until the settings have been read
 	troubles map[string]trouble
-	judged   map[string]chan struct{} // by archive: closed once its last record has been judged
+	judging  []judgement
 	watch    *time.Timer
 	expiry   *time.Timer
 	stopped  bool
@@ -181,21 +186,34 @@ func (k *keeper) stop() {
 	}
 }
 
-// queue returns a channel that is closed when it is the caller's turn to judge in an archive.
-func (k *keeper) queue(key string) (turn <-chan struct{}, done func()) {
+// queue adds a judgement, and returns those of its archive that come before it.
+func (k *keeper) queue(key, run string) (earlier []judgement, done func()) {
+	own := judgement{key, run, make(chan struct{})}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.judged == nil {
-		k.judged = map[string]chan struct{}{}
+	earlier = slices.DeleteFunc(slices.Clone(k.judging), func(j judgement) bool { return j.key != key })
+	k.judging = append(k.judging, own)
+	return earlier, func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.judging = slices.DeleteFunc(k.judging, func(j judgement) bool { return j == own })
+		close(own.done)
 	}
-	earlier := k.judged[key]
-	if earlier == nil {
-		earlier = make(chan struct{})
-		close(earlier)
+}
+
+// awaitJudgements waits for those of a run, or for all if it is "".
+func (k *keeper) awaitJudgements(ctx context.Context, run string) error {
+	k.mu.Lock()
+	waiting := slices.DeleteFunc(slices.Clone(k.judging), func(j judgement) bool { return run != "" && j.run != run })
+	k.mu.Unlock()
+	for _, j := range waiting {
+		select {
+		case <-j.done:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	own := make(chan struct{})
-	k.judged[key] = own
-	return earlier, func() { close(own) }
+	return nil
 }
 
 func (k *keeper) limitsInForce() *Limits {

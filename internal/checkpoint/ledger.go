@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"sync"
 
 	"yesman/internal/checkpoint/disk"
-	"yesman/internal/checkpoint/loss"
 	"yesman/internal/platform/files"
 )
 
@@ -24,89 +22,9 @@ const (
 	// Each loss has a small file, and one that lists what is still missing.
 	entryEnding = ".json"
 	filesEnding = ".files"
-	mostNames   = 10
 )
 
-// lostFile is a file that is still missing.
-type lostFile struct {
-	loss.File
-	Path exactText `json:"path"`
-}
-
-func (f lostFile) isBack() bool {
-	f.File.Path = string(f.Path)
-	return f.IsBack()
-}
-
-// weight orders the files by how much the person must hear of them.
-func (f lostFile) weight() int {
-	switch {
-	case f.NoCopy:
-		return 2
-	case f.Kind != loss.Ordinary:
-		return 1
-	}
-	return 0
-}
-
-// lossEntry is a loss as the ledger keeps it.
-type lossEntry struct {
-	Loss
-	Archive      string    `json:"archive"`
-	Base         exactText `json:"base"` // what Names are relative to
-	Repositories int       `json:"repositories,omitempty"`
-	// InRun is the run's sum, if that is what made this loss serious.
-	InRun   int  `json:"in_run,omitempty"`
-	Unasked bool `json:"unasked,omitempty"`
-	// CopyWent says why copies that there were are gone.
-	CopyWent string `json:"copy_went,omitempty"`
-	// Watched are the paths of Names, and Seen is how they looked last.
-	Watched []exactText `json:"watched"`
-	Seen    string      `json:"seen"`
-
-	// unwritten is set while the disk lacks this entry, and pending then holds its files if they are new too.
-	unwritten bool
-	pending   []lostFile
-}
-
-// setFiles takes the files that are missing now.
-func (e *lossEntry) setFiles(missing []lostFile) {
-	slices.SortFunc(missing, func(a, b lostFile) int { return cmp.Or(b.weight()-a.weight(), cmp.Compare(a.Path, b.Path)) })
-	e.pending = append([]lostFile{}, missing...)
-	e.Missing = len(missing)
-	e.NoCopy = 0
-	e.Names, e.Watched = []string{}, nil
-	for _, f := range missing {
-		if f.NoCopy {
-			e.NoCopy++
-		}
-		if len(e.Names) < mostNames {
-			e.Names = append(e.Names, e.nameOf(string(f.Path)))
-			e.Watched = append(e.Watched, f.Path)
-		}
-	}
-	e.Summary = e.summary()
-}
-
-func (e *lossEntry) nameOf(path string) string {
-	if rest, err := filepath.Rel(string(e.Base), path); err == nil && e.Base != "" {
-		path = rest
-	}
-	return filepath.ToSlash(path)
-}
-
-// look describes the watched paths as they are on the disk.
-func (e *lossEntry) look() (seen string) {
-	for _, path := range e.Watched {
-		if info, err := os.Lstat(string(path)); err == nil {
-			seen += fmt.Sprint(info.Size(), info.ModTime().UnixNano(), ";")
-		}
-	}
-	return seen
-}
-
-// mayBeBack looks at a few files only, however many were lost.
-func (e *lossEntry) mayBeBack() bool { return e.look() != e.Seen }
+var errLedgerUnread = errors.New("the losses cannot be read")
 
 // ledger is the losses of all workspaces. Its folder is the truth for every process, but what
 // cannot be written stays in memory: a full disk is just when losses matter most.
@@ -189,6 +107,9 @@ func (l *ledger) put(e *lossEntry) {
 	known := l.entries[e.ID]
 	e.Dismissed = known.Dismissed && known.Files() == e.Files()
 	e.unwritten = true
+	if l.entries == nil {
+		l.entries = map[string]lossEntry{}
+	}
 	l.entries[e.ID] = *e
 }
 
@@ -204,33 +125,35 @@ func (l *ledger) dismiss(id string) (found bool) {
 	return found
 }
 
-func (l *ledger) read() error {
+// read takes the entries from the disk, but for those that are unwritten or cannot be read now.
+func (l *ledger) read() (failed error) {
 	names, err := os.ReadDir(l.dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w: %w", errLedgerUnread, err)
 	}
-	entries := map[string]lossEntry{}
+	entries, listed := map[string]lossEntry{}, map[string]bool{}
 	for _, name := range names {
-		if !strings.HasSuffix(name.Name(), entryEnding) {
+		id, isEntry := strings.CutSuffix(name.Name(), entryEnding)
+		if !isEntry {
 			continue
 		}
+		listed[id] = true
 		var e lossEntry
-		failed := readJSON(filepath.Join(l.dir, name.Name()), &e)
-		if failed == nil {
-			entries[e.ID] = e
+		if err := readJSON(filepath.Join(l.dir, name.Name()), &e); err != nil {
+			failed = errors.Join(failed, err)
+		} else if e.ID == id {
+			entries[id] = e
 		}
-		err = errors.Join(err, failed)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	maps.DeleteFunc(l.entries, func(_ string, e lossEntry) bool { return !e.unwritten && err == nil })
 	for id, e := range l.entries {
-		if _, read := entries[id]; e.unwritten || !read {
+		if _, read := entries[id]; e.unwritten || listed[id] && !read {
 			entries[id] = e
 		}
 	}
 	l.entries = entries
-	return err
+	return failed
 }
 
 func (l *ledger) files(e *lossEntry) (missing []lostFile, err error) {

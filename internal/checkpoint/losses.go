@@ -1,16 +1,15 @@
 package checkpoint
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"yesman/internal/agent"
 	"yesman/internal/history"
-	"yesman/internal/ui/text"
+	"yesman/internal/platform/deadline"
 )
 
 // Loss is what one step deleted, emptied or overwrote that neither git nor a build brings back.
@@ -53,16 +52,18 @@ func (s *Store) OpenLosses() []Loss {
 
 // Losses returns the losses that match, open or not, oldest first. It first waits for the steps that this process has yet to judge.
 func (s *Store) Losses(ctx context.Context, filter Filter) ([]Loss, error) {
-	if err := s.keeper.judging.wait(ctx); err != nil {
+	if err := s.keeper.awaitJudgements(ctx, filter.Run); err != nil {
 		return nil, err
 	}
-	return await(ctx, s, func(c call[[]Loss]) error {
-		err := s.updateLosses((*lossEntry).mayBeBack)
-		c.reply(s.keeper.ledger.list(func(l Loss) bool {
+	return deadline.Run(ctx, func(context.Context) ([]Loss, error) {
+		// The list is right although something could not be written.
+		if err := s.updateLosses((*lossEntry).mayBeBack); errors.Is(err, errLedgerUnread) {
+			return nil, err
+		}
+		return s.keeper.ledger.list(func(l Loss) bool {
 			return !l.Time.Before(filter.Since) && (filter.Workspace == "" || history.IsWorkspace(l.Workspace, filter.Workspace)) &&
 				(filter.Conversation == "" || l.Conversation == filter.Conversation) && (filter.Run == "" || l.Run == filter.Run)
-		}), err)
-		return nil
+		}), nil
 	})
 }
 
@@ -83,70 +84,6 @@ func (a archive) lookAgain() { a.store.lookAgain() }
 
 func (s *Store) lookAgain() {
 	s.logFailure("looking for lost files", s.updateLosses(func(*lossEntry) bool { return true }))
-}
-
-// summary says what was lost, and what the person can still do.
-func (e *lossEntry) summary() string {
-	var deeds []string
-	deleted := e.Deleted - e.Repositories
-	if e.Repositories > 0 {
-		deeds = append(deeds, "deleted a git repository")
-	}
-	for _, deed := range []struct {
-		verb  string
-		count int
-	}{{"deleted", deleted}, {"emptied", e.Emptied}, {"overwrote", e.Overwritten}} {
-		if deed.count > 0 {
-			deeds = append(deeds, deed.verb+" "+text.Count(deed.count, "file"))
-		}
-	}
-	sentences := []string{"It " + enumerate(deeds) + e.examples() + "."}
-	if e.InRun > e.Files() {
-		sentences = append(sentences, fmt.Sprintf("That makes %d in this run.", e.InRun))
-	}
-	if e.Unasked && e.Missing > 0 {
-		sentences = append(sentences, "Git could not be asked whether it has a copy.")
-	}
-	return strings.Join(append(sentences, e.outlook()), " ")
-}
-
-func (e *lossEntry) examples() string {
-	const most = 3
-	switch names := e.Names[:min(len(e.Names), most)]; len(names) {
-	case 0:
-		return ""
-	case e.Files():
-		return ": " + enumerate(names)
-	default:
-		return ", such as " + enumerate(names)
-	}
-}
-
-func (e *lossEntry) outlook() string {
-	them := "them"
-	if e.Missing == 1 {
-		them = "it"
-	}
-	var rest string
-	if e.Missing < e.Files() {
-		rest = fmt.Sprintf("Still missing: %d. ", e.Missing)
-	}
-	switch {
-	case e.Missing == 0:
-		return "All is back."
-	case e.NoCopy == 0:
-		return rest + "Undo can bring " + them + " back."
-	case e.NoCopy == e.Missing:
-		return rest + "Undo cannot bring " + them + " back: " + cmp.Or(e.CopyWent, "there is no copy") + "."
-	}
-	return fmt.Sprintf("%sUndo can bring back all but %d: %s.", rest, e.NoCopy, cmp.Or(e.CopyWent, "there is no copy of "+e.Names[0]))
-}
-
-func enumerate(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
 // loseCopies notes that the store no longer has some lost files of the archive, and tells the person. why ends a sentence.

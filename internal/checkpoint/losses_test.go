@@ -55,6 +55,7 @@ func TestWhatCountsAsALoss(t *testing.T) {
 	files := map[string]string{
 		".env": env, "notes": "notes", "package.json": "{}", "app.db": database, "store": database + database, "debug.log": "log",
 		"a.mov": noise(1, 20_001), "b.mov": noise(2, 20_002), "c.mov": noise(3, 20_003), "x.png": "x", "y.png": "yy", "docs/build/howto": "howto",
+		"app.db-wal": "wal", "dream-journal": "dreams",
 	}
 	type steps []func(*world)
 	remove := func(names ...string) func(*world) { return func(w *world) { w.remove(names...) } }
@@ -67,7 +68,7 @@ func TestWhatCountsAsALoss(t *testing.T) {
 		want  []string
 	}{
 		"a formatter":              {steps: steps{func(w *world) { w.write(numbered("src", 30, "formatted")) }}},
-		"build products":           {steps: steps{remove("dist", "build", "debug.log")}},
+		"build products":           {steps: steps{remove("dist", "build", "debug.log", "app.db-wal")}},
 		"a renamed folder":         {steps: steps{rename("src", "lib")}},
 		"a renamed large file":     {steps: steps{rename("a.mov", "z.mov")}},
 		"a copy, then a deletion":  {steps: steps{write("notes.md", "notes"), remove("notes")}},
@@ -75,9 +76,10 @@ func TestWhatCountsAsALoss(t *testing.T) {
 		"a setting beside secrets": {steps: steps{write(".env", strings.Replace(env, "3000", "3001", 1)+"DEBUG=1\n")}},
 		"a database that grows":    {steps: steps{write("app.db", database+database)}},
 
-		"one file":         {steps{remove("notes")}, []string{"It deleted 1 file: notes. Undo can bring it back."}},
-		"an emptied file":  {steps{write("notes", "")}, []string{"It emptied 1 file: notes. Undo can bring it back."}},
-		"no build's build": {steps{remove("docs")}, []string{"It deleted 1 file: docs/build/howto. Undo can bring it back."}},
+		"one file":              {steps{remove("notes")}, []string{"It deleted 1 file: notes. Undo can bring it back."}},
+		"no database's journal": {steps{remove("dream-journal")}, []string{"It deleted 1 file: dream-journal. Undo can bring it back."}},
+		"an emptied file":       {steps{write("notes", "")}, []string{"It emptied 1 file: notes. Undo can bring it back."}},
+		"no build's build":      {steps{remove("docs")}, []string{"It deleted 1 file: docs/build/howto. Undo can bring it back."}},
 		"a move, then a deletion": {
 			steps{rename("notes", "old"), remove("old")}, []string{"It deleted 1 file: old. Undo can bring it back."},
 		},

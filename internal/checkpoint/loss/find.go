@@ -40,6 +40,15 @@ func contentOf(m tree.Meta) content {
 // stampOf stands for the content where one of two states has no copy of it.
 func stampOf(m tree.Meta) content { return content{size: m.Size, modified: m.Modified} }
 
+// keysOf returns what a file may be known by in another state. Files that were
+// unpacked together share their times, so a small one with a copy has no stamp.
+func keysOf(m tree.Meta) []content {
+	if m.Size > tree.PieceSize {
+		return []content{contentOf(m), stampOf(m)}
+	}
+	return []content{contentOf(m)}
+}
+
 // finder narrows one step's suspects down, the cheapest test first.
 type finder struct {
 	Step
@@ -79,10 +88,9 @@ func (f finder) suspects() (suspects []suspect, err error) {
 	var changed []suspect
 	deleted := map[content]bool{}
 	err = f.reader.Compare("", f.Before, f.After, func(name string, from, to tree.Meta) (bool, error) {
-		_, base := tree.Split(name)
 		s := suspect{name: name, from: from, to: to, how: howOf(name, from, to)}
 		switch {
-		case to.Kind == tree.Omitted || isScratch(base):
+		case to.Kind == tree.Omitted || f.comesAndGoes(name, from):
 		case from.Kind == tree.Folder:
 			isGit, err := gitdir.Is(f.reader, from)
 			if isGit && f.isRemade(from, to) {
@@ -160,9 +168,8 @@ func (f finder) notMoved(suspects []suspect) ([]suspect, error) {
 		return to.Kind == tree.Folder && base != ".git", nil
 	})
 	return slices.DeleteFunc(suspects, func(s suspect) bool {
-		for _, key := range []content{contentOf(s.from), stampOf(s.from)} {
-			// Files that were unpacked together share their times, so a stamp counts only for large ones or with no copy.
-			if arrived[key] > 0 && (key == contentOf(s.from) || s.from.Size > tree.PieceSize) {
+		for _, key := range keysOf(s.from) {
+			if arrived[key] > 0 {
 				arrived[key]--
 				return true
 			}
@@ -188,7 +195,7 @@ func (f finder) olderThanRun(suspects []suspect) (kept []suspect, err error) {
 		if s.original, err = f.reader.Lookup(f.Start, s.name); err != nil {
 			return nil, err
 		}
-		if s.original.Kind == tree.Absent && departed[contentOf(s.from)] {
+		if s.original.Kind == tree.Absent && slices.ContainsFunc(keysOf(s.from), func(key content) bool { return departed[key] }) {
 			s.original = s.from
 		}
 		if s.original.Kind != tree.Absent {

@@ -5,18 +5,31 @@ import (
 	"slices"
 	"strings"
 
+	"yesman/internal/checkpoint/rewind"
 	"yesman/internal/checkpoint/tree"
 )
 
 // scratchEndings end the names of files that programs make and remove by themselves.
 var scratchEndings = []string{
-	".o", ".pyc", ".pyo", ".class", ".tsbuildinfo", ".log", ".tmp", ".pid", ".swp", ".swo", ".egg-info",
-	"-shm", "-wal", "-journal", ".ds_store", "thumbs.db", ".eslintcache", ".coverage",
+	".o", ".pyc", ".pyo", ".class", ".tsbuildinfo", ".log", ".tmp", ".pid", ".swp", ".swo",
+	".ds_store", "thumbs.db", ".eslintcache", ".coverage",
 }
 
-func isScratch(base string) bool {
-	base = strings.ToLower(base)
-	return slices.ContainsFunc(scratchEndings, func(ending string) bool { return strings.HasSuffix(base, ending) })
+func isScratch(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(scratchEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
+
+// comesAndGoes reports whether a name is one that comes and goes by itself, as a database's journal does.
+func (f finder) comesAndGoes(name string, entry tree.Meta) bool {
+	if entry.Kind == tree.Folder {
+		return strings.HasSuffix(name, ".egg-info")
+	}
+	if database := rewind.Family(name)[0]; database != name {
+		beside, _ := f.reader.Lookup(f.Before, database) // Without evidence the file counts as lost.
+		return isFile(beside)
+	}
+	return isScratch(name)
 }
 
 var buildFiles = []string{
