@@ -28,6 +28,7 @@ type Health struct {
 // If ctx ends first, it returns what it has found so far with the error.
 func (s *Store) Check(ctx context.Context) (health Health, err error) {
 	archives, err := s.archives()
+	health.Problems = s.diskProblems(archives)
 	if err != nil {
 		return health, err
 	}
@@ -35,17 +36,20 @@ func (s *Store) Check(ctx context.Context) (health Health, err error) {
 		return health, err
 	}
 	health.Workspaces = len(archives)
-	if exists(s.dir) {
-		health.Problems = append(health.Problems, s.storeProblem())
-	}
-	for _, a := range archives {
-		health.Problems = append(health.Problems, s.workspaceDiskProblem(a.workspace()))
-	}
-	health.Problems = slices.DeleteFunc(health.Problems, func(text string) bool { return text == "" })
 	for _, a := range archives {
 		err = errors.Join(err, a.check(ctx, &health))
 	}
 	return health, err
+}
+
+func (s *Store) diskProblems(archives []archive) (problems []string) {
+	if exists(s.dir) {
+		problems = append(problems, s.storeProblem())
+	}
+	for _, a := range archives {
+		problems = append(problems, s.workspaceDiskProblem(a.workspace()))
+	}
+	return slices.DeleteFunc(problems, func(text string) bool { return text == "" })
 }
 
 func (a archive) check(ctx context.Context, health *Health) error {

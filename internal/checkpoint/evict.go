@@ -97,6 +97,7 @@ func (e *eviction) choose(goal int64, most worth) bool {
 // makeRoom drops checkpoints until wanted bytes fit. If they could never fit it
 // returns false, and drops only as many as a limit that was lowered demands.
 func (s *Store) makeRoom(ctx context.Context, limits Limits, how need, wanted int64) bool {
+	wanted += min(limits.MaxSize/64, 1<<20) // The listings and the record come on top.
 	s.usage.forget()
 	inStore, onDisk := s.rooms(limits, how)
 	// A file that still exists is not worth the only copy of one that does not, and others have filled the disk.

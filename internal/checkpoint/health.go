@@ -39,7 +39,7 @@ func (a archive) noteSave(workspace string, err error) {
 	if _, calm := errors.AsType[*UnavailableError](err); calm || errors.Is(err, context.Canceled) {
 		return
 	}
-	s.logFailure("saving "+workspace, err)
+	s.logFailure("saving a workspace", fmt.Errorf("%s: %w", nameOf(workspace), err))
 	if text := s.storeProblem(); text != "" {
 		s.raise(storeSubject, text, func() bool { return s.storeProblem() == "" })
 	} else if errors.Is(err, errNoRoom) {
