@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"yesman/internal/guard/follow"
@@ -137,13 +138,15 @@ func (j judgement) unreadable() Verdict {
 	return hold(Unreadable, "names "+program+" and cannot be read: "+j.Unread.Error(), strings.TrimSpace(line))
 }
 
-var forcedBy = map[Trigger]string{TriggerHook: "a hook", TriggerSecureMode: "secure mode", TriggerIsolation: "project isolation"}
+var forcedBy = sync.OnceValue(func() map[Trigger]string {
+	return map[Trigger]string{TriggerHook: "a hook", TriggerSecureMode: "secure mode", TriggerIsolation: "project isolation"}
+})
 
 // prompt applies the rules about why Antigravity asked.
 func (j judgement) prompt() Verdict {
 	var rule Rule
 	var reason string
-	switch cause := forcedBy[j.request.Trigger]; {
+	switch cause := forcedBy()[j.request.Trigger]; {
 	case cause != "" && j.policy.Applies(IDEForced):
 		rule, reason = IDEForced, "Antigravity asks because of "+cause
 	case j.request.Trigger == TriggerAskRule && j.policy.Applies(IDEAskRule):

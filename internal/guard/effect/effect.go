@@ -27,35 +27,37 @@ type changes struct {
 	scope   *simple.Scope
 }
 
-var changers = words.Index(map[words.List]func(changes){
-	"rm grm unlink srm shred":               changes.rm,
-	"rimraf del-cli trash trash-put":        changes.rimraf,
-	"rd rmdir del erase":                    changes.del,
-	"remove-item":                           changes.removeItem,
-	"rsync":                                 changes.rsync,
-	"scp":                                   func(c changes) { c.copy(copying{files: simple.Parse(c.Args, "-i -P -o -F -J").Operands}) },
-	"rclone":                                changes.rclone,
-	"robocopy":                              changes.robocopy,
-	"cp mv install":                         changes.cp,
-	"ln":                                    changes.ln,
-	"mklink":                                changes.mklink,
-	"mkdir md":                              changes.mkdir,
-	"touch":                                 func(c changes) { c.create(disk.File, simple.Parse(c.Args, "-d -t -r").Operands...) },
-	"copy move xcopy ren rename":            changes.windowsCopy,
-	"copy-item move-item rename-item":       changes.copyItem,
-	"set-content add-content clear-content": changes.setContent,
-	"out-file tee-object":                   changes.setContent,
-	"export-csv export-clixml":              changes.setContent,
-	"compress-archive":                      changes.compressArchive,
-	"new-item":                              changes.newItem,
-	"tee truncate":                          changes.tee,
-	"dd":                                    changes.dd,
-	"sed gsed":                              changes.sed,
-	"ssh-keygen openssl":                    changes.keygen,
-	"chmod chown chattr attrib icacls":      func(c changes) { c.add(simple.Edits, c.Args...) },
-	"git":                                   changes.git,
-	"git-filter-repo git_filter_repo bfg":   changes.rewriteHistory,
-	"sqlite3 perl tar sort pg_dump ffmpeg yq": changes.other,
+var changers = words.Index(func() map[words.List]func(changes) {
+	return map[words.List]func(changes){
+		"rm grm unlink srm shred":               changes.rm,
+		"rimraf del-cli trash trash-put":        changes.rimraf,
+		"rd rmdir del erase":                    changes.del,
+		"remove-item":                           changes.removeItem,
+		"rsync":                                 changes.rsync,
+		"scp":                                   func(c changes) { c.copy(copying{files: simple.Parse(c.Args, "-i -P -o -F -J").Operands}) },
+		"rclone":                                changes.rclone,
+		"robocopy":                              changes.robocopy,
+		"cp mv install":                         changes.cp,
+		"ln":                                    changes.ln,
+		"mklink":                                changes.mklink,
+		"mkdir md":                              changes.mkdir,
+		"touch":                                 func(c changes) { c.create(disk.File, simple.Parse(c.Args, "-d -t -r").Operands...) },
+		"copy move xcopy ren rename":            changes.windowsCopy,
+		"copy-item move-item rename-item":       changes.copyItem,
+		"set-content add-content clear-content": changes.setContent,
+		"out-file tee-object":                   changes.setContent,
+		"export-csv export-clixml":              changes.setContent,
+		"compress-archive":                      changes.compressArchive,
+		"new-item":                              changes.newItem,
+		"tee truncate":                          changes.tee,
+		"dd":                                    changes.dd,
+		"sed gsed":                              changes.sed,
+		"ssh-keygen openssl":                    changes.keygen,
+		"chmod chown chattr attrib icacls":      func(c changes) { c.add(simple.Edits, c.Args...) },
+		"git":                                   changes.git,
+		"git-filter-repo git_filter_repo bfg":   changes.rewriteHistory,
+		"sqlite3 perl tar sort pg_dump ffmpeg yq": changes.other,
+	}
 })
 
 // quiet are the programs, beyond those that only read, that make no file but through a redirection.
@@ -75,7 +77,7 @@ func (t *Tracker) Apply(c *simple.Command, scope *simple.Scope) {
 			found.write(write.Target)
 		}
 	}
-	switch changer := changers[c.Name]; {
+	switch changer := changers()[c.Name]; {
 	case c.Name != "rm" && c.Rehearses(): // The rm of macOS takes a flag that follows a file for another file.
 	case changer != nil:
 		changer(found)

@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -41,36 +40,38 @@ func argumentsKnown(c *simple.Command) bool {
 	return !slices.ContainsFunc(c.Args, func(w word) bool { return w.Unset || w.Rough || strings.Contains(w.Text, site.Some) })
 }
 
-var readers = words.Index(map[words.List]reader{
-	`ls dir cat type tac head tail wc nl grep egrep fgrep findstr pwd cd chdir pushd popd echo true false : [ test which where whereis whoami id
+var readers = words.Index(func() map[words.List]reader {
+	return map[words.List]reader{
+		`ls dir cat type tac head tail wc nl grep egrep fgrep findstr pwd cd chdir pushd popd echo true false : [ test which where whereis whoami id
 	uname hostname printenv stat du df diff cmp comm cut tr paste column fold rev basename dirname realpath readlink od hexdump strings
 	md5sum sha1sum sha256sum shasum cksum jq ps pgrep pidof lsof netstat tasklist sleep seq nproc uptime free ver vol fc`: always,
 
-	`get-childitem get-content get-item get-itemproperty get-location get-date get-process get-command get-service get-filehash get-member
+		`get-childitem get-content get-item get-itemproperty get-location get-date get-process get-command get-service get-filehash get-member
 	get-nettcpconnection get-psdrive get-acl test-path resolve-path split-path join-path set-location push-location pop-location select-string
 	select-object where-object sort-object measure-object group-object compare-object format-table format-list format-wide format-hex
 	out-string out-host out-null write-host write-output convertfrom-json convertto-json start-sleep`: always,
 
-	"find":   unless("-delete -exec* -ok* -fprint* -fls"),
-	"rg":     unless("--pre* --hostname-bin*"),
-	"fd":     unlessFlag("xX", "--exec*"),
-	"tree":   unlessFlag("oR", ""),
-	"file":   unlessFlag("C", "--co*"),
-	"sort":   unlessFlag("oT", "--o* --co* --t* /o* /O* /t* /T*"),
-	"date":   unlessFlag("s", "--s*"),
-	"printf": unless("-v*"),
-	"uniq":   func(c *simple.Command) bool { return argumentsKnown(c) && len(simple.Parse(c.Args, "").Operands) == 0 },
-	"sed":    sedPrints,
-	"awk":    awkPrints,
-	"git":    gitReads,
+		"find":   unless("-delete -exec* -ok* -fprint* -fls"),
+		"rg":     unless("--pre* --hostname-bin*"),
+		"fd":     unlessFlag("xX", "--exec*"),
+		"tree":   unlessFlag("oR", ""),
+		"file":   unlessFlag("C", "--co*"),
+		"sort":   unlessFlag("oT", "--o* --co* --t* /o* /O* /t* /T*"),
+		"date":   unlessFlag("s", "--s*"),
+		"printf": unless("-v*"),
+		"uniq":   func(c *simple.Command) bool { return argumentsKnown(c) && len(simple.Parse(c.Args, "").Operands) == 0 },
+		"sed":    sedPrints,
+		"awk":    awkPrints,
+		"git":    gitReads,
 
-	"node npm python py pip pip3 cargo rustc dotnet java ruby gcc docker": only("--version -V -version"),
-	"go": only("version"),
+		"node npm python py pip pip3 cargo rustc dotnet java ruby gcc docker": only("--version -V -version"),
+		"go": only("version"),
+	}
 })
 
 // ReadsOnly reports whether c, leaving its redirections aside, surely changes no file.
 func ReadsOnly(c *simple.Command) bool {
-	reads := readers[c.Name]
+	reads := readers()[c.Name]
 	if reads == nil || strings.ContainsAny(c.Program.Text, `/\@`) || c.Program.Unset {
 		return false
 	}
@@ -81,12 +82,12 @@ func ReadsOnly(c *simple.Command) bool {
 const sedAddress = `(\d+|\$|/[^/\\]*/)`
 
 // sedPrinting is a script that prints, deletes or substitutes in the output, and has no command that writes or runs.
-var sedPrinting = regexp.MustCompile(`^(\s*(` + sedAddress + `(,\+?` + sedAddress + `)?)?\s*([pdq=]|s/[^/\\\[]*/[^/\\]*/[gpi]*)\s*(;|$))+$`)
+var sedPrinting = words.Regexp(`^(\s*(` + sedAddress + `(,\+?` + sedAddress + `)?)?\s*([pdq=]|s/[^/\\\[]*/[^/\\]*/[gpi]*)\s*(;|$))+$`)
 
 func sedPrints(c *simple.Command) bool {
 	o := simple.Parse(c.Args, "")
 	plain := !slices.ContainsFunc(o.Flags, func(f simple.Flag) bool { return !words.List("-n -E -r").Has(f.Name) })
-	return plain && argumentsKnown(c) && len(o.Operand(0)) < simple.MaxDir && sedPrinting.MatchString(o.Operand(0))
+	return plain && argumentsKnown(c) && len(o.Operand(0)) < simple.MaxDir && sedPrinting().MatchString(o.Operand(0))
 }
 
 func awkPrints(c *simple.Command) bool {

@@ -1,7 +1,6 @@
 package follow
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func (s step) whereObject() []word {
 	if s.readsProcesses() {
 		return simple.Roughly([]word{simple.Join(s.Args, " ")})
 	}
-	switch test := gitTest.FindStringSubmatch(strings.ToLower(simple.Join(s.Args, " ").Text)); {
+	switch test := gitTest().FindStringSubmatch(strings.ToLower(simple.Join(s.Args, " ").Text)); {
 	case test == nil:
 		return simple.Pick(s.Stdin, namePattern(simple.Join(s.Args, " ").Text))
 	case test[1] == "eq":
@@ -64,11 +63,11 @@ func (s step) whereObject() []word {
 	return s.Stdin
 }
 
-var nameTest = regexp.MustCompile(`^(?i)[{ ]*(?:\$_\.)?(name|extension) -(?:eq|like) ['"]?([\w.*-]+)['" }]*$`)
+var nameTest = words.Regexp(`^(?i)[{ ]*(?:\$_\.)?(name|extension) -(?:eq|like) ['"]?([\w.*-]+)['" }]*$`)
 
 // namePattern returns the pattern for the names that a filter picks, if it goes by name alone.
 func namePattern(filter string) string {
-	test := nameTest.FindStringSubmatch(filter)
+	test := nameTest().FindStringSubmatch(filter)
 	switch {
 	case test == nil:
 		return ""
@@ -79,7 +78,7 @@ func namePattern(filter string) string {
 }
 
 // gitTest is a filter that picks .git alone, or spares it alone.
-var gitTest = regexp.MustCompile(`^[{ ]*(?:\$_\.)?name -(eq|ne) ['"]?\.git['" }]*$`)
+var gitTest = words.Regexp(`^[{ ]*(?:\$_\.)?name -(eq|ne) ['"]?\.git['" }]*$`)
 
 func (s step) selectObject() []word {
 	if s.Param("first", "last", "skip", "skiplast", "index") != nil {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"yesman/internal/guard/disk"
@@ -81,7 +82,9 @@ func (f *finder) test(live simple.Truth) simple.Truth {
 	return simple.Yes
 }
 
-var findKinds = map[disk.Kind]string{disk.File: "f", disk.Folder: "d", disk.Link: "l", disk.Junction: "l"}
+var findKinds = sync.OnceValue(func() map[disk.Kind]string {
+	return map[disk.Kind]string{disk.File: "f", disk.Folder: "d", disk.Link: "l", disk.Junction: "l"}
+})
 
 func (f *finder) valueTest(test, value string) simple.Truth {
 	if strings.Contains(value, site.Some) {
@@ -98,7 +101,7 @@ func (f *finder) valueTest(test, value string) simple.Truth {
 	case "-path", "-wholename":
 		return simple.TruthOf(words.Like(value, path))
 	case "-type":
-		return simple.TruthOf(findKinds[f.entry.Kind] != "" && strings.Contains(value, findKinds[f.entry.Kind]))
+		return simple.TruthOf(findKinds()[f.entry.Kind] != "" && strings.Contains(value, findKinds()[f.entry.Kind]))
 	case "-regex", "-iregex":
 		return f.patterns.match("^(?"+strings.Trim(test, "-regx")+":"+value+")$", path)
 	case "-newer", "-newermt":
@@ -131,11 +134,13 @@ func compareAmount(test string, amount int64) simple.Truth {
 type patterns map[string]*regexp.Regexp
 
 // basicSyntax turns the groups of find and grep into those of package regexp.
-var basicSyntax = strings.NewReplacer(`\(`, "(", `\)`, ")", `\|`, "|")
+var basicSyntax = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(`\(`, "(", `\)`, ")", `\|`, "|")
+})
 
 func (p patterns) match(pattern, text string) simple.Truth {
 	if _, seen := p[pattern]; !seen && len(pattern) < maxFindTests {
-		p[pattern], _ = regexp.Compile(basicSyntax.Replace(pattern))
+		p[pattern], _ = regexp.Compile(basicSyntax().Replace(pattern))
 	}
 	if p[pattern] == nil {
 		return simple.Unsure

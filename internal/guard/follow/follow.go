@@ -5,7 +5,6 @@ package follow
 
 import (
 	"maps"
-	"regexp"
 	"strings"
 
 	"yesman/internal/guard/effect"
@@ -81,15 +80,17 @@ type step struct {
 // model follows one kind of program and returns its output.
 type model func(step) []word
 
-var models map[string]model
+var models func() map[string]model
 
-// The tables are filled here because their functions lead back to them.
+// The table is named here because its functions lead back to it.
 func init() {
-	table := make(map[words.List]model)
-	for _, part := range []map[words.List]model{wrapperModels(), shellModels(), outputModels(), cmdletModels(), transferModels()} {
-		maps.Copy(table, part)
-	}
-	models = words.Index(table)
+	models = words.Index(func() map[words.List]model {
+		table := make(map[words.List]model)
+		for _, part := range []map[words.List]model{wrapperModels(), shellModels(), outputModels(), cmdletModels(), transferModels()} {
+			maps.Copy(table, part)
+		}
+		return table
+	})
 }
 
 func (t *trace) start(c *simple.Command, scope *simple.Scope) []word {
@@ -120,7 +121,7 @@ func foreign(c *simple.Command) bool {
 	switch {
 	case c.Outer != nil:
 		return false
-	case c.Syntax != simple.PowerShell && cmdletName.MatchString(c.Program.Text):
+	case c.Syntax != simple.PowerShell && cmdletName().MatchString(c.Program.Text):
 		return true
 	case c.Syntax == simple.Posix:
 		return words.List("rd del erase ri gci copy move ren").Has(c.Name)
@@ -128,10 +129,10 @@ func foreign(c *simple.Command) bool {
 	return c.Syntax == simple.Batch && words.List("rm ls ri gci find xargs").Has(c.Name)
 }
 
-var cmdletName = regexp.MustCompile(`^(?i)(get|set|new|remove|clear|copy|move|rename|invoke|start|stop|restart|out|format|add)-[a-z]+$`)
+var cmdletName = words.Regexp(`^(?i)(get|set|new|remove|clear|copy|move|rename|invoke|start|stop|restart|out|format|add)-[a-z]+$`)
 
 func (s step) follow() []word {
-	m := models[s.Name]
+	m := models()[s.Name]
 	isScript := words.List("ps1 bat cmd").Has(extension(s.Program.Text))
 	// Only cmd.exe looks for a bare name in the working directory.
 	isFile := strings.ContainsAny(s.Program.Text, `/\`) || s.Syntax == simple.Batch && s.Name != "" && (isScript || !cmd.IsBuiltin(s.Name) && !effect.ReadsOnly(s.Command))

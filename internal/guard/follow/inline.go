@@ -82,5 +82,5 @@ func (s step) inlineCode(l language, pieces, args []word) {
 	if first, _, _ := strings.Cut(strings.TrimSpace(text), "\n"); simple.IsUnknown(first) { // further on it is a value
 		s.Code = append(s.Code, pieces...)
 	}
-	code.Read(simple.Script{Text: text}, code.Start{Language: dialects[l], Args: args, Command: s.Command}, s.subshell())
+	code.Read(simple.Script{Text: text}, code.Start{Language: dialects()[l], Args: args, Command: s.Command}, s.subshell())
 }

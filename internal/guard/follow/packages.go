@@ -22,13 +22,15 @@ const (
 )
 
 // lifecycles are the scripts that npm's own commands run.
-var lifecycles = words.Index(map[words.List][]string{
-	"install i ci": {"install", "prepare"},
-	"test t":       {"test"},
-	"start":        {"start"},
-	"stop":         {"stop"},
-	"restart":      {"restart"},
-	"version":      {"version"},
+var lifecycles = words.Index(func() map[words.List][]string {
+	return map[words.List][]string{
+		"install i ci": {"install", "prepare"},
+		"test t":       {"test"},
+		"start":        {"start"},
+		"stop":         {"stop"},
+		"restart":      {"restart"},
+		"version":      {"version"},
+	}
 })
 
 // packageManager follows npm, pnpm, yarn and bun.
@@ -49,17 +51,17 @@ func (s step) packageManager() []word {
 	all := simple.Options{Flags: slices.Concat(o.Flags, rest.Flags)}
 	scope := s.below(all.Values("-C --dir --cwd --prefix"))
 	switch {
-	case s.Name == "bun" && (o.Has("-e --eval") || verb == "-" || languages[extension(verb)] == javaScriptLanguage):
+	case s.Name == "bun" && (o.Has("-e --eval") || verb == "-" || languages()[extension(verb)] == javaScriptLanguage):
 		return s.interpreter()
-	case s.Name == "bun" && verb == "run" && languages[extension(rest.Operand(0))] != unreadLanguage:
-		s.runFile(rest.Operands[0], rest.After(1), languages[extension(rest.Operand(0))], scope)
+	case s.Name == "bun" && verb == "run" && languages()[extension(rest.Operand(0))] != unreadLanguage:
+		s.runFile(rest.Operands[0], rest.After(1), languages()[extension(rest.Operand(0))], scope)
 	case words.List("exec dlx x").Has(verb) && all.Has("-c --call"):
 		return s.script(simple.Posix, all.Values("-c --call")[0], scope)
 	case words.List("exec dlx x").Has(verb):
 		return s.run(rest.Operands, scope)
 	case verb == "run" || verb == "run-script":
 		s.inPackages(scope, all, rest.Operands)
-	case lifecycles[verb] != nil || verb == "" && s.Name == "yarn" && len(s.Args) == 0:
+	case lifecycles()[verb] != nil || verb == "" && s.Name == "yarn" && len(s.Args) == 0:
 		s.lifecycle(scope, all, verb, rest)
 	case s.Name != "npm" && verb != "" && !packageVerbs.Has(verb):
 		s.inPackages(scope, simple.Options{Flags: o.Flags}, o.Operands)
@@ -68,9 +70,9 @@ func (s step) packageManager() []word {
 }
 
 func (s step) lifecycle(scope *simple.Scope, o simple.Options, verb string, rest simple.Options) {
-	scripts := lifecycles[verb]
+	scripts := lifecycles()[verb]
 	if verb == "" {
-		scripts = lifecycles["install"]
+		scripts = lifecycles()["install"]
 	}
 	installs := scripts[0] == "install"
 	if installs && (len(rest.Operands) > 0 || o.Has("--ignore-scripts -g --global --dry-run")) || s.Name == "bun" && verb == "test" ||

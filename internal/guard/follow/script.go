@@ -2,6 +2,7 @@ package follow
 
 import (
 	"strings"
+	"sync"
 
 	"yesman/internal/guard/script/code"
 	"yesman/internal/guard/simple"
@@ -21,15 +22,19 @@ const (
 	javaScriptLanguage
 )
 
-var languages = words.Index(map[words.List]language{
-	"sh bash zsh dash ksh ash command":           posixLanguage,
-	"ps1 psm1 pwsh powershell":                   powerShellLanguage,
-	"bat cmd":                                    batchLanguage,
-	"py python uv":                               pythonLanguage,
-	"js mjs cjs ts mts cts node tsx bun deno zx": javaScriptLanguage,
+var languages = words.Index(func() map[words.List]language {
+	return map[words.List]language{
+		"sh bash zsh dash ksh ash command":           posixLanguage,
+		"ps1 psm1 pwsh powershell":                   powerShellLanguage,
+		"bat cmd":                                    batchLanguage,
+		"py python uv":                               pythonLanguage,
+		"js mjs cjs ts mts cts node tsx bun deno zx": javaScriptLanguage,
+	}
 })
 
-var syntaxes = map[language]simple.Syntax{posixLanguage: simple.Posix, powerShellLanguage: simple.PowerShell, batchLanguage: simple.Batch}
+var syntaxes = sync.OnceValue(func() map[language]simple.Syntax {
+	return map[language]simple.Syntax{posixLanguage: simple.Posix, powerShellLanguage: simple.PowerShell, batchLanguage: simple.Batch}
+})
 
 func extension(file string) string {
 	name := strings.ToLower(simple.Base(file))
@@ -46,11 +51,11 @@ func languageOf(file, text string) language {
 		if extension(file) == "" && !strings.ContainsAny(text, "\x00"+site.Some) && text != "" {
 			return posixLanguage
 		}
-		return languages[extension(file)]
+		return languages()[extension(file)]
 	}
 	for field := range strings.FieldsSeq(first[len("#!"):]) {
 		if name := simple.ProgramName(field); name != "env" && !strings.HasPrefix(name, "-") {
-			return languages[name]
+			return languages()[name]
 		}
 	}
 	return unreadLanguage
@@ -134,7 +139,7 @@ func (s step) runContent(file word, args []word, l language, scope *simple.Scope
 	if path := s.Path(file.Text); written == nil || s.trace.appended[path.Key()] {
 		out = s.runPath(path, args, l, scope)
 	}
-	switch syntax, isShell := syntaxes[l]; {
+	switch syntax, isShell := syntaxes()[l]; {
 	case written == nil:
 	case isShell:
 		return s.script(syntax, simple.Join(written, "\n"), scope)
@@ -151,7 +156,7 @@ func (s step) runPath(path site.Path, args []word, l language, scope *simple.Sco
 		return simple.Unknown()
 	}
 	return s.asScript(path.Key()+" "+simple.Join(args, " ").Text, scope, func() []word {
-		syntax, isShell := syntaxes[l]
+		syntax, isShell := syntaxes()[l]
 		switch {
 		case isShell && scope.Spend(rereadCost*len(script.Text)):
 			out := read(syntax, script, scope)
@@ -161,10 +166,12 @@ func (s step) runPath(path site.Path, args []word, l language, scope *simple.Sco
 			return simple.Roughly(out)
 		case !isShell && !s.Rehearses():
 			open := func(file string) (simple.Script, bool) { return s.trace.readFile(s.Path(file), maxScript) }
-			code.Read(script, code.Start{Language: dialects[l], Args: args, Command: s.Command, Open: open}, scope)
+			code.Read(script, code.Start{Language: dialects()[l], Args: args, Command: s.Command, Open: open}, scope)
 		}
 		return simple.Unknown()
 	})
 }
 
-var dialects = map[language]code.Language{pythonLanguage: code.Python, javaScriptLanguage: code.JavaScript, unreadLanguage: code.Other}
+var dialects = sync.OnceValue(func() map[language]code.Language {
+	return map[language]code.Language{pythonLanguage: code.Python, javaScriptLanguage: code.JavaScript, unreadLanguage: code.Other}
+})

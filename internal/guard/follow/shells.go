@@ -78,7 +78,7 @@ func (s step) source() []word {
 }
 
 func (s step) importModule() []word {
-	if at := slices.IndexFunc(s.Args, func(w word) bool { return languages[extension(w.Text)] == powerShellLanguage }); at >= 0 {
+	if at := slices.IndexFunc(s.Args, func(w word) bool { return languages()[extension(w.Text)] == powerShellLanguage }); at >= 0 {
 		return s.runFile(s.Args[at], []word{}, powerShellLanguage, s.scope)
 	}
 	return s.installer()

@@ -3,6 +3,7 @@ package follow
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
@@ -19,30 +20,32 @@ type wrapper struct {
 	inert    words.List // flags with which it runs nothing
 }
 
-var wrappers = map[words.List]wrapper{
-	"sudo doas pkexec run0": {valued: "-u --user -g --group -h -p -C -D --chdir -R -T", chdir: "-D --chdir", inert: "-l -v"},
-	"env cross-env":         {valued: "-u --unset -C --chdir -S --split-string", chdir: "-C --chdir", script: "-S --split-string"},
-	"command":               {inert: "-v -V"},
+var wrappers = sync.OnceValue(func() map[words.List]wrapper {
+	return map[words.List]wrapper{
+		"sudo doas pkexec run0": {valued: "-u --user -g --group -h -p -C -D --chdir -R -T", chdir: "-D --chdir", inert: "-l -v"},
+		"env cross-env":         {valued: "-u --unset -C --chdir -S --split-string", chdir: "-C --chdir", script: "-S --split-string"},
+		"command":               {inert: "-v -V"},
 
-	"builtin nohup setsid busybox toybox winpty unbuffer chronic noglob nocorrect xvfb-run corepack microk8s k3s sail": {},
+		"builtin nohup setsid busybox toybox winpty unbuffer chronic noglob nocorrect xvfb-run corepack microk8s k3s sail": {},
 
-	"exec nice ionice stdbuf":                {valued: "-a -n -c -o -e -i --adjustment"},
-	"time caffeinate strace systemd-inhibit": {valued: "-o -e -t -w --format"},
-	"timeout gtimeout chroot taskset":        {valued: "-s --signal -k --kill-after", operands: 1},
-	"flock":                                  {valued: "-w -E -c", operands: 1, script: "-c"},
-	"sshpass":                                {valued: "-p -f"},
-	"su runuser":                             {valued: "-c --command -u -s", script: "-c --command"},
-	"npx pnpx bunx shx":                      {valued: nodeValued, script: "-c --call"},
-	"uvx":                                    {valued: "--from --with --python -p"},
-	"uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba": {
-		valued: "--with --python -p --project --directory --env-file --extra --group --spec -n --name -e", verbs: "run", chdir: "--directory",
-	},
-	"bundle mise asdf rbenv pyenv fnm volta composer": {verbs: "exec x run", valued: "--using --node"},
-	"dotenv":                       {valued: "-e -f -c -v"},
-	"dotenvx doppler op infisical": {valued: "-f --env-file -p --project -c --config --env", verbs: "run"},
-	"railway":                      {valued: "-s --service -e --environment", verbs: "run"},
-	"direnv aws-vault":             {verbs: "exec", operands: 1},
-}
+		"exec nice ionice stdbuf":                {valued: "-a -n -c -o -e -i --adjustment"},
+		"time caffeinate strace systemd-inhibit": {valued: "-o -e -t -w --format"},
+		"timeout gtimeout chroot taskset":        {valued: "-s --signal -k --kill-after", operands: 1},
+		"flock":                                  {valued: "-w -E -c", operands: 1, script: "-c"},
+		"sshpass":                                {valued: "-p -f"},
+		"su runuser":                             {valued: "-c --command -u -s", script: "-c --command"},
+		"npx pnpx bunx shx":                      {valued: nodeValued, script: "-c --call"},
+		"uvx":                                    {valued: "--from --with --python -p"},
+		"uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba": {
+			valued: "--with --python -p --project --directory --env-file --extra --group --spec -n --name -e", verbs: "run", chdir: "--directory",
+		},
+		"bundle mise asdf rbenv pyenv fnm volta composer": {verbs: "exec x run", valued: "--using --node"},
+		"dotenv":                       {valued: "-e -f -c -v"},
+		"dotenvx doppler op infisical": {valued: "-f --env-file -p --project -c --config --env", verbs: "run"},
+		"railway":                      {valued: "-s --service -e --environment", verbs: "run"},
+		"direnv aws-vault":             {verbs: "exec", operands: 1},
+	}
+})
 
 func wrapperModels() map[words.List]model {
 	table := map[words.List]model{
@@ -68,7 +71,7 @@ func wrapperModels() map[words.List]model {
 		"start-process":                step.startProcess,
 		"call":                         func(s step) []word { return s.script(simple.Batch, word{Text: s.CommandLine()}, s.scope) },
 	}
-	for names, w := range wrappers {
+	for names, w := range wrappers() {
 		table[names] = w.follow
 	}
 	return table

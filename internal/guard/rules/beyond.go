@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
 )
 
 // effects are what programs do beyond the files of the workspace.
@@ -12,30 +11,40 @@ var effects = []struct {
 	phrase   string
 	commands phrases
 }{
-	{"pushes to a remote", newPhrases(map[words.List][]string{"git docker podman": {"push !-n"}})},
-	{"changes something on a code host", newPhrases(map[words.List][]string{
-		"gh glab": {"pr|mr|issue|release|repo|gist|secret create|merge|close|edit|comment|delete|upload|set"},
+	{"pushes to a remote", newPhrases(func() rows {
+		return rows{"git docker podman": {"push !-n"}}
 	})},
-	{"changes cloud or cluster resources", newPhrases(map[words.List][]string{
-		"terraform tofu terragrunt": {"apply"},
-		"pulumi":                    {"up"},
-		"kubectl oc":                {"apply|create|delete|patch|scale|replace", "rollout restart|undo"},
-		"helm":                      {"install|upgrade|rollback"},
+	{"changes something on a code host", newPhrases(func() rows {
+		return rows{
+			"gh glab": {"pr|mr|issue|release|repo|gist|secret create|merge|close|edit|comment|delete|upload|set"},
+		}
+	})},
+	{"changes cloud or cluster resources", newPhrases(func() rows {
+		return rows{
+			"terraform tofu terragrunt": {"apply"},
+			"pulumi":                    {"up"},
+			"kubectl oc":                {"apply|create|delete|patch|scale|replace", "rollout restart|undo"},
+			"helm":                      {"install|upgrade|rollback"},
 
-		"cdk serverless sls sam firebase fly flyctl wrangler netlify vercel gcloud": {"... deploy"},
+			"cdk serverless sls sam firebase fly flyctl wrangler netlify vercel gcloud": {"... deploy"},
+		}
 	})},
-	{"migrates a database", newPhrases(map[words.List][]string{
-		"prisma":                 {"migrate dev|deploy", "db push|seed"},
-		"manage.py django-admin": {"migrate"},
-		"rails rake":             {"db:migrate|db:rollback|db:seed"},
-		"artisan":                {"migrate*"},
-		"alembic":                {"upgrade|downgrade"},
-		"dotnet":                 {"ef database update"},
+	{"migrates a database", newPhrases(func() rows {
+		return rows{
+			"prisma":                 {"migrate dev|deploy", "db push|seed"},
+			"manage.py django-admin": {"migrate"},
+			"rails rake":             {"db:migrate|db:rollback|db:seed"},
+			"artisan":                {"migrate*"},
+			"alembic":                {"upgrade|downgrade"},
+			"dotnet":                 {"ef database update"},
+		}
 	})},
-	{"installs or removes software on the machine", newPhrases(map[words.List][]string{
-		"apt apt-get dnf yum brew winget choco scoop snap pipx": {"install|remove|uninstall|purge|upgrade"},
+	{"installs or removes software on the machine", newPhrases(func() rows {
+		return rows{
+			"apt apt-get dnf yum brew winget choco scoop snap pipx": {"install|remove|uninstall|purge|upgrade"},
 
-		"npm pnpm": {"install|i|add|uninstall|remove -g|--global"},
+			"npm pnpm": {"install|i|add|uninstall|remove -g|--global"},
+		}
 	})},
 }
 

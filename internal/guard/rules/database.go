@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,42 +8,44 @@ import (
 	"yesman/internal/guard/words"
 )
 
-var databaseResets = newPhrases(map[words.List][]string{
-	"dropdb pg_dropcluster remove-dbadatabase": {""},
+var databaseResets = newPhrases(func() rows {
+	return rows{
+		"dropdb pg_dropcluster remove-dbadatabase": {""},
 
-	"mysqladmin mariadb-admin":         {"... drop"},
-	"pg_restore mongorestore":          {"-c|--clean|--drop"},
-	"redis-cli valkey-cli keydb-cli":   {"flushall|flushdb"},
-	"sqllocaldb":                       {"delete|d"},
-	"prisma":                           {"migrate reset", "db push --force-reset|--accept-data-loss"},
-	"rails rake":                       {"... db:drop*|db:reset|db:purge*|db:migrate:reset|db:schema:load|db:truncate_all|db:seed:replant"},
-	"manage.py django-admin django":    {"flush|reset_db|reset_schema", "migrate * zero"},
-	"artisan":                          {"migrate:fresh|migrate:reset|migrate:refresh|db:wipe"},
-	"console":                          {"doctrine:database:drop|doctrine:schema:drop|d:d:d"},
-	"mix":                              {"... ecto.drop*|ecto.reset"},
-	"dotnet":                           {"ef database drop", "ef database update 0"},
-	"dotnet-ef":                        {"database drop", "database update 0"},
-	"drop-database":                    {""},
-	"sequelize sequelize-cli":          {"db:drop|db:migrate:undo:all"},
-	"typeorm typeorm-ts-node-commonjs": {"schema:drop"},
-	"mikro-orm":                        {"schema:drop|schema:fresh|migration:fresh"},
-	"drizzle-kit":                      {"push* --force"},
-	"knex":                             {"migrate:rollback --all"},
-	"alembic":                          {"downgrade base"},
-	"flask":                            {"db downgrade base"},
-	"flyway":                           {"... clean"},
-	"liquibase":                        {"dropall|drop-all"},
-	"diesel sqlx":                      {"database|db drop|reset"},
-	"dbmate migrate":                   {"drop"},
-	"goose":                            {"... reset"},
-	"atlas":                            {"schema clean"},
-	"supabase":                         {"db reset"},
-	"wp":                               {"db drop|reset|clean"},
-	"drush":                            {"sql-drop|sql:drop"},
-	"heroku":                           {"pg:reset"},
-	"turso":                            {"db destroy"},
-	"pscale":                           {"database delete"},
-	"influx":                           {"bucket delete"},
+		"mysqladmin mariadb-admin":         {"... drop"},
+		"pg_restore mongorestore":          {"-c|--clean|--drop"},
+		"redis-cli valkey-cli keydb-cli":   {"flushall|flushdb"},
+		"sqllocaldb":                       {"delete|d"},
+		"prisma":                           {"migrate reset", "db push --force-reset|--accept-data-loss"},
+		"rails rake":                       {"... db:drop*|db:reset|db:purge*|db:migrate:reset|db:schema:load|db:truncate_all|db:seed:replant"},
+		"manage.py django-admin django":    {"flush|reset_db|reset_schema", "migrate * zero"},
+		"artisan":                          {"migrate:fresh|migrate:reset|migrate:refresh|db:wipe"},
+		"console":                          {"doctrine:database:drop|doctrine:schema:drop|d:d:d"},
+		"mix":                              {"... ecto.drop*|ecto.reset"},
+		"dotnet":                           {"ef database drop", "ef database update 0"},
+		"dotnet-ef":                        {"database drop", "database update 0"},
+		"drop-database":                    {""},
+		"sequelize sequelize-cli":          {"db:drop|db:migrate:undo:all"},
+		"typeorm typeorm-ts-node-commonjs": {"schema:drop"},
+		"mikro-orm":                        {"schema:drop|schema:fresh|migration:fresh"},
+		"drizzle-kit":                      {"push* --force"},
+		"knex":                             {"migrate:rollback --all"},
+		"alembic":                          {"downgrade base"},
+		"flask":                            {"db downgrade base"},
+		"flyway":                           {"... clean"},
+		"liquibase":                        {"dropall|drop-all"},
+		"diesel sqlx":                      {"database|db drop|reset"},
+		"dbmate migrate":                   {"drop"},
+		"goose":                            {"... reset"},
+		"atlas":                            {"schema clean"},
+		"supabase":                         {"db reset"},
+		"wp":                               {"db drop|reset|clean"},
+		"drush":                            {"sql-drop|sql:drop"},
+		"heroku":                           {"pg:reset"},
+		"turso":                            {"db destroy"},
+		"pscale":                           {"database delete"},
+		"influx":                           {"bucket delete"},
+	}
 })
 
 const (
@@ -62,12 +63,12 @@ const (
 )
 
 var (
-	sqlData     = regexp.MustCompile(`'[^']*'|(^|\s)--\s.*|(?s:/\*.*?\*/)`)
-	sqlDestroys = regexp.MustCompile(`(?im)` + sqlDrop + `|` + sqlEmpty + `|` + sqlDelete)
+	sqlData     = words.Regexp(`'[^']*'|(^|\s)--\s.*|(?s:/\*.*?\*/)`)
+	sqlDestroys = words.Regexp(`(?im)` + sqlDrop + `|` + sqlEmpty + `|` + sqlDelete)
 	// A temporary table hides a lasting one of its name, and ends with the connection anyway.
-	sqlTemporary = regexp.MustCompile(`(?i)\bcreate\s+temp(?:orary)?\s+table\s+(?:if\s+not\s+exists\s+)?(\w+)[\s(]`)
-	sqlOneTable  = regexp.MustCompile(`(?i)^[;\s]*(?:drop\s+table(?:\s+if\s+exists)?|truncate(?:\s+table)?)\s+(\w+)\s*$`)
-	mongoDrop    = regexp.MustCompile(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\))`)
+	sqlTemporary = words.Regexp(`(?i)\bcreate\s+temp(?:orary)?\s+table\s+(?:if\s+not\s+exists\s+)?(\w+)[\s(]`)
+	sqlOneTable  = words.Regexp(`(?i)^[;\s]*(?:drop\s+table(?:\s+if\s+exists)?|truncate(?:\s+table)?)\s+(\w+)\s*$`)
+	mongoDrop    = words.Regexp(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\))`)
 )
 
 // DropDatabase holds what drops or empties a database or a table on a server.
@@ -81,7 +82,7 @@ func DropDatabase(c *command) string {
 	case sqlClients.Has(c.Name) && !c.HasArg("--local"):
 		find = destructiveSQL
 	case mongoClients.Has(c.Name):
-		find = mongoDrop.FindString
+		find = mongoDrop().FindString
 	case c.Name == "curl" || c.Name == "invoke-webrequest":
 		return reasonIf(c.HasArg("delete -xdelete") && slices.ContainsFunc(c.Args, isSearchIndex), reason, c)
 	case c.Name == "redis-cli":
@@ -104,15 +105,15 @@ func destructiveSQL(text string) string {
 		return ""
 	}
 	if !strings.Contains(lower, "sp_msforeachtable") { // which runs its string
-		text = sqlData.ReplaceAllString(text, " ")
+		text = sqlData().ReplaceAllString(text, " ")
 	}
 	temporary := map[string]int{} // where each is first made
-	for _, at := range slices.Backward(sqlTemporary.FindAllStringSubmatchIndex(text, -1)) {
+	for _, at := range slices.Backward(sqlTemporary().FindAllStringSubmatchIndex(text, -1)) {
 		temporary[strings.ToLower(text[at[2]:at[3]])] = at[0]
 	}
-	for _, at := range sqlDestroys.FindAllStringIndex(text, -1) {
+	for _, at := range sqlDestroys().FindAllStringIndex(text, -1) {
 		statement := text[at[0]:at[1]]
-		table := sqlOneTable.FindStringSubmatch(statement)
+		table := sqlOneTable().FindStringSubmatch(statement)
 		if table == nil {
 			return statement
 		}

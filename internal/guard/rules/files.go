@@ -22,11 +22,13 @@ func firstReason(c *command, judge func(change) string) string {
 
 const outside = ", which is outside the workspace"
 
-var emptiesTrash = newPhrases(map[words.List][]string{
-	"clear-recyclebin": {""},
-	"trash-empty":      {"!-h|--version"},
-	"gio":              {"trash --empty"},
-	"osascript":        {"*finder*empty*trash*"},
+var emptiesTrash = newPhrases(func() rows {
+	return rows{
+		"clear-recyclebin": {""},
+		"trash-empty":      {"!-h|--version"},
+		"gio":              {"trash --empty"},
+		"osascript":        {"*finder*empty*trash*"},
+	}
 })
 
 // DeleteOutside holds a recursive delete outside the workspace and the temp

@@ -83,7 +83,9 @@ func picks(pattern, name string, byPart bool) bool {
 	return first == name || len(plain) > 2 && words.Match(pattern, name) || byPart && len(plain) > 3 && strings.Contains(name, plain)
 }
 
-var quitsHost = newPhrases(map[words.List][]string{"osascript": {"*quit*antigravity*|*antigravity*quit*"}})
+var quitsHost = newPhrases(func() rows {
+	return rows{"osascript": {"*quit*antigravity*|*antigravity*quit*"}}
+})
 
 // KillHost holds the killing of the agent that asks, of Antigravity or its language server, or of every process.
 func (a Agent) KillHost(c *command) string {

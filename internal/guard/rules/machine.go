@@ -10,28 +10,32 @@ import (
 	"yesman/internal/platform/paths"
 )
 
-var diskWipes = newPhrases(map[words.List][]string{
-	"format-volume clear-disk initialize-disk remove-partition new-partition resize-partition": {""},
-	"remove-virtualdisk remove-storagepool reset-physicaldisk lvremove vgremove pvremove":      {""},
+var diskWipes = newPhrases(func() rows {
+	return rows{
+		"format-volume clear-disk initialize-disk remove-partition new-partition resize-partition": {""},
+		"remove-virtualdisk remove-storagepool reset-physicaldisk lvremove vgremove pvremove":      {""},
 
-	"diskutil":  {"erase*|reformat|partitiondisk|zerodisk|randomdisk|secureerase", "apfs delete*|erase*"},
-	"zpool zfs": {"destroy !-n*", "create ... /dev/*"},
-	"nvme":      {"format|sanitize"},
-	"vssadmin":  {"delete"},
+		"diskutil":  {"erase*|reformat|partitiondisk|zerodisk|randomdisk|secureerase", "apfs delete*|erase*"},
+		"zpool zfs": {"destroy !-n*", "create ... /dev/*"},
+		"nvme":      {"format|sanitize"},
+		"vssadmin":  {"delete"},
+	}
 })
 
 // onDisk are the programs that destroy a disk when they are given one.
-var onDisk = newPhrases(map[words.List][]string{
-	"mkfs mke2fs mkswap mkdosfs mkntfs newfs shred blkdiscard pvcreate cfdisk": {""},
+var onDisk = newPhrases(func() rows {
+	return rows{
+		"mkfs mke2fs mkswap mkdosfs mkntfs newfs shred blkdiscard pvcreate cfdisk": {""},
 
-	"fdisk gdisk sfdisk": {"!-l|--list|-d|--dump|-j|--json"},
-	"sgdisk":             {"-z|--zap*|-o|--clear|-n*|--new*|-d*|--delete*"},
-	"parted":             {"... mklabel*|mktable*|mkpart*|rm|resizepart"},
-	"wipefs":             {"-a*|-fa|--all|-o|--offset !-n|-an|--no-act"},
-	"cryptsetup":         {"luksformat|erase|lukserase"},
-	"mdadm":              {"--create|--zero-superblock"},
-	"badblocks":          {"-w*|-sw*|-svw"},
-	"hdparm":             {"--security-erase*"},
+		"fdisk gdisk sfdisk": {"!-l|--list|-d|--dump|-j|--json"},
+		"sgdisk":             {"-z|--zap*|-o|--clear|-n*|--new*|-d*|--delete*"},
+		"parted":             {"... mklabel*|mktable*|mkpart*|rm|resizepart"},
+		"wipefs":             {"-a*|-fa|--all|-o|--offset !-n|-an|--no-act"},
+		"cryptsetup":         {"luksformat|erase|lukserase"},
+		"mdadm":              {"--create|--zero-superblock"},
+		"badblocks":          {"-w*|-sw*|-svw"},
+		"hdparm":             {"--security-erase*"},
+	}
 })
 
 // DiskWipe holds what formats, repartitions or writes raw to a device.
@@ -72,18 +76,20 @@ func diskpartDestroys(c *command) bool {
 	return strings.Contains(script, site.Some) || slices.ContainsFunc(strings.Fields(script), words.List("cle* for* del* cre* conv* shr*").Matches)
 }
 
-var powerOffs = newPhrases(map[words.List][]string{
-	"reboot poweroff halt restart-computer stop-computer psshutdown": {""},
+var powerOffs = newPhrases(func() rows {
+	return rows{
+		"reboot poweroff halt restart-computer stop-computer psshutdown": {""},
 
-	"shutdown":           {"* !-c|-a|/a|-k|--show", "-r|-s|-h|-p !-k"},
-	"systemctl loginctl": {"reboot|poweroff|halt|kexec|soft-reboot|suspend|hibernate"},
-	"init telinit":       {"0|6"},
-	"launchctl":          {"reboot"},
-	"wmic":               {"os ... reboot|shutdown|win32shutdown"},
-	"osascript":          {"*\"system*to*shut*down*|*\"system*to*restart*|*\"finder*to*shut*down*|*\"finder*to*restart*"},
-	"rundll32":           {"*exitwindows*|*setsuspendstate*"},
+		"shutdown":           {"* !-c|-a|/a|-k|--show", "-r|-s|-h|-p !-k"},
+		"systemctl loginctl": {"reboot|poweroff|halt|kexec|soft-reboot|suspend|hibernate"},
+		"init telinit":       {"0|6"},
+		"launchctl":          {"reboot"},
+		"wmic":               {"os ... reboot|shutdown|win32shutdown"},
+		"osascript":          {"*\"system*to*shut*down*|*\"system*to*restart*|*\"finder*to*shut*down*|*\"finder*to*restart*"},
+		"rundll32":           {"*exitwindows*|*setsuspendstate*"},
 
-	"invoke-cimmethod invoke-wmimethod": {"... reboot|shutdown|win32shutdown"},
+		"invoke-cimmethod invoke-wmimethod": {"... reboot|shutdown|win32shutdown"},
+	}
 })
 
 // Power holds a shutdown or a reboot.

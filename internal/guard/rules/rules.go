@@ -24,13 +24,16 @@ type (
 //	!--local      no argument matches
 //
 // An empty phrase matches every use of the program.
-type phrases map[string][]string
+type phrases func() map[string][]string
 
-func newPhrases(table map[words.List][]string) phrases { return words.Index(table) }
+// rows give the phrases for each list of programs.
+type rows = map[words.List][]string
+
+func newPhrases(table func() rows) phrases { return words.Index(table) }
 
 // match reports whether c says one of its program's phrases, and means it.
 func (p phrases) match(c *command) bool {
-	list := p[c.Name]
+	list := p()[c.Name]
 	if list == nil || c.Rehearses() {
 		return false
 	}

@@ -20,19 +20,21 @@ func ownPhrases(start string) []string {
 	return phrases
 }
 
-var ownCommands = newPhrases(map[words.List][]string{
-	"yesman yesmanw": ownPhrases(""),
-	"go":             ownPhrases("run */yesman "),
-	"systemctl":      {"stop|disable|kill|restart|mask yesman*"},
-	"launchctl":      {"unload|bootout|remove|stop|disable|kill ... *yesman*"},
-	"osascript":      {"*quit*yesman*|*yesman*quit*"},
-	"gemini":         {"extensions|extension uninstall|disable ... yesman", "hooks disable*"},
-	"claude":         {"... *disableallhooks*", "--settings=*disableallhooks*"},
-	"codex":          {"features disable *hooks", "... *hooks --disable", "... features.*hooks=false"},
-	"opencode":       {"--pure"},
-	"reg":            {`delete|add *\run ... yesman`},
+var ownCommands = newPhrases(func() rows {
+	return rows{
+		"yesman yesmanw": ownPhrases(""),
+		"go":             ownPhrases("run */yesman "),
+		"systemctl":      {"stop|disable|kill|restart|mask yesman*"},
+		"launchctl":      {"unload|bootout|remove|stop|disable|kill ... *yesman*"},
+		"osascript":      {"*quit*yesman*|*yesman*quit*"},
+		"gemini":         {"extensions|extension uninstall|disable ... yesman", "hooks disable*"},
+		"claude":         {"... *disableallhooks*", "--settings=*disableallhooks*"},
+		"codex":          {"features disable *hooks", "... *hooks --disable", "... features.*hooks=false"},
+		"opencode":       {"--pure"},
+		"reg":            {`delete|add *\run ... yesman`},
 
-	"remove-itemproperty set-itemproperty": {`*\run ... yesman`},
+		"remove-itemproperty set-itemproperty": {`*\run ... yesman`},
+	}
 })
 
 // Self holds what changes YesMan's own state, settings or history, answers its prompts, or switches its hook off. The line is the whole request.

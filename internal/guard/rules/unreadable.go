@@ -7,20 +7,24 @@ import (
 )
 
 // destructive are the programs that are enough, named in text that cannot be read.
-var destructive = words.Index(map[words.List]bool{
-	`rm rmdir rd del erase ri remove-item rimraf rmtree shred dd mkfs wipefs fdisk sfdisk parted diskpart diskutil format format-volume
+var destructive = words.Index(func() map[words.List]bool {
+	return map[words.List]bool{
+		`rm rmdir rd del erase ri remove-item rimraf rmtree shred dd mkfs wipefs fdisk sfdisk parted diskpart diskutil format format-volume
 	clear-disk robocopy rsync shutdown reboot poweroff halt restart-computer stop-computer dropdb iex invoke-expression chmod chown
 	icacls takeown yesman yesmanw -delete -encodedcommand -enc`: true,
+	}
 })
 
 // destructiveWith are the programs that count only when one of these words follows.
-var destructiveWith = words.Index(map[words.List]words.List{
-	"git":       "--hard clean checkout restore clear --force -f --mirror --delete",
-	"curl wget": "sh bash zsh python python3",
+var destructiveWith = words.Index(func() map[words.List]words.List {
+	return map[words.List]words.List{
+		"git":       "--hard clean checkout restore clear --force -f --mirror --delete",
+		"curl wget": "sh bash zsh python python3",
 
-	"psql mysql mariadb sqlcmd invoke-sqlcmd mongo mongosh redis-cli prisma": "drop truncate dropdatabase flushall flushdb reset",
-	"terraform tofu pulumi cdk kubectl helm aws gcloud gsutil az gh":         "destroy -destroy delete uninstall rb",
-	"npm pnpm yarn bun cargo poetry uv twine gem nuget":                      "publish upload push",
+		"psql mysql mariadb sqlcmd invoke-sqlcmd mongo mongosh redis-cli prisma": "drop truncate dropdatabase flushall flushdb reset",
+		"terraform tofu pulumi cdk kubectl helm aws gcloud gsutil az gh":         "destroy -destroy delete uninstall rb",
+		"npm pnpm yarn bun cargo poetry uv twine gem nuget":                      "publish upload push",
+	}
 })
 
 // DestructiveProgram returns a destructive program that text names, and where, or "".
@@ -34,13 +38,13 @@ func DestructiveProgram(text string) (program string, at int) {
 		}
 		if length := end - start; length >= len("rm") && length <= len("invoke-expression") {
 			name := strings.ToLower(text[start:end])
-			if destructive[name] {
+			if destructive()[name] {
 				return name, start
 			}
 			if earlier := followedBy(named, name); earlier != "" {
 				return earlier, named[earlier]
 			}
-			if destructiveWith[name] != "" {
+			if destructiveWith()[name] != "" {
 				named[name] = start
 			}
 		}
@@ -52,7 +56,7 @@ func DestructiveProgram(text string) (program string, at int) {
 // followedBy returns the latest of the named programs that next makes destructive.
 func followedBy(named map[string]int, next string) (latest string) {
 	for program, at := range named {
-		if destructiveWith[program].Has(next) && (latest == "" || at > named[latest]) {
+		if destructiveWith()[program].Has(next) && (latest == "" || at > named[latest]) {
 			latest = program
 		}
 	}

@@ -1,18 +1,18 @@
 package rules
 
-import "yesman/internal/guard/words"
+var volumeDeletes = newPhrases(func() rows {
+	return rows{
+		"docker podman nerdctl finch": {
+			"compose down " + volumesFlag, "volume rm|remove|prune", "system prune --volumes|--volumes=true", "system reset", "machine reset|rm",
+		},
+		"docker-compose podman-compose sail": {"down " + volumesFlag},
+		"supabase":                           {"stop --no-backup"},
 
-var volumeDeletes = newPhrases(map[words.List][]string{
-	"docker podman nerdctl finch": {
-		"compose down " + volumesFlag, "volume rm|remove|prune", "system prune --volumes|--volumes=true", "system reset", "machine reset|rm",
-	},
-	"docker-compose podman-compose sail": {"down " + volumesFlag},
-	"supabase":                           {"stop --no-backup"},
-
-	// These delete the virtual machine in which the volumes lie.
-	"colima":     {"delete"},
-	"orb orbctl": {"reset"},
-	"rdctl":      {"factory-reset", "reset --factory|--vm"},
+		// These delete the virtual machine in which the volumes lie.
+		"colima":     {"delete"},
+		"orb orbctl": {"reset"},
+		"rdctl":      {"factory-reset", "reset --factory|--vm"},
+	}
 })
 
 const volumesFlag = "-v|--volumes|--volume|--volumes=true|-vt*"

@@ -1,8 +1,8 @@
 package simple
 
 import (
-	"regexp"
 	"strings"
+	"sync"
 
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
@@ -24,7 +24,7 @@ const EveryStash = "stash@{*}"
 func Git(args []Word) (verb string, o Options) {
 	global := ParseLeading(args, GitValued)
 	verb = global.Operand(0)
-	return verb, Parse(Unabbreviated(global.After(1), gitLong[verb]), gitValued[verb])
+	return verb, Parse(Unabbreviated(global.After(1), gitLong()[verb]), gitValued()[verb])
 }
 
 // Unabbreviated spells out each argument that is the start of just one of the long options.
@@ -51,24 +51,28 @@ func Unabbreviated(args []Word, options words.List) []Word {
 }
 
 // gitLong has the long options that matter, and those that make a start of them ambiguous.
-var gitLong = map[string]words.List{
-	"reset":    "--hard --help --soft --mixed --merge --keep --recurse-submodules",
-	"checkout": "--force --patch --ours --theirs --orphan --overlay --track --progress",
-	"switch":   "--force --force-create --discard-changes --detach --create",
-	"restore":  "--staged --source --worktree --patch --ours --theirs --progress",
-	"clean":    "--force --dry-run --interactive --exclude",
-	"rm":       "--force --cached --dry-run",
-	"worktree": "--force",
-	"branch":   "--delete --force --format",
-	"push":     "--force --force-with-lease --force-if-includes --follow-tags --mirror --delete --dry-run --prune --progress --porcelain --all --atomic --branches --tags --thin",
+var gitLong = sync.OnceValue(func() map[string]words.List {
+	return map[string]words.List{
+		"reset":    "--hard --help --soft --mixed --merge --keep --recurse-submodules",
+		"checkout": "--force --patch --ours --theirs --orphan --overlay --track --progress",
+		"switch":   "--force --force-create --discard-changes --detach --create",
+		"restore":  "--staged --source --worktree --patch --ours --theirs --progress",
+		"clean":    "--force --dry-run --interactive --exclude",
+		"rm":       "--force --cached --dry-run",
+		"worktree": "--force",
+		"branch":   "--delete --force --format",
+		"push":     "--force --force-with-lease --force-if-includes --follow-tags --mirror --delete --dry-run --prune --progress --porcelain --all --atomic --branches --tags --thin",
 
-	"checkout-index": "--force --all --prefix",
-	"read-tree":      "--reset --recurse-submodules",
-}
+		"checkout-index": "--force --all --prefix",
+		"read-tree":      "--reset --recurse-submodules",
+	}
+})
 
-var gitValued = map[string]words.List{
-	"checkout": "-b -B --orphan", "switch": "-c -C", "restore": "-s --source", "clean": "-e --exclude", "push": "-o --push-option --repo",
-}
+var gitValued = sync.OnceValue(func() map[string]words.List {
+	return map[string]words.List{
+		"checkout": "-b -B --orphan", "switch": "-c -C", "restore": "-s --source", "clean": "-e --exclude", "push": "-o --push-option --repo",
+	}
+})
 
 // SparesOnlyGit reports whether exclusions leave out git's own files at most, and so leave the work itself to be listed.
 func SparesOnlyGit(patterns ...string) bool {
@@ -81,9 +85,9 @@ func SparesOnlyGit(patterns ...string) bool {
 	return true
 }
 
-var gitTest = regexp.MustCompile(`^[\[ (]*\S+ +(=|==|!=|-eq|-ne) +['"]?(\./)?\.git['"\] )]*$`)
+var gitTest = words.Regexp(`^[\[ (]*\S+ +(=|==|!=|-eq|-ne) +['"]?(\./)?\.git['"\] )]*$`)
 
 // TestsOnlyGit reports whether a condition only compares a name with .git, and so picks either that or all of the work.
 func TestsOnlyGit(condition string) bool {
-	return len(condition) < MaxDir && strings.Contains(condition, ".git") && gitTest.MatchString(condition)
+	return len(condition) < MaxDir && strings.Contains(condition, ".git") && gitTest().MatchString(condition)
 }

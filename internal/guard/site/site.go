@@ -6,6 +6,7 @@ package site
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"yesman/internal/guard/words"
 	"yesman/internal/platform/paths"
@@ -202,7 +203,7 @@ func (s *Site) Variable(name string) string {
 	case "SHELL", "BASH":
 		return "/bin/bash"
 	}
-	if under, ok := homeVariables[name]; ok {
+	if under, ok := homeVariables()[name]; ok {
 		return paths.Clean(s.Home + under)
 	}
 	if !s.Windows {
@@ -211,25 +212,29 @@ func (s *Site) Variable(name string) string {
 	if name == "HOMEPATH" && len(s.Home) > 2 {
 		return s.Home[2:]
 	}
-	return windowsVariables[name]
+	return windowsVariables()[name]
 }
 
-var homeVariables = map[string]string{
-	"USERPROFILE": "/", "APPDATA": "/AppData/Roaming", "LOCALAPPDATA": "/AppData/Local", "ONEDRIVE": "/OneDrive",
-	"XDG_CONFIG_HOME": "/.config", "XDG_STATE_HOME": "/.local/state", "XDG_DATA_HOME": "/.local/share",
-	"XDG_CACHE_HOME": "/.cache", "YESMAN_HOME": defaultOwn[0], "KUBECONFIG": "/.kube/config",
-	"CLAUDE_CONFIG_DIR": "/.claude", "CODEX_HOME": "/.codex", "GEMINI_CLI_HOME": "/", "OPENCODE_CONFIG_DIR": "/.config/opencode",
-}
+var homeVariables = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		"USERPROFILE": "/", "APPDATA": "/AppData/Roaming", "LOCALAPPDATA": "/AppData/Local", "ONEDRIVE": "/OneDrive",
+		"XDG_CONFIG_HOME": "/.config", "XDG_STATE_HOME": "/.local/state", "XDG_DATA_HOME": "/.local/share",
+		"XDG_CACHE_HOME": "/.cache", "YESMAN_HOME": defaultOwn[0], "KUBECONFIG": "/.kube/config",
+		"CLAUDE_CONFIG_DIR": "/.claude", "CODEX_HOME": "/.codex", "GEMINI_CLI_HOME": "/", "OPENCODE_CONFIG_DIR": "/.config/opencode",
+	}
+})
 
-var windowsVariables = words.Index(map[words.List]string{
-	"SYSTEMDRIVE HOMEDRIVE":       `C:`,
-	"SYSTEMROOT WINDIR":           `C:\Windows`,
-	"PROGRAMFILES PROGRAMW6432":   `C:\Program Files`,
-	"PROGRAMFILES(X86)":           `C:\Program Files (x86)`,
-	"PROGRAMDATA ALLUSERSPROFILE": `C:\ProgramData`,
-	"PUBLIC":                      `C:\Users\Public`,
-	"OS":                          "Windows_NT",
-	"COMSPEC":                     `C:\Windows\System32\cmd.exe`,
+var windowsVariables = words.Index(func() map[words.List]string {
+	return map[words.List]string{
+		"SYSTEMDRIVE HOMEDRIVE":       `C:`,
+		"SYSTEMROOT WINDIR":           `C:\Windows`,
+		"PROGRAMFILES PROGRAMW6432":   `C:\Program Files`,
+		"PROGRAMFILES(X86)":           `C:\Program Files (x86)`,
+		"PROGRAMDATA ALLUSERSPROFILE": `C:\ProgramData`,
+		"PUBLIC":                      `C:\Users\Public`,
+		"OS":                          "Windows_NT",
+		"COMSPEC":                     `C:\Windows\System32\cmd.exe`,
+	}
 })
 
 func anyHolds(parents []string, key string) bool {

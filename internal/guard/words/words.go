@@ -3,7 +3,9 @@ package words
 
 import (
 	"path"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // List is a set of words, written with white space between them.
@@ -37,18 +39,26 @@ func (l List) Matches(text string) bool {
 	return false
 }
 
-// Index turns a table whose keys are lists into one with a key for each word.
-func Index[V any](table map[List]V) map[string]V {
-	index := make(map[string]V)
-	for list, value := range table {
-		for word := range strings.FieldsSeq(string(list)) {
-			if _, taken := index[word]; taken {
-				panic("words: " + word + " is in one table twice")
+// Index returns a table with a key for each word in the keys of rows. It is built on first
+// use, because a process that only passes on a hook's call never needs it.
+func Index[V any](rows func() map[List]V) func() map[string]V {
+	return sync.OnceValue(func() map[string]V {
+		index := make(map[string]V)
+		for list, value := range rows() {
+			for word := range strings.FieldsSeq(string(list)) {
+				if _, taken := index[word]; taken {
+					panic("words: " + word + " is in one table twice")
+				}
+				index[word] = value
 			}
-			index[word] = value
 		}
-	}
-	return index
+		return index
+	})
+}
+
+// Regexp returns a regular expression that is compiled on first use.
+func Regexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // Match reports whether all of text matches pattern, in which * stands for any

@@ -51,11 +51,13 @@ func (c call) onFiles() bool {
 		c.receiver.name == "" && c.receiver.words == nil && !c.receiver.list && c.receiver.fields == nil
 }
 
-var actions map[string]func(*program, call)
+var actions func() map[string]func(*program, call)
 
-// The table is filled here because its functions lead back to it.
-func init() {
-	actions = words.Index(map[words.List]func(*program, call){
+// The table is named here because its functions lead back to it.
+func init() { actions = words.Index(actionRows) }
+
+func actionRows() map[words.List]func(*program, call) {
+	return map[words.List]func(*program, call){
 		"rmtree removeSync rimraf rimrafSync rm_rf rm_r remove_tree remove_dir remove_entry": onSubject("rimraf"),
 		"unlink unlinkSync": onSubject("rm"),
 		"write_text write_bytes writeFileSync writeFile outputFileSync file_put_contents truncateSync": onSubject("tee"),
@@ -77,14 +79,14 @@ func init() {
 
 		"execute executescript exec_driver_sql query raw unsafe $executeRaw $executeRawUnsafe": (*program).query,
 		"drop_all drop_database dropDatabase flushall flushdb flushAll flushDb":                (*program).dropAll,
-	})
+	}
 }
 
 // laterCalls are the methods whose callbacks run on some later event, if at all.
 const laterCalls words.List = "get post put patch delete all use on once action command handle addEventListener catch describe it test option"
 
 func (p *program) call(callee value, c call) value {
-	action := actions[c.name]
+	action := actions()[c.name]
 	switch {
 	case callee.function != nil:
 		return p.invoke(callee.function, c)

@@ -2,6 +2,7 @@ package code
 
 import (
 	"strings"
+	"sync"
 
 	"yesman/internal/guard/simple"
 )
@@ -105,7 +106,9 @@ func (p *program) logic(list []token) (value, bool) {
 	return boolean(right.truth().And(simple.Unsure)), true
 }
 
-var relations = map[string]string{"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+var relations = sync.OnceValue(func() map[string]string {
+	return map[string]string{"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+})
 
 func (p *program) comparison(list []token) (value, bool) {
 	at := index(list, "== === != !== < <= > >= in is not")
@@ -121,7 +124,7 @@ func (p *program) comparison(list []token) (value, bool) {
 	truth := equal(left, right)
 	if operator.is("in not") {
 		truth = right.contains(left)
-	} else if relation := relations[operator.text]; relation != "" {
+	} else if relation := relations()[operator.text]; relation != "" {
 		truth = simple.Compare(left.word(), relation, right.word())
 	}
 	if negated {

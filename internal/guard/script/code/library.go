@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"yesman/internal/guard/disk"
 	"yesman/internal/guard/simple"
@@ -128,13 +129,15 @@ func (p *program) fieldsOf(c call) value {
 	return list
 }
 
-var kinds = map[string]disk.Kind{"isdir": disk.Folder, "is_dir": disk.Folder, "isfile": disk.File, "is_file": disk.File}
+var kinds = sync.OnceValue(func() map[string]disk.Kind {
+	return map[string]disk.Kind{"isdir": disk.Folder, "is_dir": disk.Folder, "isfile": disk.File, "is_file": disk.File}
+})
 
 // inspect evaluates the calls that ask about the disk, the environment or a value.
 func (p *program) inspect(c call, subject value, rest []value) value {
 	switch c.name {
 	case "exists", "existsSync", "isdir", "is_dir", "isfile", "is_file":
-		return boolean(p.Exists(subject.word(), p.command.Syntax, kinds[c.name]))
+		return boolean(p.Exists(subject.word(), p.command.Syntax, kinds()[c.name]))
 	case "listdir", "readdir", "readdirSync":
 		return value{words: simple.Words("*"), list: true}
 	case "walk":

@@ -6,6 +6,7 @@ package code
 
 import (
 	"slices"
+	"sync"
 
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/words"
@@ -165,7 +166,9 @@ func (p *program) declare(s statement) (string, *function) {
 	return s.head[0].text, &function{parameters: split(inner(s.head[open:]), ","), body: s.body, outer: p.variables, script: p.script}
 }
 
-var jumps = map[string]simple.Jump{"return": simple.Return, "raise": simple.Exit, "throw": simple.Exit, "break": simple.Break, "continue": simple.Continue}
+var jumps = sync.OnceValue(func() map[string]simple.Jump {
+	return map[string]simple.Jump{"return": simple.Return, "raise": simple.Exit, "throw": simple.Exit, "break": simple.Break, "continue": simple.Continue}
+})
 
 func (p *program) simpleStatement(list []token) {
 	at := index(list, "= +=")
@@ -177,12 +180,12 @@ func (p *program) simpleStatement(list []token) {
 		}
 	case list[0].is("import from") && at < 0 && index(list, "(") != 1:
 		p.importStatement(list)
-	case list[0].kind == name && jumps[list[0].text] != simple.NoJump:
+	case list[0].kind == name && jumps()[list[0].text] != simple.NoJump:
 		result := p.evaluate(list[1:])
 		if p.doubted != nil {
 			result = unknown()
 		}
-		p.result, p.Jump = result, max(p.Jump, jumps[list[0].text])
+		p.result, p.Jump = result, max(p.Jump, jumps()[list[0].text])
 	case at < 0 || index(list[:at], "=> lambda") >= 0:
 		p.evaluate(list)
 	case list[at].is("+="):

@@ -2,6 +2,7 @@ package code
 
 import (
 	"strings"
+	"sync"
 
 	"yesman/internal/guard/words"
 )
@@ -146,7 +147,9 @@ func (s *scanner) regexp() token {
 	return token{kind: name, text: "RegExp"}
 }
 
-var escapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\"`, `"`, `\'`, "'", "\\\n", "")
+var escapes = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\"`, `"`, `\'`, "'", "\\\n", "")
+})
 
 func (s *scanner) quoted(raw, formatted bool) token {
 	quote := s.rest[:1]
@@ -163,7 +166,7 @@ func (s *scanner) quoted(raw, formatted bool) token {
 	t := token{kind: literal, text: text[:end]}
 	s.rest = strings.TrimPrefix(text[end:], quote)
 	if !raw && strings.Contains(t.text, `\`) {
-		t.text = escapes.Replace(t.text)
+		t.text = escapes().Replace(t.text)
 	}
 	if formatted {
 		t.kind = template

@@ -1,10 +1,10 @@
 package task
 
 import (
-	"regexp"
 	"strings"
 
 	"yesman/internal/guard/simple"
+	"yesman/internal/guard/words"
 )
 
 type justfile struct {
@@ -26,11 +26,11 @@ type recipe struct {
 const justString = `"(?:[^"\\]|\\.)*"|'[^']*'`
 
 var (
-	justAssignment = regexp.MustCompile(`^(?:(alias|export|set)\s+)?([\w-]+)\s*:=\s*(.*)$`)
-	justHead       = regexp.MustCompile(`^@?([A-Za-z_][\w-]*)((?:` + justString + `|[^:"'])*):([^#]*)`)
-	justWord       = regexp.MustCompile(`(?:` + justString + `|\([^)]*\)|[^\s"'(])+`)
-	justTerm       = regexp.MustCompile(justString + "|`[^`]*`" + `|[\w-]+\((?:[^()]|\([^()]*\))*\)|[\w-]+|\S`)
-	interpolation  = regexp.MustCompile(`\{\{(.*?)\}\}`)
+	justAssignment = words.Regexp(`^(?:(alias|export|set)\s+)?([\w-]+)\s*:=\s*(.*)$`)
+	justHead       = words.Regexp(`^@?([A-Za-z_][\w-]*)((?:` + justString + `|[^:"'])*):([^#]*)`)
+	justWord       = words.Regexp(`(?:` + justString + `|\([^)]*\)|[^\s"'(])+`)
+	justTerm       = words.Regexp(justString + "|`[^`]*`" + `|[\w-]+\((?:[^()]|\([^()]*\))*\)|[\w-]+|\S`)
+	interpolation  = words.Regexp(`\{\{(.*?)\}\}`)
 )
 
 // Just follows just on a justfile, with the assignments, recipes and arguments of its command line.
@@ -64,7 +64,7 @@ func (j *justfile) read(file simple.Script) {
 	for _, l := range lines(file) {
 		if strings.TrimLeft(l.text, " \t") != l.text {
 			current.body = append(current.body, line{strings.TrimLeft(l.text, " \t"), l.at})
-		} else if m := justAssignment.FindStringSubmatch(l.text); m != nil {
+		} else if m := justAssignment().FindStringSubmatch(l.text); m != nil {
 			j.assign(m[1], m[2], m[3], aliases)
 		} else if path, imports := strings.CutPrefix(l.text, "import "); imports {
 			if imported, ok := j.Read(strings.Trim(path, `'" `)); ok {
@@ -72,8 +72,8 @@ func (j *justfile) read(file simple.Script) {
 			}
 		} else if strings.HasPrefix(l.text, "[") { // A recipe may be for one system only.
 			foreign = foreign || strings.Contains(l.text, "windows") && !j.Site.Windows || j.Site.Windows && strings.Contains(l.text, "unix")
-		} else if m := justHead.FindStringSubmatch(l.text); m != nil {
-			current = &recipe{parameters: justWord.FindAllString(m[2], -1), needs: justWord.FindAllString(m[3], -1)}
+		} else if m := justHead().FindStringSubmatch(l.text); m != nil {
+			current = &recipe{parameters: justWord().FindAllString(m[2], -1), needs: justWord().FindAllString(m[3], -1)}
 			if !foreign {
 				j.recipes[m[1]] = current
 			}
@@ -125,7 +125,7 @@ func (j *justfile) run(name string, args []string) {
 		scope.Set(name, simple.Words(given[name]))
 	}
 	for _, need := range r.needs {
-		call := justWord.FindAllString(strings.Trim(need, "()"), -1)
+		call := justWord().FindAllString(strings.Trim(need, "()"), -1)
 		for i := 1; i < len(call); i++ {
 			call[i] = j.evaluate(call[i], given)
 		}
@@ -145,7 +145,7 @@ func (j *justfile) runBody(body []line, scope *simple.Scope, given map[string]st
 		body, shell = asOne(body), ""
 	}
 	return j.runLines(body, scope, func(text string) string {
-		text = interpolation.ReplaceAllStringFunc(text, func(found string) string { return j.evaluate(found[2:len(found)-2], given) })
+		text = interpolation().ReplaceAllStringFunc(text, func(found string) string { return j.evaluate(found[2:len(found)-2], given) })
 		if strings.Contains(shell, "powershell") || strings.Contains(shell, "pwsh") || strings.HasPrefix(shell, "cmd") {
 			return shell + " '" + strings.ReplaceAll(strings.TrimLeft(text, "@-"), "'", `'\''`) + "'"
 		}
@@ -160,7 +160,7 @@ func (j *justfile) evaluate(expression string, given map[string]string) string {
 	}
 	defer j.Leave()
 	var out strings.Builder
-	for _, term := range justTerm.FindAllString(expression, -1) {
+	for _, term := range justTerm().FindAllString(expression, -1) {
 		value, isParameter := given[term]
 		switch {
 		case isParameter, term == "+", term == "(", term == ")":

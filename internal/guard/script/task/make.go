@@ -1,7 +1,6 @@
 package task
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -73,7 +72,7 @@ func (m *makefile) read(file simple.Script) {
 	m.variables["MAKEFILE_LIST"] = variable{strings.TrimSpace(m.variables["MAKEFILE_LIST"].text + " " + file.File), true}
 	for list := lines(file); len(list) > 0 && m.Spend(len(m.conditions)); list = list[1:] {
 		l := list[0]
-		text := strings.TrimSpace(continuation.ReplaceAllString(withoutComment(l.text), " "))
+		text := strings.TrimSpace(continuation().ReplaceAllString(withoutComment(l.text), " "))
 		keyword, rest, _ := strings.Cut(strings.ReplaceAll(text, "\t", " "), " ")
 		switch {
 		case strings.HasPrefix(l.text, "\t") && m.current != nil:
@@ -93,7 +92,7 @@ func (m *makefile) read(file simple.Script) {
 	}
 }
 
-var continuation = regexp.MustCompile(`\s*\\\n\s*`)
+var continuation = words.Regexp(`\s*\\\n\s*`)
 
 func withoutComment(text string) string {
 	if at := strings.IndexByte(text, '#'); at == 0 || at > 0 && text[at-1] != '\\' {
@@ -126,10 +125,10 @@ func (m *makefile) define(head string, list []line) []line {
 	return list[end:]
 }
 
-var assignment = regexp.MustCompile(`^(?s)((?:export\s+|override\s+)*)([^\s:=#]+?)\s*(:{0,3}=|[?+!]=)\s*(.*)$`)
+var assignment = words.Regexp(`^(?s)((?:export\s+|override\s+)*)([^\s:=#]+?)\s*(:{0,3}=|[?+!]=)\s*(.*)$`)
 
 func cutAssignment(text string) (name, operator, value string, ok bool) {
-	if m := assignment.FindStringSubmatch(text); m != nil {
+	if m := assignment().FindStringSubmatch(text); m != nil {
 		return m[2], m[3], m[4], true
 	}
 	return "", "", "", false

@@ -1,10 +1,10 @@
 package task
 
 import (
-	"regexp"
 	"strings"
 
 	"yesman/internal/guard/simple"
+	"yesman/internal/guard/words"
 )
 
 // condition is an open ifeq or one of its kin.
@@ -21,11 +21,11 @@ func (m *makefile) live() simple.Truth {
 	return truth
 }
 
-var conditionHead = regexp.MustCompile(`^(else\s*)?(?:if(n?)(eq|def)\b\s*(.*))?$`)
+var conditionHead = words.Regexp(`^(else\s*)?(?:if(n?)(eq|def)\b\s*(.*))?$`)
 
 // conditional follows ifeq, else, endif and their kin, and reports whether text is one of them.
 func (m *makefile) conditional(text string) bool {
-	head, last := conditionHead.FindStringSubmatch(text), len(m.conditions)-1
+	head, last := conditionHead().FindStringSubmatch(text), len(m.conditions)-1
 	switch {
 	case text == "endif":
 		m.conditions = m.conditions[:max(last, 0)]

@@ -1,7 +1,6 @@
 package task
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +13,9 @@ import (
 
 // A variable that nothing defines expands to ${NAME}. The shell then takes it
 // for an unknown one of the environment, and a condition takes it for empty.
-var unset = regexp.MustCompile(`\$\{\w*\}`)
+var unset = words.Regexp(`\$\{\w*\}`)
 
-func withoutUnset(text string) string { return unset.ReplaceAllString(text, "") }
+func withoutUnset(text string) string { return unset().ReplaceAllString(text, "") }
 
 func filled(text string) simple.Truth {
 	return simple.Word{Text: strings.TrimSpace(withoutUnset(text))}.Filled()
@@ -94,7 +93,7 @@ func (m *makefile) reference(text string) string {
 	return m.value(name)
 }
 
-var shellName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var shellName = words.Regexp(`^[A-Za-z_]\w*$`)
 
 func (m *makefile) value(name string) string {
 	v, defined := m.variables[name]
@@ -107,7 +106,7 @@ func (m *makefile) value(name string) string {
 		return m.expand(v.text)
 	case m.Get(name) != nil:
 		return simple.Join(m.Get(name), " ").Text
-	case shellName.MatchString(name):
+	case shellName().MatchString(name):
 		return "${" + name + "}"
 	}
 	return "${_}"

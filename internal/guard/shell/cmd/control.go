@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"yesman/internal/guard/disk"
 	"yesman/internal/guard/simple"
@@ -119,7 +120,9 @@ func (sh shell) leadsToFailure(at int) bool {
 	return slices.ContainsFunc([]string{"err", "fail", "usage", "missing"}, func(part string) bool { return strings.Contains(sh.file.nodes[at].label, part) })
 }
 
-var relations = map[string]string{"==": "eq", "equ": "eq", "neq": "ne", "lss": "lt", "leq": "le", "gtr": "gt", "geq": "ge"}
+var relations = sync.OnceValue(func() map[string]string {
+	return map[string]string{"==": "eq", "equ": "eq", "neq": "ne", "lss": "lt", "leq": "le", "gtr": "gt", "geq": "ge"}
+})
 
 func (sh shell) evaluate(t *test) simple.Truth {
 	operand := func(text string) word {
@@ -136,7 +139,7 @@ func (sh shell) evaluate(t *test) simple.Truth {
 	case t.exists != "":
 		return sh.Exists(operand(t.exists), simple.Batch, disk.Unknown)
 	case t.relation != "" && (sh.InScript || !strings.ContainsAny(t.left+t.right, "%!")):
-		return simple.Compare(operand(t.left), relations[t.relation], operand(t.right))
+		return simple.Compare(operand(t.left), relations()[t.relation], operand(t.right))
 	case t.relation != "" && strings.Trim(t.right, `"`) == "": // "%NAME%"=="" checks the variable before it is used
 		sh.Tested(strings.ToUpper(strings.Trim(t.left, `"%!`)), false)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"yesman/internal/guard/simple"
+	"yesman/internal/guard/words"
 )
 
 // node is a simple command, a group in parentheses, an if or a for.
@@ -49,9 +50,9 @@ type parser struct {
 const operand = `(?:"[^"\n]*"|[^\s"=])+`
 
 var (
-	ifHead = regexp.MustCompile(`^(?i)if\s+(/i\s+)?(not\s+)?(?:/i\s+)?(?:defined\s+(\S+)|exist\s+(` + operand + `)|errorlevel\s+` + operand +
+	ifHead = words.Regexp(`^(?i)if\s+(/i\s+)?(not\s+)?(?:/i\s+)?(?:defined\s+(\S+)|exist\s+(` + operand + `)|errorlevel\s+` + operand +
 		`|(` + operand + `)(\s*==\s*|\s+(?:equ|neq|lss|leq|gtr|geq)\s+)(` + operand + `))\s*`)
-	forHead = regexp.MustCompile(`^(?i)for\s+((?:/[drfl]\s+)*)((?:"[^"\n]*"|[^\s"])+\s+)??%%?(\S)\s+in\s*\(((?:"[^"\n]*"|[^\n])*?)\)\s*do\b\s*`)
+	forHead = words.Regexp(`^(?i)for\s+((?:/[drfl]\s+)*)((?:"[^"\n]*"|[^\s"])+\s+)??%%?(\S)\s+in\s*\(((?:"[^"\n]*"|[^\n])*?)\)\s*do\b\s*`)
 )
 
 // maxHead is as long as cmd.exe lets a line be.
@@ -116,12 +117,12 @@ func (p *parser) command() node {
 		p.rest = p.rest[len("else"):]
 		return node{composite: true, isElse: true}
 	case p.keyword("if"):
-		if m := p.head(ifHead); m != nil {
+		if m := p.head(ifHead()); m != nil {
 			t := &test{m[1] != "", m[2] != "", strings.ToUpper(m[3]), m[4], m[5], strings.ToLower(strings.TrimSpace(m[6])), m[7]}
 			return node{composite: true, test: t, body: p.sequence(true)}
 		}
 	case p.keyword("for"):
-		if m := p.head(forHead); m != nil {
+		if m := p.head(forHead()); m != nil {
 			l := &loop{kind: strings.ToLower(m[1]), root: strings.TrimSpace(m[2]), variable: m[3], set: m[4]}
 			return node{composite: true, loop: l, body: p.sequence(true)}
 		}

@@ -1,11 +1,11 @@
 package cmd
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"yesman/internal/guard/simple"
+	"yesman/internal/guard/words"
 )
 
 // maxName bounds the search for the end of a variable's name.
@@ -56,11 +56,11 @@ func (sh shell) variable(text string) (word, int) {
 	return value, len(reference) + 2
 }
 
-var argumentReference = regexp.MustCompile(`^%(?:\*|(~[fdpnxs]*)?(\d))`)
+var argumentReference = words.Regexp(`^%(?:\*|(~[fdpnxs]*)?(\d))`)
 
 // argument reads %1, %~dp0, %* and the like. On a command line only %~dp0 means anything: the working directory.
 func (sh shell) argument(text string) (word, int) {
-	m := argumentReference.FindStringSubmatch(text)
+	m := argumentReference().FindStringSubmatch(text)
 	all := slices.Concat(sh.Get("0"), sh.Get("@"))
 	switch {
 	case m == nil, sh.Get("0") == nil && m[0] != "%~dp0":

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -11,7 +12,9 @@ import (
 	"yesman/internal/guard/site"
 )
 
-var jumps = map[string]simple.Jump{"exit": simple.Exit, "return": simple.Return, "break": simple.Break, "continue": simple.Continue}
+var jumps = sync.OnceValue(func() map[string]simple.Jump {
+	return map[string]simple.Jump{"exit": simple.Exit, "return": simple.Return, "break": simple.Break, "continue": simple.Continue}
+})
 
 // builtin applies what a command does to the shell's state, and sets its status where that is known.
 func (sh shell) builtin(c *simple.Command, call *syntax.CallExpr) {

@@ -30,7 +30,7 @@ func (sh shell) call(call *syntax.CallExpr, c *simple.Command) []word {
 	}
 	sh.builtin(c, call)
 	out := sh.Run(c)
-	sh.Jump = max(sh.Jump, jumps[c.Program.Text])
+	sh.Jump = max(sh.Jump, jumps()[c.Program.Text])
 	return out
 }
 

@@ -1,7 +1,6 @@
 package posix
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -13,10 +12,10 @@ import (
 )
 
 // zshPath is an expansion with the modifiers of zsh that make a path absolute or take its folder.
-var zshPath = regexp.MustCompile(`^\$\{\w+((?::[aAPh]){1,8})\}$`)
+var zshPath = words.Regexp(`^\$\{\w+((?::[aAPh]){1,8})\}$`)
 
 func (sh shell) parameter(p *syntax.ParamExp) []word {
-	if text := sh.textOf(p.Pos(), p.End()); p.Param != nil && strings.Contains(text, ":") && zshPath.MatchString(text) {
+	if text := sh.textOf(p.Pos(), p.End()); p.Param != nil && strings.Contains(text, ":") && zshPath().MatchString(text) {
 		return simple.Map(sh.orUnset(p, sh.Get(p.Param.Value)), func(path string) string {
 			return sh.Site.Resolve(sh.Dir, path+strings.Repeat("/..", strings.Count(text, ":h")), true).Text
 		})

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -46,10 +47,12 @@ func (sh shell) testCommand(args []word) simple.Truth {
 	return simple.Unsure
 }
 
-var kindTests = map[string]disk.Kind{"-e": disk.Unknown, "-d": disk.Folder, "-f": disk.File, "-L": disk.Link, "-h": disk.Link}
+var kindTests = sync.OnceValue(func() map[string]disk.Kind {
+	return map[string]disk.Kind{"-e": disk.Unknown, "-d": disk.Folder, "-f": disk.File, "-L": disk.Link, "-h": disk.Link}
+})
 
 func (sh shell) unary(test string, operand word) simple.Truth {
-	kind, ofKind := kindTests[test]
+	kind, ofKind := kindTests()[test]
 	switch {
 	case test == "-n":
 		return operand.Filled()
@@ -145,12 +148,14 @@ func loneVariable(w *syntax.Word) string {
 	return ""
 }
 
-var relations = map[string]string{"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+var relations = sync.OnceValue(func() map[string]string {
+	return map[string]string{"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+})
 
 // arithmeticTest evaluates (( )) where it only compares.
 func (sh shell) arithmeticTest(c *syntax.ArithmCmd) simple.Truth {
-	if comparison, ok := c.X.(*syntax.BinaryArithm); ok && relations[comparison.Op.String()] != "" {
-		return simple.Compare(sh.operand(comparison.X), relations[comparison.Op.String()], sh.operand(comparison.Y))
+	if comparison, ok := c.X.(*syntax.BinaryArithm); ok && relations()[comparison.Op.String()] != "" {
+		return simple.Compare(sh.operand(comparison.X), relations()[comparison.Op.String()], sh.operand(comparison.Y))
 	}
 	return simple.Compare(sh.operand(c.X), "gt", word{Text: "0"})
 }
@@ -188,7 +193,7 @@ func (sh shell) arithmetic(node syntax.Node) {
 		case *syntax.UnaryArithm:
 			assigned = x.X
 		case *syntax.BinaryArithm:
-			if op := x.Op.String(); strings.HasSuffix(op, "=") && relations[op] == "" {
+			if op := x.Op.String(); strings.HasSuffix(op, "=") && relations()[op] == "" {
 				assigned = x.X
 			}
 		}

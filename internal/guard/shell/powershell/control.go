@@ -1,11 +1,11 @@
 package powershell
 
 import (
-	"regexp"
 	"strings"
 
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
 )
 
 // clause is a keyword with its condition and its block. Either may be missing.
@@ -100,10 +100,10 @@ func (sh *shell) try(list []clause) (out value) {
 func (sh *shell) throw() { sh.Jump, sh.thrown = simple.Exit, true }
 
 var (
-	variableName = regexp.MustCompile(`\$(\w+:)?\w+`)
-	comparison   = regexp.MustCompile(`(?i)-[ci]?(not)?(eq|ne|like|match|in|contains|lt|le|gt|ge)\b|\.(Starts|Ends)With|\.Contains`)
-	presence     = regexp.MustCompile(`(?i)^\s*(-not|!)?[\s(]*(Test-Path\s+(-\w+\s+)?)?\$[\w:.]+[\s)]*($|-and|-or)`)
-	absence      = regexp.MustCompile(`(?i)^\s*(-not|!)[\s(]*Test-Path\s+(-\w+\s+)?\$profile\b`)
+	variableName = words.Regexp(`\$(\w+:)?\w+`)
+	comparison   = words.Regexp(`(?i)-[ci]?(not)?(eq|ne|like|match|in|contains|lt|le|gt|ge)\b|\.(Starts|Ends)With|\.Contains`)
+	presence     = words.Regexp(`(?i)^\s*(-not|!)?[\s(]*(Test-Path\s+(-\w+\s+)?)?\$[\w:.]+[\s)]*($|-and|-or)`)
+	absence      = words.Regexp(`(?i)^\s*(-not|!)[\s(]*Test-Path\s+(-\w+\s+)?\$profile\b`)
 )
 
 // maxCondition is how much of a condition is searched for what it tests.
@@ -125,7 +125,7 @@ func (p *parser) condition() *condition {
 	if simple.TestsOnlyGit(source) {
 		source = ""
 	}
-	return &condition{test, variableName.FindAllString(source, -1), comparison.MatchString(source), presence.MatchString(source), absence.MatchString(source)}
+	return &condition{test, variableName().FindAllString(source, -1), comparison().MatchString(source), presence().MatchString(source), absence().MatchString(source)}
 }
 
 // run evaluates the condition, after which the variables in it count as tested.

@@ -31,7 +31,7 @@ func (sh *shell) command(c *simple.Command, program value, args []argument) valu
 		c.Status = simple.No
 		c.Name, c.Args = "", nil
 	}
-	if known, ok := signatures[c.Name]; ok || strings.Contains(c.Name, "-") {
+	if known, ok := signatures()[c.Name]; ok || strings.Contains(c.Name, "-") {
 		c.Params = known.bind(args)
 	}
 	switch c.Name {

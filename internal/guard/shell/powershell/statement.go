@@ -2,6 +2,7 @@ package powershell
 
 import (
 	"strings"
+	"sync"
 
 	"yesman/internal/guard/simple"
 )
@@ -102,7 +103,9 @@ func (p *parser) statement() expr {
 	}
 }
 
-var jumps = map[string]simple.Jump{"exit": simple.Exit, "throw": simple.Exit, "return": simple.Return, "break": simple.Break, "continue": simple.Continue}
+var jumps = sync.OnceValue(func() map[string]simple.Jump {
+	return map[string]simple.Jump{"exit": simple.Exit, "throw": simple.Exit, "return": simple.Return, "break": simple.Break, "continue": simple.Continue}
+})
 
 // keywordStatement parses a statement that starts with a keyword, if one comes next.
 func (p *parser) keywordStatement() expr {
@@ -127,7 +130,7 @@ func (p *parser) keywordStatement() expr {
 		}
 		return func(sh *shell) value {
 			out := result(sh)
-			sh.Jump, sh.thrown = jumps[keyword], keyword == "throw"
+			sh.Jump, sh.thrown = jumps()[keyword], keyword == "throw"
 			return out
 		}
 	}
