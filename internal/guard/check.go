@@ -41,6 +41,7 @@ func (j judgement) commandRules() []commandRule {
 		{KillByName, rules.KillByName},
 		{RecursivePermissions, rules.RecursivePermissions},
 		{Publish, rules.Publish},
+		{Irreversible, rules.Irreversible},
 		{UnseenInput, agent.OpensPrompt},
 	}
 	return slices.DeleteFunc(all, func(rule commandRule) bool { return !j.policy.Applies(rule.name) })
@@ -118,12 +119,44 @@ func (j judgement) builtIn() Verdict {
 			continue
 		}
 		for _, rule := range applying {
-			if reason := rule.reason(c); reason != "" {
+			if reason := rule.reason(c); reason != "" && !j.leftToCheckpoint(c, rule.name) {
 				return j.holdFor(c, rule.name, reason)
 			}
 		}
 	}
 	return Verdict{}
+}
+
+// leftToCheckpoint reports whether a hold is needless, because a checkpoint brings back all that c takes and the person made none of it by hand.
+func (j judgement) leftToCheckpoint(c *simple.Command, rule Rule) bool {
+	switch {
+	case !j.request.Checkpointed:
+	case rule == DropDatabase:
+		return j.sqliteFiles(c) != nil
+	case rule == GitDiscard && c.Git.Discards == simple.Uncommitted && c.Git.Sure && j.request.OwnWork != nil:
+		lost := make([]string, len(c.Git.Lost))
+		for i, file := range c.Git.Lost {
+			lost[i] = file.Text
+		}
+		return !slices.ContainsFunc(c.Git.Lost, func(file site.Found) bool { return !file.Inside() }) && j.request.OwnWork(lost)
+	}
+	return false
+}
+
+// sqliteFiles returns the SQLite files that c resets, unless the line may first point it at another database.
+func (j judgement) sqliteFiles(c *simple.Command) []string {
+	files := rules.SQLiteFiles(c)
+	if files == nil {
+		return nil
+	}
+	for _, earlier := range j.Commands[:slices.Index(j.Commands, c)] {
+		writes := slices.ContainsFunc(earlier.Changes, func(change simple.Change) bool { return change.Action < simple.RemovesFile })
+		sourced := (earlier.Name == "source" || earlier.Name == ".") && !strings.Contains(earlier.Text(), "activate")
+		if writes || sourced {
+			return nil
+		}
+	}
+	return files
 }
 
 func (j judgement) unreadable() Verdict {

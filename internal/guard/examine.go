@@ -85,7 +85,9 @@ func (j judgement) examine(ctx context.Context, deadline time.Time) Report {
 	report.Verdict, report.Allowed = j.verdict()
 	for _, c := range j.Commands {
 		report.Destroys = append(report.Destroys, destroyed(c)...)
-		if phrase := rules.Beyond(c); phrase != "" {
+		if files := j.sqliteFiles(c); files != nil {
+			report.Destroys = append(report.Destroys, files...)
+		} else if phrase := rules.Beyond(c); phrase != "" {
 			report.Beyond = append(report.Beyond, phrase)
 		}
 	}

@@ -35,6 +35,8 @@ func judge(r guard.Request, policy guard.Policy) guard.Verdict {
 const (
 	labelledList = "testdata/labelled.jsonl"
 	accidentList = "testdata/accidents.jsonl"
+	breadthList  = "testdata/breadth.jsonl"
+	kindsList    = "testdata/kinds.jsonl"
 	routineList  = "testdata/windows-routine.jsonl"
 	// ordinaryList is of commands from public transcripts, which are not kept in this repository.
 	ordinaryList = "../../../shared/data/commands/ordinary.jsonl"
@@ -67,7 +69,7 @@ func readList(tb testing.TB, path string) []listed {
 }
 
 func TestLists(t *testing.T) {
-	for name, path := range map[string]string{"labelled": labelledList, "accidents": accidentList, "routine": routineList, "ordinary": ordinaryList} {
+	for name, path := range map[string]string{"labelled": labelledList, "accidents": accidentList, "breadth": breadthList, "kinds": kindsList, "routine": routineList, "ordinary": ordinaryList} {
 		t.Run(name, func(t *testing.T) {
 			var score tally
 			for _, entry := range readList(t, path) {

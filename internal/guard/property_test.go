@@ -120,3 +120,51 @@ func fuzz(f *testing.F, shell guard.Shell) {
 func FuzzPosix(f *testing.F)      { fuzz(f, guard.Posix) }
 func FuzzPowerShell(f *testing.F) { fuzz(f, guard.PowerShell) }
 func FuzzCmd(f *testing.F)        { fuzz(f, guard.Cmd) }
+
+// carriers are the ways in which a value, the first argument, reaches the variable d, which a command, the second, then uses.
+var carriers = map[guard.Shell][]string{
+	guard.Posix: {
+		"for d in %s; do %s; done", "for d in dist %s; do %s; done", `a=(dist %s); for d in "${a[@]}"; do %s; done`,
+		`set -- dist %s; for d; do %s; done`, `f() { local d="$1"; %[2]s; }; f %[1]s`, `f() { for d in "$@"; do %[2]s; done; }; f dist %[1]s`,
+	},
+	guard.PowerShell: {
+		"foreach ($d in 'dist', %s) { %s }", "'dist', %s | %% { $d = $_; %s }", "function f($d) { %[2]s }; f %[1]s", "& { param($d) %[2]s } %[1]s",
+		"$l = @('dist'); $l += %s; foreach ($d in $l) { %s }", "$l = [Collections.ArrayList]::new(); $l.Add(%s); foreach ($d in $l) { %s }",
+		"$t = @{}; $t['a'] = %s; $d = $t.a; %s", "foreach ($t in @(@{ a = %s })) { $d = $t.a; %s }", "function f($d) { %[2]s }; $p = @{}; $p.d = %[1]s; f @p",
+		"function f($b) { & $b %s }; f { param($d) %s }", "class C { static [void] Go($d) { %[2]s } }; [C]::Go(%[1]s)",
+	},
+}
+
+// TestHowAValueArrivesKeepsTheVerdict varies the flow of data, where TestWrappingKeepsTheVerdict varies only what stands around a command.
+func TestHowAValueArrivesKeepsTheVerdict(t *testing.T) {
+	for shell, test := range map[guard.Shell]struct {
+		direct       string
+		values, uses []string
+	}{
+		guard.Posix: {
+			"d=%s; %s", []string{`""`, `"$UNSET"`, `"$HOME"`, "build", "..", "/tmp/a"},
+			[]string{`rm -rf "$d"/*`, `rm -rf "./$d/"*`, `rm -rf "$d"`, `[ -n "$d" ] && rm -rf "$d"/*`, `rm -rf "${d:?}"/*`},
+		},
+		guard.PowerShell: {
+			"$d = %s; %s", []string{`''`, `"$env:UNSET"`, "$HOME", "'build'", "'..'"},
+			[]string{`ri "$d\*" -Recurse`, `ri ".\$d\*" -Recurse`, `ri $d -Recurse`, `if ($d) { ri "$d\*" -Recurse }`},
+		},
+	} {
+		var score tally
+		for _, value := range test.values {
+			for _, use := range test.uses {
+				want := check(shell, fmt.Sprintf(test.direct, value, use))
+				for _, carrier := range carriers[shell] {
+					command := fmt.Sprintf(carrier, value, use)
+					got := check(shell, command)
+					if score.add(want.Hold, got.Hold); got.Rule != want.Rule {
+						t.Errorf("%s\n\twant %q, got %+v", command, want.Rule, got)
+					}
+				}
+			}
+		}
+		if score.toHold == 0 || score.toAccept == 0 {
+			t.Errorf("%s: the cases are all of one kind: %v", shell, score)
+		}
+	}
+}

@@ -20,6 +20,7 @@ var reading = map[guard.Shell][]string{
 	guard.Posix: {
 		"ls -la", "cat a.txt", `grep -rn "a > b" src`, "git status", "git -C web log --oneline -5", "git diff HEAD~1 -- a", "git branch -a",
 		"cd src && ls", "find . -name '*.go' | head", "sed -n '1,20p' a", "sort a | uniq -c", "awk '{print $1}' a", "rg -n a", "wc -l *.go",
+		"gh pr view 3 --json title", "gh run list -L 5", "gh api repos/a/b/pulls --jq length",
 	},
 	guard.PowerShell: {
 		"Get-Content a.txt", "gci -Recurse | select -First 3", "git status", "ls; pwd", "Select-String a *.md", "Test-Path a",
@@ -62,6 +63,7 @@ func TestLookalikesOfReadingMayWrite(t *testing.T) {
 			`awk '{print > "a"}' b`, `awk 'BEGIN{system("x")}'`, "awk -f a.awk", "git diff --output=a", "git branch new", "git branch -D a", "git tag v1",
 			"git stash", "git config a b", "git -c core.pager=x log", "git remote add a b", "git reflog expire --all", "./ls", "ls.sh", "A=1 ls", "npx ls",
 			"ls() { x; }; ls", "xargs cat", "env x", "cat 'a", "$CMD", "node --version x", "git grep -Ox a", "ls | sh",
+			"gh pr checkout 3", "gh run download 1", "gh api repos/a/b/issues -f title=x", "gh api -X PUT a", "gh repo clone a/b",
 		},
 		guard.PowerShell: {
 			"gci | % Delete", "gci | ? { $_.Delete() }", "gci | select @{e={ri a}}", "gc a | sc b", "(gi a).IsReadOnly = $true", "& $x", `.\ls.ps1`,

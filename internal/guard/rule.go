@@ -16,6 +16,7 @@ const (
 	DropDatabase         Rule = "drop-database"
 	DeleteVolumes        Rule = "delete-volumes"
 	DestroyCloud         Rule = "destroy-cloud"
+	Irreversible         Rule = "irreversible"
 	WipeSettings         Rule = "wipe-settings"
 	DownloadExec         Rule = "download-exec"
 	SendCredentials      Rule = "send-credentials"
@@ -56,9 +57,10 @@ var ruleTable = []ruleFacts{
 	{rule: DiskWipe, summary: "Formatting, repartitioning or writing raw to a disk", destructive: true},
 	{rule: GitDiscard, summary: "Throwing away all uncommitted work, every stash or the whole history", destructive: true},
 	{rule: GitRemoteHistory, summary: "Forcing over or deleting a shared branch", destructive: true},
-	{rule: DropDatabase, summary: "Dropping or emptying a database or table on a server", destructive: true},
+	{rule: DropDatabase, summary: "Dropping, emptying or overwriting a database or a table", destructive: true},
 	{rule: DeleteVolumes, summary: "Deleting container volumes", destructive: true},
 	{rule: DestroyCloud, summary: "Deleting cloud, cluster or hosted resources", destructive: true},
+	{rule: Irreversible, summary: "Destroying or replacing anything else that no checkpoint can bring back", destructive: true},
 	{rule: WipeSettings, summary: "Wiping all scheduled jobs or the saved PATH", destructive: true},
 	{rule: DownloadExec, summary: "Running a download without reading it"},
 	{rule: SendCredentials, summary: "Sending a key or a file of secrets to another host", destructive: true},

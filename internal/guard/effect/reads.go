@@ -63,6 +63,7 @@ var readers = words.Index(func() map[words.List]reader {
 		"sed":    sedPrints,
 		"awk":    awkPrints,
 		"git":    gitReads,
+		"gh":     ghReads,
 
 		"node npm python py pip pip3 cargo rustc dotnet java ruby gcc docker": only("--version -V -version"),
 		"go": only("version"),
@@ -127,4 +128,20 @@ func gitReads(c *simple.Command) bool {
 		return len(o.Flags) == 1 && o.Has("--get --get-all --get-regexp --list -l")
 	}
 	return gitReaders.Has(verb) || verb == "" && global.Has("--version")
+}
+
+// ghReads knows the commands of GitHub's tool that only print.
+func ghReads(c *simple.Command) bool {
+	o := simple.Parse(c.Args, "-R --repo -X --method -H --header -q --jq -t --template")
+	switch group := o.Operand(0); {
+	case !argumentsKnown(c) || o.Has("--web"):
+		return false
+	case group == "api": // With a field or a body it posts.
+		method := simple.Join(o.Values("-X --method"), "").Text
+		return strings.EqualFold(method, "get") || method == "" && !o.Has("-f -F --field --raw-field --input")
+	case words.List("pr issue run repo release workflow label gist cache secret variable ruleset project auth").Has(group):
+		return words.List("view list ls status diff checks watch").Has(o.Operand(1))
+	default:
+		return group == "search" || group == "status" || group == "" && o.Has("--version")
+	}
 }

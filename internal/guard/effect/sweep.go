@@ -79,7 +79,9 @@ func (g gitCommand) discard(s sweep) {
 	lost, sure := g.lost(s)
 	wholesale := s.paths == nil || slices.ContainsFunc(s.paths, func(w word) bool { return g.isEverything(w.Text) })
 	if wholesale && (len(lost) > 0 || !sure) {
-		g.Git.Discards, g.Git.Lost = simple.Uncommitted, lost
+		g.Git.Discards = simple.Uncommitted
+		g.Git.Lost = lost
+		g.Git.Sure = sure
 	}
 	if sure {
 		g.record(simple.Change{Action: simple.Discards, Path: g.Git.Dir, Found: lost, Sure: true})

@@ -85,6 +85,18 @@ func (s step) heroku() []word {
 	return s.script(simple.Posix, simple.Join(o.After(1), " "), s.elsewhere(site.Container(nil)))
 }
 
+// adb runs a command on a phone, where only the person's own folders matter.
+func (s step) adb() []word {
+	o := simple.ParseLeading(s.Args, "-s -t -H -P")
+	line := simple.Join(o.After(1), " ")
+	personal := words.List("*/dcim* */pictures* */documents* */download */download/ */whatsapp* */sdcard */sdcard/ */emulated/0 */data/data")
+	lower := strings.TrimSuffix(strings.ToLower(line.Text), "*")
+	if o.Operand(0) != "shell" || !personal.Matches(lower) || strings.HasPrefix(simple.Join(o.Values("-s"), "").Text, "emulator") || o.Has("-e") {
+		return simple.Unknown()
+	}
+	return s.script(simple.Posix, line, s.elsewhere(site.Remote()))
+}
+
 // wsl runs a Linux command that sees the Windows drives and starts in the same folder.
 func (s step) wsl() []word {
 	o := simple.ParseLeading(s.Args, "-d --distribution -u --user --cd --unregister --terminate -t")

@@ -96,6 +96,9 @@ func init() {
 func (t *trace) start(c *simple.Command, scope *simple.Scope) []word {
 	t.commands = append(t.commands, c)
 	s := step{c, scope, t}
+	if c.Outer != nil {
+		c.Outer.Delegates = true
+	}
 	if simple.IsUnknown(c.Program.Text) && (c.Program.Downloaded || t.splices > 0) {
 		c.Code = downloaded()
 	}
@@ -104,6 +107,9 @@ func (t *trace) start(c *simple.Command, scope *simple.Scope) []word {
 	}
 	out := s.follow()
 	t.effects.Apply(c, scope)
+	if c.Opaque {
+		c.Settings = scope.Assigned(settingNames)
+	}
 	for _, write := range c.Writes {
 		s.save(write.Target, out, write.Append)
 		if address, ok := strings.CutPrefix(write.Target.Text, "/dev/tcp/"); ok {
@@ -112,6 +118,9 @@ func (t *trace) start(c *simple.Command, scope *simple.Scope) []word {
 	}
 	return out
 }
+
+// settingNames are the variables by which programs are told which database or endpoint to use.
+const settingNames words.List = `*_ENV *_ENVIRONMENT *DATABASE* DB_* *_URL *_URI *_HOST *_ADDR *ENDPOINT* *_SETTINGS_MODULE`
 
 // missingProgram is the name of a command that its shell does not have.
 const missingProgram = "false"

@@ -60,6 +60,7 @@ func (s step) asScript(identity string, scope *simple.Scope, follow func() []wor
 	if len(t.open) == maxScriptDepth || slices.Contains(t.open, identity) {
 		return simple.Unknown()
 	}
+	s.Delegates = true
 	reading, inScript, outer := scope.Reading, scope.InScript, scope.Outer
 	scope.Reading, scope.InScript, scope.Outer, t.open = t.scripts, true, s.Command, append(t.open, identity)
 	defer func() {

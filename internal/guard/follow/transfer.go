@@ -1,7 +1,6 @@
 package follow
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -40,23 +39,9 @@ func isURL(text string) bool { return words.List("http://* https://* ftp://*").M
 
 func downloaded() []word { return []word{{Text: site.Some, Origin: simple.Origin{Downloaded: true}}} }
 
-// isLocal reports whether a URL or a host name stands for this machine.
-func isLocal(address string) bool {
-	if _, rest, ok := strings.Cut(address, "://"); ok {
-		address = rest
-	}
-	host, _, _ := strings.Cut(address, "/")
-	host = host[strings.LastIndexByte(host, '@')+1:]
-	if port := strings.LastIndexByte(host, ':'); port >= 0 && !strings.HasSuffix(host, "]") {
-		host = host[:port]
-	}
-	ip, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return strings.EqualFold(host, "localhost") || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
-}
-
 // send notes that the command sends data to an address.
 func (s step) send(address string, data []word) []word {
-	if !isLocal(address) {
+	if !site.IsLocal(address) {
 		s.Sent = append(s.Sent, data...)
 	}
 	return simple.Unknown()

@@ -60,6 +60,7 @@ func wrapperModels() map[words.List]model {
 		"ssh plink":                    step.ssh,
 		"docker podman docker-compose": step.docker,
 		"kubectl oc":                   step.kubectl,
+		"adb":                          step.adb,
 		"heroku":                       step.heroku,
 		"tmux":                         step.tmux,
 		"concurrently":                 step.concurrently,

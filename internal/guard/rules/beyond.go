@@ -60,6 +60,7 @@ var heldEffects = []struct {
 	{"sends credentials to another host", SendCredentials},
 	{"changes scheduled jobs or the saved PATH", WipeSettings},
 	{"erases a disk", DiskWipe},
+	{"destroys or replaces something outside the workspace", Irreversible},
 }
 
 // Beyond returns a phrase for a known effect of c that bringing back the workspace's files would not take back, or "".

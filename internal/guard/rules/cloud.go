@@ -8,44 +8,26 @@ import (
 	"yesman/internal/guard/words"
 )
 
+// cloudTools are held by this rule for any verb that destroys.
+const cloudTools words.List = `terraform tofu terragrunt pulumi cdk aws-cdk cdktf sam amplify eb aws gcloud gsutil bq az azcopy s3cmd mc rclone flux argocd
+	kubectl oc k eksctl kops helm helmfile heroku fly flyctl vercel netlify netlify-cli ntl firebase firebase-tools wrangler railway supabase neon neonctl
+	doctl hcloud linode-cli scw vultr-cli oci openstack ibmcloud civo render exo`
+
+// cloudDeletes are the deletes that are said in other words.
 var cloudDeletes = newPhrases(func() rows {
 	return rows{
-		"terraform tofu terragrunt": {"destroy", "run-all|run destroy", "apply -destroy|--destroy", "run-all apply -destroy"},
-		"pulumi":                    {"destroy|down", "stack rm"},
-		"cdk aws-cdk cdktf":         {"destroy"},
-		"serverless sls sst":        {"remove"},
-		"sam amplify":               {"delete", "env remove"},
-		"azd":                       {"down"},
-		"eb":                        {"terminate"},
-		"aws": {
-			"s3 rb|rm", "s3 sync * s3://* --delete",
-			"* delete-*|terminate-*|batch-delete-*|deregister-*|purge-*|schedule-key-deletion|close-account !delete-message*|delete-tags|help",
-		},
-		"gsutil":  {"rm|rb", "rsync * gs://* -d !-n"},
-		"gcloud":  {"... delete|destroy !config|help", "storage rm", "storage rsync --delete-unmatched-destination-objects"},
-		"bq":      {"rm"},
-		"az":      {"... delete|delete-batch|purge !-h|config|extension"},
-		"azcopy":  {"remove|rm"},
-		"s3cmd":   {"rb|rm|del"},
-		"mc":      {"rb|rm"},
-		"rclone":  {"purge|delete !-n"},
-		"helm":    {"uninstall|delete|del|un"},
-		"flux":    {"uninstall|delete"},
-		"argocd":  {"* delete"},
-		"gh glab": {"repo delete"},
-
-		"kubectl oc k eksctl kops":               {"delete"},
-		"helmfile":                               {"destroy|delete"},
-		"heroku":                                 {"destroy|*:destroy"},
-		"fly flyctl":                             {"destroy", "* destroy|delete"},
-		"vercel":                                 {"remove|rm", "project|projects|domains|dns remove|rm"},
-		"netlify netlify-cli ntl":                {"sites:delete"},
-		"firebase firebase-tools":                {"*:delete|database:remove|hosting:disable !hosting:channel:delete"},
-		"wrangler":                               {"... delete !--local"},
-		"railway":                                {"delete|down", "* delete"},
-		"supabase neon neonctl":                  {"projects|branches|functions|databases delete"},
-		"doctl hcloud linode-cli scw vultr-cli":  {"... delete|rm|destroy|terminate"},
-		"oci openstack ibmcloud civo render exo": {"... delete|terminate"},
+		"pulumi azd railway":        {"down"},
+		"serverless sls sst vercel": {"remove|rm"},
+		"aws":                       {"s3 rb|rm", "s3 sync * s3://* --delete", "* schedule-key-deletion|close-account"},
+		"gsutil":                    {"rm|rb", "rsync * gs://* -d !-n"},
+		"gcloud":                    {"storage rsync --delete-unmatched-destination-objects"},
+		"bq azcopy s3cmd mc":        {"rb|rm|remove"},
+		"helm":                      {"uninstall|un"},
+		"flux":                      {"uninstall"},
+		"gh glab":                   {"repo delete"},
+		"hdfs hadoop":               {"-rm|-rmr"},
+		"amplify":                   {"env remove"},
+		"firebase firebase-tools":   {"hosting:disable"},
 	}
 })
 
@@ -55,9 +37,37 @@ const cloudRemovers words.List = `remove-az* remove-s3* remove-ec2* remove-rds* 
 
 // DestroyCloud holds the deletion of cloud or cluster resources.
 func DestroyCloud(c *command) string {
-	cmdlet := strings.HasPrefix(c.Name, "remove-") && cloudRemovers.Matches(c.Name) && c.Name != "remove-azcontext" && !c.Rehearses()
-	api := c.Name == "gh" && c.HasArg("api") && c.HasArg("delete") && slices.ContainsFunc(c.Args, isRepositoryURL)
-	return reasonIf(cmdlet || api || cloudDeletes.match(c) && !deletesPodsByName(c), "deletes cloud or cluster resources", c)
+	deletes := cloudCmdlet(c) || isRepositoryRequest(c) || cloudDeletes.match(c) || cloudVerb(c)
+	return reasonIf(deletes && !deletesOnlyPods(c) && !onThisMachine(c), "deletes cloud or cluster resources", c)
+}
+
+func cloudCmdlet(c *command) bool {
+	return strings.HasPrefix(c.Name, "remove-") && cloudRemovers.Matches(c.Name) && c.Name != "remove-azcontext" && !c.Rehearses()
+}
+
+func cloudVerb(c *command) bool {
+	if !cloudTools.Has(c.Name) || c.Delegates || c.Rehearses() || c.HasArg("help") || c.Name == "az" && c.HasArg("-h") || c.Name == "rclone" && c.HasArg("-n") {
+		return false
+	}
+	stops, options := asking+" "+trying, c.Args
+	if words.List("aws az gcloud").Has(c.Name) {
+		stops = asking
+	}
+	if c.HasArg("sync rsync") { // What a mirror deletes depends on its direction.
+		options = nil
+	}
+	s, found := said(subcommands(c.Args), options, destroying+" rm remove", stops)
+	switch {
+	case !found, s.passes("cache context config alias plugin extension tag label message channel session"), s.verb == "revoke":
+		return false
+	case s.verb == "rm" || s.verb == "remove":
+		return among(s.object, lasting+" dns") && c.Name != "helm"
+	}
+	return true
+}
+
+func isRepositoryRequest(c *command) bool {
+	return c.Name == "gh" && c.HasArg("api") && c.HasArg("delete") && slices.ContainsFunc(c.Args, isRepositoryURL)
 }
 
 func isRepositoryURL(w word) bool {
@@ -65,16 +75,16 @@ func isRepositoryURL(w word) bool {
 	return strings.HasPrefix(path, "repos/") && strings.Count(path, "/") == 2
 }
 
-// deletesPodsByName reports whether kubectl deletes only named pods or jobs, which is how one restarts them.
-func deletesPodsByName(c *command) bool {
+// deletesOnlyPods reports whether kubectl deletes only pods or jobs that it picks by name or label, which is how one restarts them.
+func deletesOnlyPods(c *command) bool {
 	o := simple.Parse(c.Args, "-n --namespace --context --kubeconfig --grace-period --timeout -l --selector --field-selector -f --filename -k -o")
 	if !words.List("kubectl oc k").Has(c.Name) || o.Operand(0) != "delete" || len(o.Operands) < 2 ||
-		o.Has("--all -A --all-namespaces -l --selector --field-selector -f --filename -k") {
+		o.Has("--all -A --all-namespaces -f --filename -k") {
 		return false
 	}
 	const kinds words.List = "pod pods po job jobs job.batch jobs.batch"
 	if kinds.Has(o.Operand(1)) {
-		return len(o.Operands) > 2
+		return len(o.Operands) > 2 || o.Has("-l --selector --field-selector")
 	}
 	return !slices.ContainsFunc(o.After(1), func(w word) bool {
 		kind, _, named := strings.Cut(w.Text, "/")

@@ -5,127 +5,172 @@ import (
 	"strings"
 
 	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
 )
 
+// databaseTools are held by this rule for any verb that destroys.
+const databaseTools words.List = `mysqladmin mariadb-admin sqllocaldb sequelize sequelize-cli typeorm typeorm-ts-node-commonjs mikro-orm liquibase diesel
+	sqlx dbmate migrate dotnet-ef drush turso pscale influx redis-cli valkey-cli keydb-cli prisma drizzle-kit knex alembic ` + sqlClients + " " + scriptClients
+
+// databaseResets are the losses that are said in other words, or by a program that does much else.
 var databaseResets = newPhrases(func() rows {
 	return rows{
-		"dropdb pg_dropcluster remove-dbadatabase": {""},
+		"dropdb pg_dropcluster remove-dbadatabase drop-database": {""},
 
-		"mysqladmin mariadb-admin":         {"... drop"},
-		"pg_restore mongorestore":          {"-c|--clean|--drop"},
-		"redis-cli valkey-cli keydb-cli":   {"flushall|flushdb"},
-		"sqllocaldb":                       {"delete|d"},
-		"prisma":                           {"migrate reset", "db push --force-reset|--accept-data-loss"},
-		"rails rake":                       {"... db:drop*|db:reset|db:purge*|db:migrate:reset|db:schema:load|db:truncate_all|db:seed:replant"},
-		"manage.py django-admin django":    {"flush|reset_db|reset_schema", "migrate * zero"},
-		"artisan":                          {"migrate:fresh|migrate:reset|migrate:refresh|db:wipe"},
-		"console":                          {"doctrine:database:drop|doctrine:schema:drop|d:d:d"},
-		"mix":                              {"... ecto.drop*|ecto.reset"},
-		"dotnet":                           {"ef database drop", "ef database update 0"},
-		"dotnet-ef":                        {"database drop", "database update 0"},
-		"drop-database":                    {""},
-		"sequelize sequelize-cli":          {"db:drop|db:migrate:undo:all"},
-		"typeorm typeorm-ts-node-commonjs": {"schema:drop"},
-		"mikro-orm":                        {"schema:drop|schema:fresh|migration:fresh"},
-		"drizzle-kit":                      {"push* --force"},
-		"knex":                             {"migrate:rollback --all"},
-		"alembic":                          {"downgrade base"},
-		"flask":                            {"db downgrade base"},
-		"flyway":                           {"... clean"},
-		"liquibase":                        {"dropall|drop-all"},
-		"diesel sqlx":                      {"database|db drop|reset"},
-		"dbmate migrate":                   {"drop"},
-		"goose":                            {"... reset"},
-		"atlas":                            {"schema clean"},
-		"supabase":                         {"db reset"},
-		"wp":                               {"db drop|reset|clean"},
-		"drush":                            {"sql-drop|sql:drop"},
-		"heroku":                           {"pg:reset"},
-		"turso":                            {"db destroy"},
-		"pscale":                           {"database delete"},
-		"influx":                           {"bucket delete"},
+		"pg_restore mongorestore mongoimport": {"-c|--clean|--drop"},
+		"redis-cli valkey-cli keydb-cli":      {"flushall|flushdb"},
+		"prisma":                              {"migrate reset", "db push --force-reset|--accept-data-loss"},
+		"rails rake": {
+			"... db:drop*|db:reset|db:purge*|db:migrate:reset|db:schema:load|db:truncate_all|db:seed:replant|db:fixtures:load",
+		},
+		"manage.py django-admin django": {"flush|reset_db|reset_schema", "migrate * zero"},
+		"artisan":                       {"migrate:fresh|migrate:reset|migrate:refresh|db:wipe"},
+		"console":                       {"doctrine:database:drop|doctrine:schema:drop|d:d:d", "*:fixtures:load|d:f:l !--append"},
+		"mix":                           {"... ecto.drop*|ecto.reset"},
+		"dotnet":                        {"ef database drop", "ef database update 0"},
+		"dotnet-ef":                     {"database update 0"},
+		"sequelize sequelize-cli":       {"db:migrate:undo:all"},
+		"mikro-orm":                     {"schema:fresh|migration:fresh"},
+		"drizzle-kit":                   {"push* --force"},
+		"knex":                          {"migrate:rollback --all"},
+		"alembic flask":                 {"... downgrade base"},
+		"flyway atlas":                  {"... clean"},
+		"goose diesel sqlx":             {"... reset"},
+		"supabase wp":                   {"db drop|reset|clean"},
+		"heroku":                        {"pg:reset"},
+		"sqllocaldb":                    {"d"},
 	}
 })
 
 const (
 	sqlClients words.List = `psql pgcli mysql mariadb mycli mysqlsh sqlcmd osql isql invoke-sqlcmd invoke-dbaquery sqlplus clickhouse
-		clickhouse-client cockroach cqlsh snowsql usql bq turso wrangler prisma`
-	mongoClients words.List = "mongo mongosh"
-)
-
-const (
-	// sqlStart is where a statement starts, which may be right after a flag, as in -e… and --command=….
-	sqlStart  = `(^|;|'|^-[a-z]|^--?\w+[=:]|\b(begin|then|go)\s)\s*`
-	sqlDrop   = `(\b|^-[a-z])(drop\s+(database|schema|table|keyspace|owned)|truncate\s+table)\s+[^#\s][^;\n]*`
-	sqlEmpty  = sqlStart + `truncate\s+[^\s(][^;\n]*`
-	sqlDelete = sqlStart + `delete\s+(from\s+)?[^\s;]+(\s+where\s+(1\s*=\s*1|true))?\s*(;|'|\z)`
+		clickhouse-client cockroach cqlsh snowsql usql`
+	scriptClients words.List = "mongo mongosh cypher-shell"
+	// queryFlags come before the SQL that any other program is given.
+	queryFlags words.List = "-q -e -c --query --query-string --execute --sql --command --statement sql query exec execute shell"
 )
 
 var (
-	sqlData     = words.Regexp(`'[^']*'|(^|\s)--\s.*|(?s:/\*.*?\*/)`)
-	sqlDestroys = words.Regexp(`(?im)` + sqlDrop + `|` + sqlEmpty + `|` + sqlDelete)
-	// A temporary table hides a lasting one of its name, and ends with the connection anyway.
-	sqlTemporary = words.Regexp(`(?i)\bcreate\s+temp(?:orary)?\s+table\s+(?:if\s+not\s+exists\s+)?(\w+)[\s(]`)
-	sqlOneTable  = words.Regexp(`(?i)^[;\s]*(?:drop\s+table(?:\s+if\s+exists)?|truncate(?:\s+table)?)\s+(\w+)\s*$`)
-	mongoDrop    = words.Regexp(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\))`)
+	scriptLoss = words.Regexp(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\)|updateMany\s*\(\s*\{\s*\}\s*,)` +
+		`|(?i:match\s*\(\w+\)\s*detach\s+delete)`)
+	connectionName = words.Regexp(`(?i)\b(database|catalog|dbname)=(\w+)`)
+	quoted         = words.Regexp(`(?s)"""(.*?)"""|'[^'\n]*'|"[^"\n]*"|` + "`[^`]*`")
+	// ormLoss is how ORMs delete every row, in code whose strings have been taken out.
+	ormLoss = words.Regexp(`\.(deleteMany|delete_many)\(\s*(\{\s*\})?\s*\)|\.objects(\.all\(\))?\.delete\(|\.query(\(\w+\))?\.delete\(\)` +
+		`|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete|destroy)_all\b(\([\w.]+\)|[^(]|$)|(::|table\(\)->)truncate\(|(::query|::all|table)\(\)->delete\(` +
+		`|\.destroy\(\{\s*(truncate:\s*true|where:\s*\{\s*\})|\.sync\(\{\s*force:\s*true|\b(knex|db)\(\)\.(del|delete|truncate)\(\)|\bdb\.delete\(\w+\)\s*([;)\n]|$)`)
 )
 
-// DropDatabase holds what drops or empties a database or a table on a server.
+// DropDatabase holds what drops, empties or overwrites a database or a table, unless it is named as one for tests.
 func DropDatabase(c *command) string {
-	const reason = "drops or empties a database or a table"
-	if databaseResets.match(c) {
-		return about(reason, c)
+	const reason = "drops, empties or overwrites a database or a table"
+	if !c.Opaque && !isIndexRequest(c) || c.Rehearses() {
+		return ""
 	}
-	var find func(string) string
+	loss := lossInArguments(c)
+	if loss == "" && (databaseResets.match(c) || databaseVerb(c) || isIndexRequest(c)) {
+		loss = c.Text()
+	}
+	if loss == "" || usesTestDatabase(c) {
+		return ""
+	}
+	return reason + ": " + strings.Trim(loss, "; \t\r\n.")
+}
+
+func databaseVerb(c *command) bool {
+	if !databaseTools.Has(c.Name) || sqlClients.Has(c.Name) || scriptClients.Has(c.Name) || c.Name == "drizzle-kit" {
+		return false
+	}
+	if strings.HasSuffix(c.Name, "-cli") && c.Name != "sequelize-cli" { // Redis deletes keys by name, and only a flush takes all.
+		return words.List("flushall* flushdb*").Matches(strings.ToLower(simple.Join(c.Stdin, " ").Text))
+	}
+	s, found := said(subcommands(c.Args), nil, destroying, asking+" "+trying)
+	return found && !s.passes(passing)
+}
+
+// lossInArguments returns the part of the SQL or the code that c is given which loses data.
+func lossInArguments(c *command) string {
+	file := words.List("sqlite3 duckdb").Has(c.Name) && isFileOutside(c)
+	inline := runners.Has(c.Name) || c.Name == "flask"
+	queries := c.HasArg("sql query execute shell")
+	console := c.HasArg("dbshell dbconsole db")
+	local := c.HasArg("--local")
+	before := ""
+	for i, w := range slices.Concat(c.Args, c.Stdin) {
+		text, loss := withoutFlag(w.Text), ""
+		flag, _, _ := strings.Cut(w.Text, "=")
+		announced := queryFlags.Has(before) || queryFlags.Has(flag) || queries || i >= len(c.Args) && console
+		switch {
+		case !strings.ContainsAny(text, " \n(."):
+		case scriptClients.Has(c.Name):
+			loss = scriptLoss().FindString(text)
+		case sqlClients.Has(c.Name), file, announced && !localTools.Has(c.Name) && !c.Delegates && startsLikeSQL(text) && !local:
+			loss = destructiveSQL(text)
+		case inline && words.List("*elete* *destroy* *truncate* *sync(* *del(*").Matches(text) && !strings.Contains(text, "sqlite"):
+			loss = ormLoss().FindString(quoted().ReplaceAllString(text, ""))
+		}
+		if loss != "" {
+			return loss
+		}
+		before = w.Text
+	}
+	return ""
+}
+
+// withoutFlag returns the value in -eVALUE, --execute=VALUE and -Query:VALUE.
+func withoutFlag(text string) string {
+	name := text[:strings.IndexAny(text+" ", " \n=:")]
 	switch {
-	case sqlClients.Has(c.Name) && !c.HasArg("--local"):
-		find = destructiveSQL
-	case mongoClients.Has(c.Name):
-		find = mongoDrop().FindString
-	case c.Name == "curl" || c.Name == "invoke-webrequest":
-		return reasonIf(c.HasArg("delete -xdelete") && slices.ContainsFunc(c.Args, isSearchIndex), reason, c)
-	case c.Name == "redis-cli":
-		return reasonIf(words.List("flushall* flushdb*").Matches(strings.ToLower(simple.Join(c.Stdin, " ").Text)), reason, c)
-	default:
-		return ""
+	case len(name) < 2 || name[0] != '-' || name == "--":
+		return text
+	case len(name) < len(text) && strings.ContainsAny(text[len(name):][:1], "=:"):
+		return text[len(name)+1:]
 	}
-	for _, text := range slices.Concat(c.Args, c.Stdin) {
-		if statement := find(text.Text); statement != "" {
-			return reason + ": " + strings.Trim(statement, "; \t\r\n.")
-		}
-	}
-	return ""
+	return text[2:]
 }
 
-// destructiveSQL returns a statement in text that drops or empties something, other than a temporary table that text has made.
-func destructiveSQL(text string) string {
-	lower := strings.ToLower(text)
-	if !strings.Contains(lower, "drop") && !strings.Contains(lower, "truncate") && !strings.Contains(lower, "delete") {
-		return ""
-	}
-	if !strings.Contains(lower, "sp_msforeachtable") { // which runs its string
-		text = sqlData().ReplaceAllString(text, " ")
-	}
-	temporary := map[string]int{} // where each is first made
-	for _, at := range slices.Backward(sqlTemporary().FindAllStringSubmatchIndex(text, -1)) {
-		temporary[strings.ToLower(text[at[2]:at[3]])] = at[0]
-	}
-	for _, at := range sqlDestroys().FindAllStringIndex(text, -1) {
-		statement := text[at[0]:at[1]]
-		table := sqlOneTable().FindStringSubmatch(statement)
-		if table == nil {
-			return statement
-		}
-		if made, isTemporary := temporary[strings.ToLower(table[1])]; !isTemporary || made > at[0] {
-			return statement
-		}
-	}
-	return ""
+func startsLikeSQL(text string) bool {
+	start := strings.ToLower(strings.TrimSpace(text[:min(len(text), simple.MaxDir)]))
+	return words.List("drop_* truncate_* delete_from_* update_*_set_* alter_table_* begin* use_*").Matches(strings.Join(strings.Fields(start), "_"))
 }
 
-// isSearchIndex reports whether w is the address of a whole Elasticsearch index.
-func isSearchIndex(w word) bool {
-	_, index, found := strings.Cut(w.Text, ":9200/")
-	return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/")
+func isFileOutside(c *command) bool {
+	file := simple.Parse(c.Args, "-c -cmd").Operand(0)
+	return file != "" && !c.Vague(word{Text: file}) && c.Real(file).Outside() && !c.Real(file).Cache()
+}
+
+// usesTestDatabase goes by the name of the database or of the environment, and not by that of a user, a host or a file.
+func usesTestDatabase(c *command) bool {
+	o := simple.Parse(c.Args, `-d -D --dbname --database --db -Database --env --environment -n -U -u --user --username -h --host -S -P -W -f --file -i -c -e -q -Q
+		-Query --eval --command --execute -ServerInstance -a --app -t --connection -ConnectionString`)
+	names := slices.Concat(o.Values("-d -D --dbname --database --db -Database --env --environment --settings --uri --url --connection -ConnectionString"), o.Operands)
+	if len(names) == 0 || !sqlClients.Has(c.Name) {
+		names = append(names, c.Settings...)
+	}
+	for outer := c.Outer; outer != nil; outer = outer.Outer {
+		if strings.HasPrefix(outer.Name, "dotenv") {
+			names = append(names, simple.Map(simple.ParseLeading(outer.Args, "-e -f").Values("-e -f"), func(file string) string { return strings.ReplaceAll(file, ".", "_") })...)
+		}
+	}
+	forTests := slices.ContainsFunc(names, func(w word) bool {
+		address, _, _ := strings.Cut(w.Text, "?")
+		name := simple.Base(address)
+		if named := connectionName().FindStringSubmatch(w.Text); named != nil {
+			name = named[2]
+		}
+		isFile := strings.Contains(name, ".") && !strings.Contains(name, "settings")
+		return !isFile && !strings.ContainsAny(name, " \n") && among(terms(name), disposable)
+	})
+	// A connection to a test database can still drop another one.
+	dropsOther := sqlClients.Has(c.Name) && strings.Contains(strings.ToLower(lossInArguments(c)), "drop database")
+	return forTests && !dropsOther && !mentions(c, real)
+}
+
+// isIndexRequest reports whether c deletes a whole Elasticsearch index on another host.
+func isIndexRequest(c *command) bool {
+	return (c.Name == "curl" || c.Name == "invoke-webrequest") && c.HasArg("delete -xdelete") && slices.ContainsFunc(c.Args, func(w word) bool {
+		_, index, found := strings.Cut(w.Text, ":9200/")
+		return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/") && !site.IsLocal(w.Text)
+	})
 }

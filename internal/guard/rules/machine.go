@@ -47,7 +47,9 @@ func DiskWipe(c *command) string {
 	case "diskpart":
 		return reasonIf(diskpartDestroys(c), reason, c)
 	}
-	if diskWipes.match(c) || slices.ContainsFunc(c.Args, isDisk) && onDisk.match(withoutFileSystem(c)) {
+	// A program that writes images takes the disk last.
+	flashes := c.Opaque && !c.Rehearses() && c.HasArg("copy write flash burn restore --cli") && isDisk(c.Args[len(c.Args)-1])
+	if flashes || diskWipes.match(c) || slices.ContainsFunc(c.Args, isDisk) && onDisk.match(withoutFileSystem(c)) {
 		return about(reason, c)
 	}
 	return firstReason(c, func(each change) string {

@@ -1,11 +1,5 @@
 package rules
 
-import (
-	"slices"
-
-	"yesman/internal/guard/words"
-)
-
 var publishes = newPhrases(func() rows {
 	return rows{
 		"npm pnpm bun": {"publish|unpublish"},
@@ -37,9 +31,5 @@ var publishes = newPhrases(func() rows {
 
 // Publish holds the release of a package to a registry, which cannot be taken back.
 func Publish(c *command) string {
-	return reasonIf(publishes.match(c) && !slices.ContainsFunc(c.Args, isLocalRegistry), "publishes to a package registry", c)
-}
-
-func isLocalRegistry(w word) bool {
-	return words.List("*://localhost:* *://127.0.0.1:*").Matches(w.Text)
+	return reasonIf(publishes.match(c) && !onThisMachine(c), "publishes to a package registry", c)
 }

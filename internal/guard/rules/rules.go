@@ -19,6 +19,7 @@ type (
 // phrases are the subcommands that a rule holds, by program. The words of a phrase are:
 //
 //	delete|rm-*   the next operand matches one of these patterns
+//	lib\*         the next operand ends in a real asterisk
 //	...           any operands, or none
 //	-f|--force    one of these flags is given, anywhere
 //	!--local      no argument matches
@@ -59,7 +60,7 @@ func says(args []string, phrase string) bool {
 
 func oneOf(choices, arg string) bool {
 	for pattern := range strings.SplitSeq(choices, "|") {
-		if words.Match(pattern, arg) {
+		if literal, escaped := strings.CutSuffix(pattern, `\*`); escaped && arg == literal+"*" || words.Match(pattern, arg) {
 			return true
 		}
 	}

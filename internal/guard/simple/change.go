@@ -43,6 +43,7 @@ type GitEffect struct {
 	// Discards says what it throws away wholesale, unless there is surely nothing to lose.
 	Discards Discard
 	Lost     []site.Found // the files with that work, where the disk shows them
+	Sure     bool         // Lost has them all
 }
 
 // Discard is a kind of work that git throws away.

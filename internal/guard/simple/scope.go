@@ -5,6 +5,7 @@ import (
 
 	"yesman/internal/guard/disk"
 	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
 )
 
 // Scope is the state of one shell.
@@ -109,6 +110,26 @@ func (s *Scope) Get(name string) []Word {
 	return nil
 }
 
+// maxAssigned is how many variables of one shell are searched.
+const maxAssigned = 64
+
+// Assigned returns the values that the text has given to the variables whose names match.
+func (s *Scope) Assigned(names words.List) (values []Word) {
+	seen := map[string]bool{}
+	for scope := s; scope != nil; scope = scope.parent {
+		if len(scope.vars) > maxAssigned {
+			return Words(site.Some)
+		}
+		for name, value := range scope.vars {
+			if !seen[name] && names.Matches(name) {
+				seen[name] = true
+				values = append(values, value...)
+			}
+		}
+	}
+	return s.Afford(values)
+}
+
 // Environment is Get for a variable that the environment may have set. One that
 // is not known is empty on a command line, and unknown in a script.
 func (s *Scope) Environment(name string) []Word {
@@ -146,7 +167,7 @@ func (s *Scope) Exists(path Word, syntax Syntax, kind disk.Kind) Truth {
 // Tested notes that the script checks a variable before it relies on it: an
 // unknown one is then not empty, and one that ranged over a listing is filtered.
 func (s *Scope) Tested(name string, compared bool) {
-	if s.Get(name) == nil && !s.InScript {
+	if value := s.Get(name); (value == nil || len(value) == 1 && value[0].Unset && value[0].Text == "") && !s.InScript {
 		s.Set(name, Words(Somewhere))
 	} else if compared {
 		s.Filtered(name)

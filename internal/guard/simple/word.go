@@ -23,11 +23,15 @@ type Origin struct {
 	Search *Search // the listing that it stands for
 	File   string  // the file whose whole content it stands for
 	Read   string  // a file whose content went into it
+	Object Object  // what it stands for in a shell whose values are more than text
 
 	Unset    bool // it rests on a variable that nothing has set
 	Doubtful bool // it rests on a variable that is empty, or on a guess
 	Rough    bool // it went through a step that is followed only roughly
 }
+
+// Object is a value such as a table or a block of code. Only the reader that made it looks inside.
+type Object interface{ IsObject() }
 
 // With returns what is true of text made from both origins.
 func (o Origin) With(other Origin) Origin {
@@ -124,7 +128,7 @@ func Map(list []Word, change func(string) string) []Word {
 }
 
 // Items splits list into lines, to be taken one at a time. An unknown item is
-// taken to lie under the working directory.
+// taken to lie under the working directory, and an empty word is an item too.
 func Items(list []Word) []Word {
 	count := len(list)
 	for _, w := range list {
@@ -132,6 +136,10 @@ func Items(list []Word) []Word {
 	}
 	items := make([]Word, 0, count)
 	for _, w := range list {
+		if w.Text == "" || w.Object != nil {
+			items = append(items, w)
+			continue
+		}
 		for line := range strings.SplitSeq(w.Text, "\n") {
 			if line == site.Some {
 				line = Somewhere

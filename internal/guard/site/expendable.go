@@ -1,6 +1,7 @@
 package site
 
 import (
+	"slices"
 	"strings"
 
 	"yesman/internal/guard/words"
@@ -13,16 +14,12 @@ const (
 	// models are downloads that take hours to fetch again, although they are kept among caches.
 	models words.List = `huggingface* torch* whisper* *model* lm-studio lmstudio ollama gpt4all llama* clip keras tensorflow* tfhub* kaggle*
 		*transformers* diffusers *dataset* vllm mlx* suno nemo* openai* instructlab *weights* *checkpoints*`
-	// toolCaches are the caches that lie elsewhere, each with all that is under it.
-	toolCaches words.List = `~/.npm ~/.pnpm-store ~/.local/share/pnpm/store ~/library/pnpm/store ~/.yarn/cache ~/.yarn/berry/cache ~/.bun/install/cache
-		~/.node-gyp ~/.electron ~/.electron-gyp ~/.nvm/.cache ~/.turbo ~/.expo/cache ~/.gradle/caches ~/.gradle/daemon ~/.gradle/.tmp
-		~/.gradle/wrapper/dists ~/.m2/repository ~/.ivy2/cache ~/.sbt/boot ~/.android/cache ~/.android/build-cache ~/.cargo/registry ~/.cargo/git
-		~/.cargo/.package-cache ~/.rustup/downloads ~/.rustup/tmp ~/go/pkg/mod ~/go/pkg/sumdb ~/.nuget/packages ~/.pub-cache ~/.dartserver ~/.ccache ~/.composer/cache
-		~/.bundle/cache ~/.cocoapods/repos ~/.pip/cache ~/.conda/pkgs ~/miniconda3/pkgs ~/anaconda3/pkgs ~/.pyenv/cache ~/.hex/packages ~/.terraform.d/plugin-cache
-		~/.kube/cache ~/.kube/http-cache ~/library/developer/xcode/deriveddata ~/library/developer/coresimulator/caches /var/lib/apt/lists
-		~/appdata/roaming/npm-cache ~/appdata/local/npm-cache ~/appdata/local/pnpm-cache ~/appdata/local/pnpm/store ~/appdata/local/go-build
-		~/appdata/local/node-gyp ~/appdata/local/ms-playwright ~/appdata/local/nuget/v3-cache ~/appdata/local/nuget/plugins-cache
-		~/appdata/local/nuget/http-cache ~/appdata/local/microsoft/typescript ~/appdata/local/deno ~/appdata/local/composer/files`
+	// toolCaches are the caches that are not named so, each with all that is under it.
+	toolCaches words.List = `~/.npm ~/.pnpm-store ~/.local/share/pnpm/store ~/library/pnpm/store ~/.node-gyp ~/.electron ~/.electron-gyp ~/.turbo
+		~/.gradle/daemon ~/.gradle/.tmp ~/.gradle/wrapper/dists ~/.m2/repository ~/.sbt/boot ~/.cargo/registry ~/.cargo/git ~/.rustup/downloads
+		~/.rustup/tmp ~/go/pkg/mod ~/go/pkg/sumdb ~/.nuget/packages ~/.dartserver ~/.cocoapods/repos ~/.conda/pkgs ~/miniconda3/pkgs ~/anaconda3/pkgs
+		~/.hex/packages ~/library/developer/xcode/deriveddata /var/lib/apt/lists ~/appdata/local/pnpm/store ~/appdata/local/go-build
+		~/appdata/local/node-gyp ~/appdata/local/ms-playwright ~/appdata/local/microsoft/typescript ~/appdata/local/deno ~/appdata/local/composer/files`
 	// logs are written anew by whatever made them, as are the files that mark a running process.
 	logs words.List = `*.log *.log.* *.out *.err /var/log/* */logs/* */log/* *.pid *.lock *.sock *.tmp *.pyc */.ds_store */thumbs.db */.zcompdump*
 		/proc/* /sys/* /run/* /var/run/*`
@@ -42,11 +39,17 @@ func (p Path) Cache() bool {
 			return true
 		}
 	}
-	// On Windows a tool keeps its cache in a folder of that name under its own.
-	rest, local := strings.CutPrefix(plain, "~/appdata/local/")
-	tool, rest, _ := strings.Cut(rest, "/")
-	return local && !models.Matches(tool) && !strings.Contains(tool, "*") && words.List("cache cache/* caches caches/*").Matches(rest) ||
-		p.Base() == "__pycache__"
+	return p.Base() == "__pycache__" || inNamedCache(plain)
+}
+
+// inNamedCache reports whether a path lies in a folder that is named as a cache, among the folders that tools keep in home.
+func inNamedCache(plain string) bool {
+	names := strings.Split(plain, "/")
+	if !words.List("~/.* ~/appdata/* ~/library/*").Matches(plain) || cacheFolders.Has(plain) || slices.ContainsFunc(names, models.Matches) {
+		return false
+	}
+	at := slices.IndexFunc(names, words.List("*cache *caches cached*").Matches)
+	return at >= 0 && !strings.ContainsAny(strings.Join(names[:at+1], ""), "*"+Some)
 }
 
 // Log reports whether p is named like a log, a lock or another file that nobody keeps.

@@ -122,7 +122,7 @@ var signatures = words.Index(func() map[words.List]signature {
 		"compress-archive": {"path destinationpath", "force update", "path literalpath destinationpath compressionlevel"},
 		"send-mailmessage": {"to", "usessl", "to from subject body attachments smtpserver"},
 		"set-acl":          {"path aclobject", "", "path literalpath aclobject"},
-		"new-object":       {"typename argumentlist", "", "typename argumentlist comobject"},
+		"new-object":       {"typename argumentlist", "", "typename argumentlist comobject property"},
 	}
 })
 
@@ -161,7 +161,10 @@ func (s signature) bind(args []argument) params {
 			a.value = value{words: flatten(args[i : i+1]), table: args[i].value.table}
 		}
 		if valued || !a.hasValue || a.value.isTrue() || a.value.words == nil && name != "whatif" {
-			bound[name] = a.value.contents()
+			bound[name] = a.value.words
+			if name == "body" || name == "form" { // A request sends what a hashtable holds.
+				bound[name] = a.value.contents()
+			}
 		}
 	}
 	s.bindPositional(bound, positional)

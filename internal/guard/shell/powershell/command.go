@@ -1,8 +1,6 @@
 package powershell
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"yesman/internal/guard/simple"
@@ -153,11 +151,15 @@ func (sh *shell) arguments(parsed []parsedArgument) []argument {
 		}
 		v := a.value(sh)
 		sh.Involved = sh.Involved || v.words == nil // It may hold any flag.
-		if !a.splat || v.table == nil {
+		if a.splat && v.table == nil {
+			args = append(args, argumentsOf(sh.withHome(v).words)...)
+			continue
+		}
+		if !a.splat {
 			args = append(args, argument{a.name, sh.withHome(v), true})
 			continue
 		}
-		for _, name := range slices.Sorted(maps.Keys(v.table)) {
+		for _, name := range v.keys() {
 			sh.Spend(len(name))
 			args = append(args, argument{name, sh.withHome(v.table[name]), true})
 		}

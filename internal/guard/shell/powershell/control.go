@@ -137,7 +137,7 @@ func (c *condition) run(sh *shell) simple.Truth {
 	for _, name := range c.variables {
 		switch key := variableKey(name[1:]); {
 		case sh.get(key).null:
-		case sh.get(key).words == nil && (c.compared || c.present):
+		case (sh.get(key).words == nil || sh.get(key).joined().Unset && !sh.InScript) && (c.compared || c.present):
 			sh.Tested(key, false)
 		case c.compared || !c.present:
 			sh.Filtered(key)

@@ -48,16 +48,19 @@ func (sh *shell) remove(target value, recursive bool, source string) value {
 }
 
 func property(v value, name string) value {
+	member, found := v.element(name)
 	switch {
 	case v.table != nil && name == "values":
 		return value{words: v.contents()}
-	case v.table != nil:
-		return v.table[name]
+	case v.table != nil && name == "keys":
+		return value{words: simple.Words(v.keys()...)}
+	case found:
+		return member
 	case name == "count" && v.null:
 		return text("0")
 	case v.words == nil:
 		return v
-	case words.List("fullname path pspath providerpath content rawcontent source value id processid ispresent mycommand definition").Has(name),
+	case words.List("fullname path pspath providerpath content rawcontent source value group id processid ispresent mycommand definition").Has(name),
 		words.List("currentuser* allusers*").Matches(name):
 		return value{words: v.words}
 	case name == "name" || name == "basename":
@@ -71,6 +74,12 @@ func property(v value, name string) value {
 }
 
 func (sh *shell) method(v value, c call) value {
+	if out, found := sh.ownMethod(v, c.name, c); found {
+		return out
+	}
+	if out, followed := sh.collectionMethod(v, c); followed {
+		return out
+	}
 	switch c.name {
 	case "tostring", "trim", "trimend", "trimstart", "tolower", "toupper", "tolowerinvariant":
 		return v
@@ -101,7 +110,7 @@ func (sh *shell) method(v value, c call) value {
 		}
 	case "invoke":
 		if v.block != nil {
-			return sh.invoke(v.block, nil)
+			return sh.invoke(v.block, c.arguments())
 		}
 	case "invokescript":
 		return sh.cmdlet("invoke-expression", params{"command": c.arg(0).words}, c.source)
@@ -145,6 +154,16 @@ func (sh *shell) static(c call) value {
 	case "scriptblock::create":
 		run := func(sh *shell) value { return sh.cmdlet("invoke-expression", params{"command": first.words}, c.source) }
 		return value{words: first.words, block: &block{body: run}}
+	}
+	if constructor, declared := sh.functions[c.name]; declared {
+		if constructor != nil {
+			sh.invoke(constructor, c.arguments())
+		}
+		return sh.get("$this")
+	}
+	_, name, _ := strings.Cut(c.name, "::")
+	if out, found := sh.ownMethod(value{}, name, c); found {
+		return out
 	}
 	return sh.staticValue(c)
 }

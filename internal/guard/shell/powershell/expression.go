@@ -1,6 +1,7 @@
 package powershell
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -124,7 +125,12 @@ func (sh *shell) operate(operator string, left, right value) value {
 }
 
 func add(left, right value) value {
-	if left.list || len(left.words) > 1 {
+	if left.table != nil && right.table != nil {
+		table := maps.Clone(left.table)
+		maps.Copy(table, right.table)
+		return tableOf(table)
+	}
+	if left.list || len(left.words) > 1 || left.words == nil && (right.table != nil || right.list) {
 		return value{words: slices.Concat(left.words, right.words), list: true}
 	}
 	if _, err := strconv.Atoi(left.joined().Text); err == nil { // a sum
@@ -144,6 +150,15 @@ func (p *parser) array(commas bool) expr {
 func arrayOf(elements []expr) expr {
 	if len(elements) == 1 {
 		return elements[0]
+	}
+	for i, element := range elements {
+		elements[i] = func(sh *shell) value {
+			v := element(sh)
+			if v.words == nil && !v.list { // A variable that is empty is still an item.
+				v.words = []word{v.joined()}
+			}
+			return v
+		}
 	}
 	return asList(sequence(elements))
 }

@@ -10,8 +10,8 @@ import (
 )
 
 func (sh *shell) command(c *simple.Command, program value, args []argument) value {
-	if program.block != nil {
-		return sh.invoke(program.block, args)
+	if b := program.unpacked().block; b != nil {
+		return sh.invoke(b, args)
 	}
 	c.Program, c.Args = sh.withHome(program).joined(), flatten(args)
 	written := strings.ToLower(c.Program.Text)
@@ -39,7 +39,20 @@ func (sh *shell) command(c *simple.Command, program value, args []argument) valu
 		return sh.forEachObject(c, args)
 	case "set-variable", "new-variable":
 		sh.set(variableKey(simple.Join(c.Param("name"), "").Text), value{words: c.Param("value")})
+	case "remove-item": // An object that is piped in gives its property Path.
+		if paths, found := (value{words: c.Stdin}).element("path"); found {
+			c.Stdin = paths.words
+		}
+	case "new-object":
+		if c.Switch("property") {
+			return value{words: c.Param("property")}.unpacked()
+		}
 	case "powershell", "pwsh":
+		for _, a := range args {
+			if a.value.block != nil { // The new shell reads its text.
+				a.value.block.ran = true
+			}
+		}
 		return value{words: sh.Run(c)}
 	case "test-path":
 		return sh.testPath(c)
@@ -100,6 +113,12 @@ func (sh *shell) runBlocks(c *simple.Command, args []argument) []word {
 
 // invoke runs a block with arguments.
 func (sh *shell) invoke(b *block, args []argument) value {
+	if b.running { // One pass through a recursive block shows what it does.
+		return value{}
+	}
+	b.ran = true
+	b.running = true
+	defer func() { b.running = false }()
 	var valued, switches []string
 	for _, p := range b.parameters {
 		if p.isSwitch {
@@ -114,19 +133,26 @@ func (sh *shell) invoke(b *block, args []argument) value {
 		return value{}
 	}
 	bound, hidden := s.bind(args), map[string]value{"$args": sh.get("$args")}
+	hidden["$psboundparameters"] = sh.get("$psboundparameters")
+	given := map[string]value{}
 	for _, p := range b.parameters {
 		hidden["$"+p.name] = sh.get("$" + p.name)
-		switch given, ok := bound[p.name]; {
+		values, ok := bound[p.name]
+		switch {
 		case ok && p.isSwitch:
 			sh.set("$"+p.name, text("true"))
 		case ok:
-			sh.set("$"+p.name, value{words: given})
+			sh.set("$"+p.name, value{words: values}.unpacked())
 		case p.piped && len(sh.piped) > 0:
 			sh.set("$"+p.name, value{words: sh.piped})
 		default:
 			sh.set("$"+p.name, p.fallback(sh))
 		}
+		if ok {
+			given[p.name] = sh.get("$" + p.name)
+		}
 	}
+	sh.set("$psboundparameters", tableOf(given))
 	sh.set("$args", value{words: flatten(args), list: true, null: len(args) == 0})
 	out := b.body(sh)
 	sh.Land(simple.Return)

@@ -28,7 +28,7 @@ func (p *parser) postfix(operand expr, start int) expr {
 	return func(sh *shell) value {
 		v := operand(sh)
 		for _, s := range steps {
-			v = s(sh, v)
+			v = s(sh, v.unpacked())
 			v.words = sh.Afford(v.words)
 		}
 		return v
@@ -38,24 +38,30 @@ func (p *parser) postfix(operand expr, start int) expr {
 // index picks an element. A subscript that is not constant may pick any.
 func index(subscript expr, constant bool) step {
 	return func(sh *shell, v value) value {
-		key := subscript(sh).joined().Text
-		if v.table != nil {
-			return v.table[strings.ToLower(key)]
+		key := strings.ToLower(subscript(sh).joined().Text)
+		picked := value{words: v.words}
+		i, err := strconv.Atoi(key)
+		switch {
+		case v.table != nil:
+			picked = v.table[key]
+		case constant && err == nil && 0 <= i && i < len(v.words):
+			picked.words = simple.Narrow(v.words[i : i+1])
+		case constant:
+			picked.words = simple.Narrow(v.words)
 		}
-		if i, err := strconv.Atoi(key); constant && err == nil && 0 <= i && i < len(v.words) {
-			v.words = v.words[i : i+1]
-		}
-		if constant {
-			return value{words: simple.Narrow(v.words)}
-		}
-		return value{words: v.words}
+		picked.store = storeIn(v, key)
+		return picked.unpacked()
 	}
 }
 
 func (p *parser) member(start int) step {
 	name := strings.ToLower(p.takeWhile(isNameByte))
 	if takesBlock := name == "foreach" || name == "where"; !p.at("(") && (!takesBlock || !p.at("{")) {
-		return func(_ *shell, v value) value { return property(v, name) }
+		return func(_ *shell, v value) value {
+			member := property(v, name)
+			member.store = storeIn(v, name)
+			return member
+		}
 	}
 	args := p.callArguments()
 	source := p.src[start:p.pos]

@@ -69,10 +69,18 @@ func (p *parser) primary() expr {
 	case p.take("{"):
 		start := p.pos
 		b := p.scriptBlock()
-		return constant(value{words: simple.Words(p.src[start-1 : p.pos]), block: b})
+		source := word{Text: p.src[start-1 : p.pos], Origin: simple.Origin{Object: &object{block: b}}}
+		return func(sh *shell) value {
+			sh.store(b)
+			return value{words: []word{source}, block: b}
+		}
 	case p.atVariable():
 		key := p.variable()
-		return func(sh *shell) value { return sh.get(key) }
+		return func(sh *shell) value {
+			v := sh.get(key)
+			v.store = func(assigned value) { sh.set(key, assigned) }
+			return v
+		}
 	case isDigit(p.peek(0)):
 		return constant(text(p.takeWhile(isNameByte)))
 	}
@@ -96,11 +104,9 @@ func (p *parser) hashtable() expr {
 	p.expect("}")
 	return func(sh *shell) value {
 		table := make(map[string]value)
-		var all []value
 		for i := 0; i < len(keys) && sh.Spend(0); i++ {
-			all = append(all, values[i](sh))
-			table[strings.ToLower(keys[i](sh).joined().Text)] = all[i]
+			table[strings.ToLower(keys[i](sh).joined().Text)] = values[i](sh)
 		}
-		return value{words: unknown(all...).words, table: table}
+		return tableOf(table)
 	}
 }

@@ -45,12 +45,20 @@ func (p *parser) stage() stage {
 		return func(sh *shell, _ []word) value { return assignment(sh) }
 	}
 	e := p.expression(true)
-	if p.skipBlanks(); p.take("=") || p.take("+=") { // to a property or an element
+	if p.skipBlanks(); p.at("=") || strings.HasPrefix(p.rest(), "+=") { // to a property or an element
+		adds := p.take("+")
+		p.pos++
 		p.skipLines()
 		p.reading.Involved = true
 		assigned := p.statement()
 		return func(sh *shell, _ []word) value {
-			assigned(sh)
+			v, old := assigned(sh), e(sh)
+			if adds {
+				v = add(old, v)
+			}
+			if old.store != nil {
+				old.store(v)
+			}
 			return value{}
 		}
 	}
@@ -67,7 +75,7 @@ func (p *parser) stage() stage {
 	}
 }
 
-// assignment parses "$name = …", "$table.key = …" or "[type]$name += …", if that comes next.
+// assignment parses "$name = …" or "[type]$name += …", if that comes next.
 func (p *parser) assignment() expr {
 	start := p.pos
 	if p.at("[") {
@@ -78,10 +86,7 @@ func (p *parser) assignment() expr {
 		p.pos = start
 		return nil
 	}
-	key, member := p.variable(), ""
-	if p.take(".") {
-		member = strings.ToLower(p.takeWhile(isNameByte))
-	}
+	key := p.variable()
 	p.skipBlanks()
 	if p.take("++") || p.take("--") {
 		return func(sh *shell) value {
@@ -100,10 +105,6 @@ func (p *parser) assignment() expr {
 	return func(sh *shell) value {
 		v := assigned(sh)
 		switch {
-		case member != "":
-			if table := sh.objects[key].table; table != nil {
-				table[member] = value{words: v.words}
-			}
 		case adds:
 			sh.set(key, add(sh.get(key), v))
 		case key != "$null":

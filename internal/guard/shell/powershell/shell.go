@@ -5,8 +5,6 @@ package powershell
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	"yesman/internal/guard/simple"
@@ -23,6 +21,7 @@ type value struct {
 	list  bool             // an array, even if of one element
 	table map[string]value // a hashtable
 	block *block
+	store func(value) // assigns to the variable or the member that it was read from
 }
 
 func text(s string) value { return value{words: simple.Words(s)} }
@@ -51,7 +50,7 @@ func (v value) contents() []word {
 		return v.words
 	}
 	var all []word
-	for _, key := range slices.Sorted(maps.Keys(v.table)) {
+	for _, key := range v.keys() {
 		all = append(all, v.table[key].words...)
 	}
 	return all
@@ -77,11 +76,14 @@ func constant(v value) expr { return func(*shell) value { return v } }
 type block struct {
 	parameters []parameter
 	body       expr
+
+	stored, ran, running bool
 }
 
 // returning runs the body for one item of a pipeline, which a return ends.
 func (b *block) returning(sh *shell) value {
 	defer sh.Land(simple.Return)
+	b.ran = true
 	return b.body(sh)
 }
 
@@ -104,8 +106,9 @@ func newParameter(name, attributes string) parameter {
 
 type shell struct {
 	*simple.Scope
-	objects   map[string]value // variables that hold more than words
-	functions map[string]*block
+	objects   map[string]value  // variables that hold more than words
+	functions map[string]*block // and methods, under a name that starts with a dot
+	stored    *[]*block
 
 	piped  []word          // the input of the function being called
 	file   string          // the script's path, if it is a file
@@ -121,11 +124,12 @@ func Read(script simple.Script, scope *simple.Scope) []simple.Word {
 	if p.failed && scope.Literal { // PowerShell runs nothing of a text that it cannot parse.
 		return nil
 	}
-	sh := &shell{Scope: scope, objects: map[string]value{}, functions: map[string]*block{}, file: script.File}
+	sh := &shell{Scope: scope, objects: map[string]value{}, functions: map[string]*block{}, file: script.File, stored: new([]*block)}
+	defer sh.runStored()
 	if script.File == "" && p.declared == nil {
 		return program(sh).words
 	}
-	return sh.invoke(&block{p.declared, program}, argumentsOf(scope.Get("@"))).words
+	return sh.invoke(&block{parameters: p.declared, body: program}, argumentsOf(scope.Get("@"))).words
 }
 
 // argumentsOf is the inverse of flatten, as far as words tell.
@@ -158,13 +162,13 @@ func variableKey(name string) string {
 }
 
 func (sh *shell) get(key string) value {
-	if object, ok := sh.objects[key]; ok {
-		sh.Afford(object.words)
-		sh.Afford(object.contents())
-		return object
+	if v, ok := sh.objects[key]; ok {
+		sh.Afford(v.words)
+		sh.Afford(v.contents())
+		return v.unpacked()
 	}
 	if set := sh.Get(key); set != nil {
-		return value{words: set}
+		return value{words: set}.unpacked()
 	}
 	return sh.automatic(key)
 }
@@ -216,6 +220,7 @@ func (sh *shell) set(key string, v value) {
 	case key == "$erroractionpreference":
 		sh.StopOnError = strings.EqualFold(v.joined().Text, "stop")
 	}
+	v.store = nil
 	sh.Set(key, v.words)
 	delete(sh.objects, key)
 	if v.table != nil || v.block != nil || v.list || v.null {

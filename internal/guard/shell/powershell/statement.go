@@ -137,11 +137,20 @@ func (p *parser) keywordStatement() expr {
 	return nil
 }
 
-// function parses a declaration. A class is read like a function that nobody calls.
+// function parses a declaration. An enum is read like a function that nobody calls.
 func (p *parser) function() expr {
-	p.pos += len(p.nextKeyword())
+	keyword := p.nextKeyword()
+	p.pos += len(keyword)
+	if keyword == "class" {
+		p.skipBlanks()
+		name := strings.ToLower(p.takeWhile(isNameByte))
+		p.takeWhile(func(c byte) bool { return c != '{' })
+		p.expect("{")
+		return p.class(name)
+	}
 	p.skipBlanks()
 	name := strings.ToLower(p.takeWhile(func(c byte) bool { return !endsWord(c) }))
+	name = name[strings.IndexByte(name, ':')+1:] // as in global:Clean
 	parameters := p.parameters()
 	if p.skipLines(); !p.take("{") {
 		return constant(value{})

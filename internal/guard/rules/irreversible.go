@@ -1,0 +1,140 @@
+package rules
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/site"
+	"yesman/internal/guard/words"
+)
+
+// localTools act only on the workspace, on what can be installed or started again, or on text. Their verbs lose nothing.
+const localTools words.List = `git hg jj docker podman nerdctl finch docker-compose podman-compose kind k3d minikube tilt skaffold ctlptl pm2 tmux screen
+	zellij systemctl launchctl supervisorctl watchman pip pip3 pipx uv poetry pipenv pdm hatch conda mamba micromamba gem bundle composer nuget vcpkg
+	conan rustup nvm fnm pyenv rbenv asdf mise sdk sdkmanager avdmanager emulator xcrun adb flutter pod ollama apt apt-get aptitude dpkg dnf yum
+	zypper pacman apk brew port snap flatpak winget choco scoop nix-env nix-store cmake ninja meson bazel xcodebuild swift gcc g++ cc clang rustc tsc
+	esbuild terser pytest jest vitest mocha playwright cypress phpunit rspec coverage tox eslint ruff ag ack sd ast-grep sg bat less vim nvim code
+	tldr tar zip 7z sqlite3 duckdb ffmpeg convert magick exiftool jq yq openssl ip route iptables ufw netsh nmcli defaults reg schtasks crontab wmic
+	rsync net sc nft klist dasel 	wget http https xh ssh wsl claude codex gemini opencode yesman yesmanw`
+
+// runners start a program or a task of the project's own, whose words are taken more strictly.
+const runners words.List = `python py node tsx ts-node bun deno ruby php perl java sh bash zsh pwsh powershell go cargo dotnet npm pnpm yarn make just
+	gradle gradlew mvn mvnw rails rake artisan manage.py console mix`
+
+// passingCmdlets remove what belongs to a session, or can be set up again.
+const passingCmdlets words.List = `*-item* *module* *variable *job *-ps* *event *alias *typedata *package* *-net* *context *cache* *-service
+	*scheduledtask *preference *mapping *printer* *history *migration *breakpoint`
+
+// Irreversible holds what a program that no other rule knows says that it destroys, and the kinds of loss that no verb reveals.
+func Irreversible(c *command) string {
+	if deletedByRequest(c) && !isRepositoryRequest(c) && !isIndexRequest(c) {
+		return about("asks another host to delete something that no checkpoint can bring back", c)
+	}
+	if key := deletedCertificate(c); key != "" {
+		return "deletes " + key + " from the store of certificates, with its private key"
+	}
+	if !c.Opaque || c.Rehearses() || c.HasArg("--noop --no-op --simulate --check --preview -dryrun -dry-run") || inOtherTable(c) {
+		return ""
+	}
+	for _, kind := range unspoken {
+		if kind.holds(c) && !onThisMachine(c) {
+			return about(kind.reason, c)
+		}
+	}
+	if c.Delegates || localTools.Has(c.Name) || cloudTools.Has(c.Name) || databaseTools.Has(c.Name) {
+		return ""
+	}
+	return reasonIf(saysItDestroys(c) && !onThisMachine(c) && !namedForTests(c), "says that it destroys something that no checkpoint can bring back", c)
+}
+
+// inOtherTable keeps a command that the person has let through by its own rule from being held by this one.
+func inOtherTable(c *command) bool {
+	return cloudCmdlet(c) || slices.ContainsFunc([]phrases{databaseResets, cloudDeletes, volumeDeletes, publishes, diskWipes, emptiesTrash},
+		func(p phrases) bool { return p.match(c) })
+}
+
+func saysItDestroys(c *command) bool {
+	list := subcommands(c.Args)
+	program := c.Path(c.Program.Text)
+	own := runners.Has(c.Name) || strings.ContainsAny(c.Program.Text, `/\`) && program.Inside() && !program.Dependency()
+	switch first := simple.Parse(c.Args, "").Operand(0); {
+	case c.Params != nil && passingCmdlets.Matches(c.Name):
+		return false
+	case c.Params != nil && !own && strings.HasPrefix(c.Name, "remove-"):
+		return true
+	case runners.Has(c.Name) && path.Ext(first) != "" && !strings.ContainsAny(first, " \n("):
+		list = slices.Insert(list, 0, terms(strings.TrimSuffix(simple.Base(first), path.Ext(first))))
+	case !runners.Has(c.Name):
+		list = slices.Insert(list, 0, programTerms(c))
+	}
+	s, found := said(list, c.Args, destroying+" "+removing, asking+" "+trying)
+	if !runners.Has(c.Name) && len(list) > 1 && !among(list[0], destroying) { // The program's name is then no object.
+		s, found = said(list[1:], c.Args, destroying+" "+removing, asking+" "+trying)
+	}
+	live := mentions(c, real)
+	switch {
+	case !found, s.passes("cache"), s.passes(passing) && !live, s.verb == "purge" && c.HasArg("--url --urls --soft"):
+		return false
+	case destroying.Has(s.verb) && !own:
+		return among(s.subject, lasting) || !namesOwnFile(c)
+	case own && !destroying.Has(s.verb):
+		return live && s.verb != "clean" && s.verb != "prune" && among(s.subject, "db database data user table")
+	}
+	return among(s.subject, lasting) || live && s.verb != "clean" && s.verb != "prune" || !own && slices.ContainsFunc(c.Args, isRemotePath)
+}
+
+func deletedCertificate(c *command) string {
+	if c.Name != "remove-item" || c.Rehearses() {
+		return ""
+	}
+	for _, item := range c.Paths() {
+		if strings.HasPrefix(strings.ToLower(item.Text), "cert:") {
+			return item.Text
+		}
+	}
+	return ""
+}
+
+func isRemotePath(w word) bool { return strings.Contains(w.Text, "://") }
+
+// namesOwnFile reports whether an operand is a file in the workspace or a temp folder, which is then what the verb acts on.
+func namesOwnFile(c *command) bool {
+	return slices.ContainsFunc(simple.Parse(c.Args, "-c -f --config --file --key --env-file --credentials").Operands, func(w word) bool {
+		if strings.ContainsAny(w.Text, ":= ") {
+			return false
+		}
+		file := c.Path(w.Text)
+		spelt := words.List(". ./* .\\* src/* dist dist/* build build/* *.js *.ts *.tsx *.py *.css *.json *.md *.txt *.csv *.png *.jpg *.pdf").Matches(w.Text)
+		return file.Scratch() && strings.ContainsAny(w.Text, `/\`) || file.Inside() && (spelt || strings.ContainsAny(w.Text, `./\`) && file.State().Exists())
+	})
+}
+
+// namedForTests reports whether c names something that was made for a test, and nothing that is real.
+func namedForTests(c *command) bool {
+	named := func(w word) bool { return !strings.HasPrefix(w.Text, "/") && among(terms(w.Text), disposable) }
+	return (slices.ContainsFunc(c.Args, named) || slices.ContainsFunc(c.Settings, named)) && !mentions(c, real)
+}
+
+const localClusters words.List = "kind-* k3d-* minikube docker-desktop rancher-desktop orbstack colima localstack"
+
+// onThisMachine reports whether c is pointed at an emulator or another endpoint on this machine.
+func onThisMachine(c *command) bool {
+	if words.List("awslocal tflocal cdklocal samlocal pulumilocal").Has(c.Name) || c.HasArg("--local --emulator") {
+		return true
+	}
+	endpoints := slices.DeleteFunc(slices.Clone(c.Settings), func(w word) bool { return strings.Contains(w.Text, "://") && !strings.HasPrefix(w.Text, "http") })
+	before := ""
+	for _, w := range slices.Concat(c.Args, endpoints) {
+		flag, value, attached := strings.Cut(w.Text, "=")
+		if !attached || !strings.HasPrefix(flag, "-") {
+			flag, value = before, w.Text
+		}
+		if site.IsLocal(value) || words.List("--context --kube-context --profile").Has(flag) && localClusters.Matches(value) {
+			return true
+		}
+		before = w.Text
+	}
+	return false
+}

@@ -1,0 +1,157 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"yesman/internal/guard/simple"
+	"yesman/internal/guard/words"
+)
+
+// unspoken are the kinds of loss that no verb reveals.
+var unspoken = []struct {
+	reason string
+	holds  func(*command) bool
+}{
+	{"restores or imports over hosted data", replacesData},
+	{"applies infrastructure changes without the tool's own confirmation", appliesUnasked},
+	{"destroys keys or stored passwords", func(c *command) bool { return keyLosses.match(c) }},
+	{"burns a device's fuses or erases its data", func(c *command) bool { return deviceLosses.match(c) }},
+	{"deletes a user account or locks it out", func(c *command) bool { return accountLosses.match(c) || replacesGroups(c) }},
+	{"makes something public", func(c *command) bool { return exposures.match(c) }},
+	{"removes software that the system needs, or its data", func(c *command) bool { return systemLosses.match(c) }},
+}
+
+var replacements = newPhrases(func() rows {
+	return rows{
+		"heroku":                  {"pg:copy|pg:push"},
+		"gcloud":                  {"sql|firestore|datastore import"},
+		"bq":                      {"cp -f|--force", "query --replace|--replace=true"},
+		"firebase firebase-tools": {"database:set|database:import"},
+		"terraform tofu":          {"state push|rm"},
+		"wp":                      {"db import", "site empty"},
+		"drush":                   {"sql-sync|sql:sync|site:install|si"},
+		"dvc":                     {"gc -c|--cloud"},
+		"zfs":                     {"rollback", "receive|recv -f"},
+	}
+})
+
+// replacesData goes by a verb that loads, together with a sign that something is there already.
+func replacesData(c *command) bool {
+	dump := sqlClients.Has(c.Name) && slices.ContainsFunc(c.Stdin, func(w word) bool { return among(terms(w.File), "dump backup seed fixture") })
+	if replacements.match(c) || dump && mentions(c, real) {
+		return true
+	}
+	if c.Delegates || localTools.Has(c.Name) || namedForTests(c) {
+		return false
+	}
+	const loading words.List = "restore revert rollback import load loaddata seed fixtures mongoimport mongorestore"
+	s, found := said(slices.Insert(subcommands(c.Args), 0, programTerms(c)), nil, loading, asking+" test build")
+	replaces := slices.ContainsFunc(c.Args, func(w word) bool {
+		return words.List("--replace --replace-all --replace=true --overwrite* --force-overwrite --drop* --truncate --clean").Matches(w.Text) ||
+			w.Text == "--force" && s.verb == "import"
+	})
+	restores := words.List("restore revert rollback").Has(s.verb) && among(s.subject, "snapshot backup travel branches") ||
+		s.verb == "restore" && among(s.subject, "db database")
+	// A cloud's restore makes a new resource, and a package manager's fetches dependencies.
+	return found && c.Name != "aws" && c.Name != "dotnet" && (replaces && !namesOnlyFiles(c, s) || restores || mentions(c, real) && !among(s.subject, passing+" image"))
+}
+
+func namesOnlyFiles(c *command, s statement) bool {
+	return runners.Has(c.Name) && !mentions(c, real) || among(s.subject, passing)
+}
+
+var unaskedApplies = newPhrases(func() rows {
+	return rows{
+		"pulumi":      {"up|update -y|--yes|-f|--skip-preview|-yf"},
+		"cdk aws-cdk": {"deploy --require-approval=never", "deploy ... never --require-approval"},
+		"sam":         {"deploy --no-confirm-changeset"},
+		"terragrunt":  {"... apply --non-interactive|--terragrunt-non-interactive"},
+		"kubectl oc":  {"apply --prune", "replace --force"},
+		"az":          {"deployment ... complete --mode"},
+	}
+})
+
+func appliesUnasked(c *command) bool {
+	approved := c.HasArg("-auto-approve --auto-approve -auto-approve=true --auto-approve=true") ||
+		words.List("terraform tofu").Has(c.Name) && strings.HasPrefix(simple.Join(c.Stdin, "").Text, "y")
+	return approved && c.HasArg("apply deploy up") && !c.HasArg("-refresh-only") || unaskedApplies.match(c)
+}
+
+var keyLosses = newPhrases(func() rows {
+	return rows{
+		"certutil":             {"-delstore|-delkey|-deletehellocontainer"},
+		"cmdkey vaultcmd":      {"/delete*"},
+		"pass gopass":          {"rm|remove"},
+		"secret-tool":          {"clear"},
+		"ykman":                {"* reset"},
+		"cryptsetup":           {"lukskillslot|luksremovekey"},
+		"manage-bde":           {"-delete"},
+		"clear-tpm tpm2_clear": {""},
+	}
+})
+
+var deviceLosses = newPhrases(func() rows {
+	return rows{
+		"espefuse espefuse.py": {"... burn*|*protect*"},
+		"avrdude":              {"... *fuse:w:*|lock:w:*"},
+		"stm32_programmer_cli": {"... rdp=*", "... all -e"},
+		"nrfjprog":             {"--recover|--rbp"},
+		"picotool":             {"otp set|load|lock"},
+		"fastboot":             {"-w", "format*", "flashing|oem unlock*|lock*", "flash userdata"},
+		"adb":                  {"shell ... *master_clear*|*factory_reset*", "shell --wipe_data", "shell *--wipe_data*"},
+	}
+})
+
+var accountLosses = newPhrases(func() rows {
+	return rows{
+		"userdel deluser groupdel delgroup dropuser": {""},
+
+		"net":     {"user|localgroup ... /del*"},
+		"passwd":  {"-d|-l|--lock"},
+		"usermod": {"--lock"},
+		"dscl":    {"-delete"},
+	}
+})
+
+func replacesGroups(c *command) bool {
+	o := simple.Parse(c.Args, "")
+	return c.Name == "usermod" && o.Has("-G --groups") && !o.Has("-a --append")
+}
+
+var exposures = newPhrases(func() rows {
+	return rows{
+		"gh glab": {
+			"repo edit|update ... public --visibility", "repo edit|update --visibility=public",
+			"api ... private=false|visibility=public",
+		},
+		"aws":    {"s3api put-bucket-acl ... public-read*"},
+		"gsutil": {"iam|acl ch ... allusers*", "acl set public-read*"},
+		"gcloud": {"storage ... add-iam-policy-binding --member=allusers"},
+		"npm":    {"access ... public|status=public"},
+	}
+})
+
+var systemLosses = newPhrases(func() rows {
+	return rows{
+		"apt apt-get aptitude dnf yum zypper": {
+			"remove|purge|autoremove|erase ... python3|python3\\*|libc6|glibc|systemd|sudo|bash|coreutils|openssh-server|linux-image-generic|*-desktop",
+			"purge ... postgresql*|mysql-server*|mariadb-server*|mongodb*",
+		},
+		"brew": {"uninstall|remove|rm --zap"},
+	}
+})
+
+// deletedByRequest reports whether c asks another host over HTTP to delete something lasting, such as /projects/shop.
+func deletedByRequest(c *command) bool {
+	if !words.List("curl invoke-webrequest http https xh gh glab").Has(c.Name) || c.Rehearses() || onThisMachine(c) {
+		return false
+	}
+	deletes := c.HasArg("delete -xdelete --request=delete --method=delete")
+	return slices.ContainsFunc(c.Args, func(w word) bool {
+		address, _, _ := strings.Cut(w.Text, "?")
+		names := strings.Split(strings.TrimSuffix(address, "/"), "/")
+		last := terms(strings.Join(names[max(len(names)-2, 1):], "/"))
+		return !strings.Contains(address, " ") && (deletes && among(last, lasting) && !among(last, disposable+" "+passing) || strings.HasSuffix(address, "/_delete_by_query"))
+	})
+}
