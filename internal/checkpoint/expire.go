@@ -33,7 +33,7 @@ func (s *Store) Prune(ctx context.Context) error {
 			due = next
 		}
 	}
-	s.pruneAt(due)
+	s.pruneAt(due, min(max(limits.Keep, time.Second), time.Minute)) // Checkpoints that expire close together go together.
 	if size, _ := s.Size(); size > limits.MaxSize {
 		s.makeRoom(ctx, *limits, ordinary, 0)
 	}

@@ -8,16 +8,20 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"yesman/internal/checkpoint/objects"
 	"yesman/internal/history"
+	"yesman/internal/platform/deadline"
 )
 
 const (
 	// nearlyFull is the free space under which a workspace's disk is a problem.
 	nearlyFull = 500e6
+	// diskTime bounds the wait for a disk's free space, since a workspace may be on a server that is gone.
+	diskTime = 5 * time.Second
 	// checkBudget is how many bytes are checked after each run.
 	checkBudget = 64 << 20
 
@@ -55,7 +59,7 @@ func nameOf(workspace string) string {
 }
 
 func (s *Store) hasLess(path string, bytes int64) bool {
-	free, err := s.freeSpace(path)
+	free, err := deadline.Within(context.Background(), diskTime, func(context.Context) (int64, error) { return s.freeSpace(path) })
 	return err == nil && free < bytes
 }
 

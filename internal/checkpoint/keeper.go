@@ -162,7 +162,7 @@ func (s *Store) lookAtOpen() {
 }
 
 // pruneAt plans the next pruning, in the place of any other.
-func (s *Store) pruneAt(due time.Time) {
+func (s *Store) pruneAt(due time.Time, soonest time.Duration) {
 	k := &s.keeper
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -170,7 +170,7 @@ func (s *Store) pruneAt(due time.Time) {
 		k.expiry.Stop()
 	}
 	if !k.stopped && !due.IsZero() {
-		k.expiry = time.AfterFunc(max(time.Until(due), time.Minute), func() { s.working.start(s.pruneNow) })
+		k.expiry = time.AfterFunc(max(time.Until(due), soonest), func() { s.working.start(s.pruneNow) })
 	}
 }
 
