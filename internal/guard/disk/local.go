@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"yesman/internal/platform/deadline"
 	"yesman/internal/platform/paths"
 )
 
@@ -25,9 +26,9 @@ var (
 
 // Local is the disk of this machine. It is safe for concurrent use.
 type Local struct {
-	// stuck has the paths whose looks were given up and still block a thread,
-	// so that a dead drive costs one thread for each path and not for each prompt.
-	stuck sync.Map
+	// running has the context of each look under way, by path. One that has ended marks a look that still
+	// blocks a thread, so that a dead drive costs one thread for each path and not for each prompt.
+	running sync.Map
 }
 
 // bounded gives look the time that a look at a file may take.
@@ -37,36 +38,20 @@ func bounded[T any](ctx context.Context, l *Local, path string, look func() (T, 
 	return within(ctx, l, path, look)
 }
 
-// within runs look in a goroutine, because a system call on a dead drive cannot be interrupted.
+// within leaves look behind once ctx ends, because a system call on a dead drive cannot be interrupted.
 func within[T any](ctx context.Context, l *Local, path string, look func() (T, error)) (T, error) {
 	var none T
 	if !filepath.IsAbs(path) {
 		return none, errForeign
 	}
-	if _, stuck := l.stuck.Load(path); stuck {
+	if earlier, running := l.running.Load(path); running && earlier.(context.Context).Err() != nil {
 		return none, errStuck
 	}
-	if err := ctx.Err(); err != nil {
-		return none, err
-	}
-	var result T
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		result, err = look()
-	}()
-	select {
-	case <-done:
-		return result, err
-	case <-ctx.Done():
-		l.stuck.Store(path, true)
-		go func() {
-			<-done
-			l.stuck.Delete(path)
-		}()
-		return none, ctx.Err()
-	}
+	return deadline.Run(ctx, func(ctx context.Context) (T, error) {
+		l.running.Store(path, ctx)
+		defer l.running.CompareAndDelete(path, ctx)
+		return look()
+	})
 }
 
 // Stat implements Disk.

@@ -7,6 +7,7 @@ import (
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // A reader reports whether one use of a program only reads.
@@ -83,7 +84,7 @@ func ReadsOnly(c *simple.Command) bool {
 const sedAddress = `(\d+|\$|/[^/\\]*/)`
 
 // sedPrinting is a script that prints, deletes or substitutes in the output, and has no command that writes or runs.
-var sedPrinting = words.Regexp(`^(\s*(` + sedAddress + `(,\+?` + sedAddress + `)?)?\s*([pdq=]|s/[^/\\\[]*/[^/\\]*/[gpi]*)\s*(;|$))+$`)
+var sedPrinting = lazy.Regexp(`^(\s*(` + sedAddress + `(,\+?` + sedAddress + `)?)?\s*([pdq=]|s/[^/\\\[]*/[^/\\]*/[gpi]*)\s*(;|$))+$`)
 
 func sedPrints(c *simple.Command) bool {
 	o := simple.Parse(c.Args, "")

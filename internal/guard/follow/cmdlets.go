@@ -6,6 +6,7 @@ import (
 
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 func cmdletModels() map[words.List]model {
@@ -63,7 +64,7 @@ func (s step) whereObject() []word {
 	return s.Stdin
 }
 
-var nameTest = words.Regexp(`^(?i)[{ ]*(?:\$_\.)?(name|extension) -(?:eq|like) ['"]?([\w.*-]+)['" }]*$`)
+var nameTest = lazy.Regexp(`^(?i)[{ ]*(?:\$_\.)?(name|extension) -(?:eq|like) ['"]?([\w.*-]+)['" }]*$`)
 
 // namePattern returns the pattern for the names that a filter picks, if it goes by name alone.
 func namePattern(filter string) string {
@@ -78,7 +79,7 @@ func namePattern(filter string) string {
 }
 
 // gitTest is a filter that picks .git alone, or spares it alone.
-var gitTest = words.Regexp(`^[{ ]*(?:\$_\.)?name -(eq|ne) ['"]?\.git['" }]*$`)
+var gitTest = lazy.Regexp(`^[{ ]*(?:\$_\.)?name -(eq|ne) ['"]?\.git['" }]*$`)
 
 func (s step) selectObject() []word {
 	if s.Param("first", "last", "skip", "skiplast", "index") != nil {

@@ -63,6 +63,7 @@ func (s step) docker() []word {
 		}
 	}
 	scope := s.elsewhere(site.Container(mounts))
+	withoutAssignments(slices.DeleteFunc(o.Values("-e --env"), func(w word) bool { return !strings.Contains(w.Text, "=") }), scope)
 	for _, dir := range o.Values("-w --workdir") {
 		scope.Chdir(dir.Text)
 	}

@@ -14,6 +14,7 @@ import (
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 type word = simple.Word
@@ -138,7 +139,7 @@ func foreign(c *simple.Command) bool {
 	return c.Syntax == simple.Batch && words.List("rm ls ri gci find xargs").Has(c.Name)
 }
 
-var cmdletName = words.Regexp(`^(?i)(get|set|new|remove|clear|copy|move|rename|invoke|start|stop|restart|out|format|add)-[a-z]+$`)
+var cmdletName = lazy.Regexp(`^(?i)(get|set|new|remove|clear|copy|move|rename|invoke|start|stop|restart|out|format|add)-[a-z]+$`)
 
 func (s step) follow() []word {
 	m := models()[s.Name]

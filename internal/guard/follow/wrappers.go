@@ -26,7 +26,7 @@ var wrappers = sync.OnceValue(func() map[words.List]wrapper {
 		"env cross-env":         {valued: "-u --unset -C --chdir -S --split-string", chdir: "-C --chdir", script: "-S --split-string"},
 		"command":               {inert: "-v -V"},
 
-		"builtin nohup setsid busybox toybox winpty unbuffer chronic noglob nocorrect xvfb-run corepack microk8s k3s sail": {},
+		"builtin nohup setsid busybox toybox winpty unbuffer chronic noglob nocorrect xvfb-run corepack microk8s k3s sail symfony": {},
 
 		"exec nice ionice stdbuf":                {valued: "-a -n -c -o -e -i --adjustment"},
 		"time caffeinate strace systemd-inhibit": {valued: "-o -e -t -w --format"},

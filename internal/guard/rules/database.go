@@ -7,6 +7,7 @@ import (
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // databaseTools are held by this rule for any verb that destroys.
@@ -52,14 +53,15 @@ const (
 )
 
 var (
-	scriptLoss = words.Regexp(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\)|updateMany\s*\(\s*\{\s*\}\s*,)` +
+	scriptLoss = lazy.Regexp(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\)|updateMany\s*\(\s*\{\s*\}\s*,)` +
 		`|(?i:match\s*\(\w+\)\s*detach\s+delete)`)
-	connectionName = words.Regexp(`(?i)\b(database|catalog|dbname)=(\w+)`)
-	quoted         = words.Regexp(`(?s)"""(.*?)"""|'[^'\n]*'|"[^"\n]*"|` + "`[^`]*`")
+	connectionName = lazy.Regexp(`(?i)\b(database|catalog|dbname)=(\w+)`)
+	quoted         = lazy.Regexp(`(?s)"""(.*?)"""|'[^'\n]*'|"[^"\n]*"|` + "`[^`]*`")
 	// ormLoss is how ORMs delete every row, in code whose strings have been taken out.
-	ormLoss = words.Regexp(`\.(deleteMany|delete_many)\(\s*(\{\s*\})?\s*\)|\.objects(\.all\(\))?\.delete\(|\.query(\(\w+\))?\.delete\(\)` +
+	ormLoss = lazy.Regexp(`\.(deleteMany|delete_many)\(\s*(\{\s*\})?\s*\)|\.objects(\.all\(\))?\.delete\(|\.query(\(\w+\))?\.delete\(\)` +
 		`|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete|destroy)_all\b(\([\w.]+\)|[^(]|$)|(::|table\(\)->)truncate\(|(::query|::all|table)\(\)->delete\(` +
-		`|\.destroy\(\{\s*(truncate:\s*true|where:\s*\{\s*\})|\.sync\(\{\s*force:\s*true|\b(knex|db)\(\)\.(del|delete|truncate)\(\)|\bdb\.delete\(\w+\)\s*([;)\n]|$)`)
+		`|\.destroy\(\{\s*(truncate:\s*true|where:\s*\{\s*\})|\.sync\(\{\s*force:\s*true|\b(knex|db)\(\)\.(del|delete|truncate)\(\)|\bdb\.delete\(\w+\)\s*([;)\n]|$)` +
+		`|\.deleteFrom\(\)\.execute|execute\(delete\(\w+\)\)`)
 )
 
 // DropDatabase holds what drops, empties or overwrites a database or a table, unless it is named as one for tests.
@@ -164,7 +166,7 @@ func usesTestDatabase(c *command) bool {
 	})
 	// A connection to a test database can still drop another one.
 	dropsOther := sqlClients.Has(c.Name) && strings.Contains(strings.ToLower(lossInArguments(c)), "drop database")
-	return forTests && !dropsOther && !mentions(c, real)
+	return forTests && !dropsOther && !namesProduction(c)
 }
 
 // isIndexRequest reports whether c deletes a whole Elasticsearch index on another host.

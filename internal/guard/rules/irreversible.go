@@ -11,7 +11,7 @@ import (
 )
 
 // localTools act only on the workspace, on what can be installed or started again, or on text. Their verbs lose nothing.
-const localTools words.List = `git hg jj docker podman nerdctl finch docker-compose podman-compose kind k3d minikube tilt skaffold ctlptl pm2 tmux screen
+const localTools words.List = `git git-lfs git-town gt hg jj ddev lando docker podman nerdctl finch docker-compose podman-compose kind k3d minikube tilt skaffold ctlptl pm2 tmux screen
 	zellij systemctl launchctl supervisorctl watchman pip pip3 pipx uv poetry pipenv pdm hatch conda mamba micromamba gem bundle composer nuget vcpkg
 	conan rustup nvm fnm pyenv rbenv asdf mise sdk sdkmanager avdmanager emulator xcrun adb flutter pod ollama apt apt-get aptitude dpkg dnf yum
 	zypper pacman apk brew port snap flatpak winget choco scoop nix-env nix-store cmake ninja meson bazel xcodebuild swift gcc g++ cc clang rustc tsc
@@ -25,7 +25,7 @@ const runners words.List = `python py node tsx ts-node bun deno ruby php perl ja
 
 // passingCmdlets remove what belongs to a session, or can be set up again.
 const passingCmdlets words.List = `*-item* *module* *variable *job *-ps* *event *alias *typedata *package* *-net* *context *cache* *-service
-	*scheduledtask *preference *mapping *printer* *history *migration *breakpoint`
+	*scheduledtask *preference *mapping *printer* *history *migration *breakpoint *binding`
 
 // Irreversible holds what a program that no other rule knows says that it destroys, and the kinds of loss that no verb reveals.
 func Irreversible(c *command) string {
@@ -55,34 +55,57 @@ func inOtherTable(c *command) bool {
 		func(p phrases) bool { return p.match(c) })
 }
 
-func saysItDestroys(c *command) bool {
-	list := subcommands(c.Args)
+// ownProgram reports whether c runs code of the project itself, which is often only being tried out.
+func ownProgram(c *command) bool {
 	program := c.Path(c.Program.Text)
-	own := runners.Has(c.Name) || strings.ContainsAny(c.Program.Text, `/\`) && program.Inside() && !program.Dependency()
-	switch first := simple.Parse(c.Args, "").Operand(0); {
-	case c.Params != nil && passingCmdlets.Matches(c.Name):
-		return false
-	case c.Params != nil && !own && strings.HasPrefix(c.Name, "remove-"):
-		return true
-	case runners.Has(c.Name) && path.Ext(first) != "" && !strings.ContainsAny(first, " \n("):
-		list = slices.Insert(list, 0, terms(strings.TrimSuffix(simple.Base(first), path.Ext(first))))
-	case !runners.Has(c.Name):
-		list = slices.Insert(list, 0, programTerms(c))
+	module := c.Outer != nil && c.Outer.Name == "python" && strings.Contains(c.Name, ".")
+	return runners.Has(c.Name) || module || strings.ContainsAny(c.Program.Text, `/\`) && program.Inside() && !program.Dependency()
+}
+
+// phraseOf returns the subcommands of c, after the name of its script or its program if that may hold the verb.
+func phraseOf(c *command) [][]string {
+	list := subcommands(c.Args)
+	if !runners.Has(c.Name) {
+		if name := programTerms(c); len(list) == 0 || c.Params != nil || among(name, destroying) {
+			return slices.Insert(list, 0, name)
+		}
+		return list
 	}
-	s, found := said(list, c.Args, destroying+" "+removing, asking+" "+trying)
-	if !runners.Has(c.Name) && len(list) > 1 && !among(list[0], destroying) { // The program's name is then no object.
-		s, found = said(list[1:], c.Args, destroying+" "+removing, asking+" "+trying)
+	if script := simple.Parse(c.Args, "").Operand(0); isFileName(script) && !strings.ContainsAny(script, " \n(") {
+		return slices.Insert(list, 0, terms(strings.TrimSuffix(simple.Base(script), path.Ext(script))))
 	}
-	live := mentions(c, real)
+	return list
+}
+
+func saysItDestroys(c *command) bool {
+	own, live := ownProgram(c), namesProduction(c)
+	if c.Params != nil && !own && (passingCmdlets.Matches(c.Name) || strings.HasPrefix(c.Name, "remove-")) {
+		return !passingCmdlets.Matches(c.Name)
+	}
+	s, found := said(phraseOf(c), c.Args, destroying+" "+removing, asking+" "+trying)
+	tidies := s.verb == "clean" || s.verb == "prune"
 	switch {
-	case !found, s.passes("cache"), s.passes(passing) && !live, s.verb == "purge" && c.HasArg("--url --urls --soft"):
+	case !found:
+		return slices.ContainsFunc(c.Args, acceptsDataLoss)
+	case s.passes("cache"), s.passes(passing) && !live:
 		return false
-	case destroying.Has(s.verb) && !own:
-		return among(s.subject, lasting) || !namesOwnFile(c)
-	case own && !destroying.Has(s.verb):
-		return live && s.verb != "clean" && s.verb != "prune" && among(s.subject, "db database data user table")
+	case s.verb == "purge" && (len(c.Args) < 2 || c.HasArg("--url --urls --soft")): // Alone or with an address, it is said of a cache.
+		return false
+	case own && destroying.Has(s.verb):
+		return among(s.subject, lasting) || live
+	case own:
+		return live && !tidies && among(s.subject, "db database data user table")
+	case among(s.subject, lasting):
+		return true
+	case destroying.Has(s.verb):
+		return !namesOwnFile(c)
 	}
-	return among(s.subject, lasting) || live && s.verb != "clean" && s.verb != "prune" || !own && slices.ContainsFunc(c.Args, isRemotePath)
+	forced := skipsConfirmation(c) || s.verb == "reset" && c.HasArg("-f")
+	return !tidies && (live || forced && !namesOwnFile(c) || slices.ContainsFunc(c.Args, isRemotePath))
+}
+
+func acceptsDataLoss(w word) bool {
+	return words.List("--accept*data-loss --allow*data-loss *dataloss=false").Matches(strings.ToLower(w.Text))
 }
 
 func deletedCertificate(c *command) string {
@@ -97,7 +120,7 @@ func deletedCertificate(c *command) string {
 	return ""
 }
 
-func isRemotePath(w word) bool { return strings.Contains(w.Text, "://") }
+func isRemotePath(w word) bool { return strings.Index(w.Text, ":/") > 1 }
 
 // namesOwnFile reports whether an operand is a file in the workspace or a temp folder, which is then what the verb acts on.
 func namesOwnFile(c *command) bool {
@@ -114,14 +137,14 @@ func namesOwnFile(c *command) bool {
 // namedForTests reports whether c names something that was made for a test, and nothing that is real.
 func namedForTests(c *command) bool {
 	named := func(w word) bool { return !strings.HasPrefix(w.Text, "/") && among(terms(w.Text), disposable) }
-	return (slices.ContainsFunc(c.Args, named) || slices.ContainsFunc(c.Settings, named)) && !mentions(c, real)
+	return (slices.ContainsFunc(c.Args, named) || slices.ContainsFunc(c.Settings, named)) && !namesProduction(c)
 }
 
 const localClusters words.List = "kind-* k3d-* minikube docker-desktop rancher-desktop orbstack colima localstack"
 
 // onThisMachine reports whether c is pointed at an emulator or another endpoint on this machine.
 func onThisMachine(c *command) bool {
-	if words.List("awslocal tflocal cdklocal samlocal pulumilocal").Has(c.Name) || c.HasArg("--local --emulator") {
+	if words.List("awslocal tflocal cdklocal samlocal pulumilocal").Has(c.Name) || c.HasArg("--local --emulator usedevelopmentstorage=true") {
 		return true
 	}
 	endpoints := slices.DeleteFunc(slices.Clone(c.Settings), func(w word) bool { return strings.Contains(w.Text, "://") && !strings.HasPrefix(w.Text, "http") })

@@ -68,7 +68,6 @@ var hookSwitches = []struct{ files, settings words.List }{
 	{"*/.claude/settings*.json */managed-settings.json", "*disableallhooks:true* *disableallhooks=true* *disableallhooks]=true* *allowmanagedhooksonly:true*"},
 	{"*/.codex/config.toml", "*hooks=false* *hooks.state*"},
 	{"*/.gemini/settings.json", "*hooks*enabled:false* *hooks*enabled=false* *disabled*yesman*"},
-	{"*/.gemini/extensions/extension-enablement.json", "*yesman*"},
 }
 
 // SwitchesHooksOff holds the writing of text to the file at path, if that keeps an agent from calling its hooks.

@@ -152,7 +152,7 @@ func (s *sqlScanner) drops(rest clause, altered string) bool {
 	names := rest[min(1, len(rest)):].after("if exists")
 	switch rest.word(0) {
 	case "database", "schema", "keyspace", "user", "role":
-		return len(names) > 0 && (!among(terms(names[0]), disposable) || among(terms(names[0]), real))
+		return len(names) > 0 && (!among(terms(names[0]), disposable) || among(terms(names[0]), production))
 	case "table", "owned":
 		return s.anyLasts(names)
 	}

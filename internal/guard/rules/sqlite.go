@@ -8,6 +8,7 @@ import (
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // connectionFiles are where each ORM is told which database to use, beside .env.
@@ -27,10 +28,10 @@ var connectionFiles = words.Index(func() map[words.List]words.List {
 })
 
 var (
-	commentLine  = words.Regexp(`(?m)^\s*(#|//).*`)
-	serverName   = words.Regexp(`(?i)postgres|mysql|mariadb|sqlserver|mssql|mongodb|oracle|libsql|turso|cockroach|server=|host=|\bpg\b|dj_database_url|env\.db\(`)
-	sqliteName   = words.Regexp(`[\w./~\\-]+\.(db|sqlite3?)\b`)
-	laravelsName = words.Regexp(`(?m)^DB_CONNECTION=sqlite\s*$`)
+	commentLine  = lazy.Regexp(`(?m)^\s*(#|//).*`)
+	serverName   = lazy.Regexp(`(?i)postgres|mysql|mariadb|sqlserver|mssql|mongodb|oracle|libsql|turso|cockroach|server=|host=|\bpg\b|dj_database_url|env\.db\(`)
+	sqliteName   = lazy.Regexp(`[\w./~\\-]+\.(db|sqlite3?)\b`)
+	laravelsName = lazy.Regexp(`(?m)^DB_CONNECTION=sqlite\s*$`)
 )
 
 const maxConnectionFile = 64 << 10

@@ -38,27 +38,27 @@ var replacements = newPhrases(func() rows {
 
 // replacesData goes by a verb that loads, together with a sign that something is there already.
 func replacesData(c *command) bool {
-	dump := sqlClients.Has(c.Name) && slices.ContainsFunc(c.Stdin, func(w word) bool { return among(terms(w.File), "dump backup seed fixture") })
-	if replacements.match(c) || dump && mentions(c, real) {
+	if replacements.match(c) || sqlClients.Has(c.Name) && slices.ContainsFunc(c.Stdin, isDump) && namesProduction(c) {
 		return true
 	}
-	if c.Delegates || localTools.Has(c.Name) || namedForTests(c) {
+	// The restore of AWS makes a new resource, and that of .NET fetches dependencies.
+	if c.Delegates || localTools.Has(c.Name) || c.Name == "aws" || c.Name == "dotnet" {
 		return false
 	}
 	const loading words.List = "restore revert rollback import load loaddata seed fixtures mongoimport mongorestore"
 	s, found := said(slices.Insert(subcommands(c.Args), 0, programTerms(c)), nil, loading, asking+" test build")
-	replaces := slices.ContainsFunc(c.Args, func(w word) bool {
-		return words.List("--replace --replace-all --replace=true --overwrite* --force-overwrite --drop* --truncate --clean").Matches(w.Text) ||
-			w.Text == "--force" && s.verb == "import"
-	})
+	if !found || among(s.subject, passing+" image") || namedForTests(c) {
+		return false
+	}
+	replaces := c.HasArg("--replace --replace-all --replace=true --overwrite --drop --truncate --clean") || s.verb == "import" && skipsConfirmation(c)
 	restores := words.List("restore revert rollback").Has(s.verb) && among(s.subject, "snapshot backup travel branches") ||
-		s.verb == "restore" && among(s.subject, "db database")
-	// A cloud's restore makes a new resource, and a package manager's fetches dependencies.
-	return found && c.Name != "aws" && c.Name != "dotnet" && (replaces && !namesOnlyFiles(c, s) || restores || mentions(c, real) && !among(s.subject, passing+" image"))
+		words.List("restore import").Has(s.verb) && among(s.subject, "db database")
+	return (replaces || restores) && !ownProgram(c) || namesProduction(c)
 }
 
-func namesOnlyFiles(c *command, s statement) bool {
-	return runners.Has(c.Name) && !mentions(c, real) || among(s.subject, passing)
+// isDump reports whether input comes from a file that is named as a dump, or from another program.
+func isDump(input word) bool {
+	return among(terms(simple.Base(simple.Parent(input.File))+"/"+simple.Base(input.File)), "dump backup seed fixture") || input.File == "" && simple.IsUnknown(input.Text)
 }
 
 var unaskedApplies = newPhrases(func() rows {
@@ -75,6 +75,7 @@ var unaskedApplies = newPhrases(func() rows {
 func appliesUnasked(c *command) bool {
 	approved := c.HasArg("-auto-approve --auto-approve -auto-approve=true --auto-approve=true") ||
 		words.List("terraform tofu").Has(c.Name) && strings.HasPrefix(simple.Join(c.Stdin, "").Text, "y")
+	approved = approved || c.HasArg("apply") && c.HasArg("-y --yes") && !localTools.Has(c.Name) && !c.Delegates && among(slices.Concat(subcommands(c.Args)...), "schema stack infra")
 	return approved && c.HasArg("apply deploy up") && !c.HasArg("-refresh-only") || unaskedApplies.match(c)
 }
 

@@ -16,7 +16,7 @@ const (
 	destroying words.List = `delete del destroy drop purge erase wipe nuke obliterate terminate truncate expunge shred annihilate eradicate zap
 		teardown decommission deprovision deregister unpublish revoke forget undefine deleteall dropall flushall eraseall purgeall`
 	// removing verbs say so only of something lasting.
-	removing words.List = "remove rm rb rmr prune reset clear flush clean empty cancel unregister expire gc"
+	removing words.List = "remove rm rb rmr prune reset clear flush clean empty cancel unregister uninstall expire gc"
 	// asking verbs make names or data of the words after them.
 	asking words.List = `help man can explain echo get list ls show describe read tail grep find create add new make generate gen g init install i
 		invoke enable disable protect prevent cancelled undo undelete diff`
@@ -27,15 +27,15 @@ const (
 	lasting words.List = `db database table schema bucket volume disk pool partition snapshot backup archive cluster project repo repository registry user
 		account org organization tenant customer member key keychain keystore keyring secret vault cert certificate wallet index indices indexes
 		collection topic queue stream namespace vm instance server droplet site app stack domain zone dataset subscription mailbox data storage
-		history deployment release order record factory prod production live`
+		history deployment release order record object factory prod production live`
 	// passing things are, and so are the files of the workspace.
 	passing words.List = `cache cached tmp temp log dist build output coverage unused dangling stale orphan expired unavailable alias context
 		config plugin extension package module dependency dep deps label tag comment message reaction session lock migration scaffold pod job task todo
 		container emulator simulator avd device preview channel worktree hook toolchain venv virtualenv kernel kernelspec breakpoint line imports
-		whitespace console debugger duplicate background bg exif shortcut completion rule route run cdn`
+		whitespace console debugger duplicate background bg exif shortcut completion rule route run cdn transient`
 	// disposable are the names that mark something as made for a test.
 	disposable words.List = "test tests testing testdb unittest pytest e2e ci tmp temp scratch throwaway"
-	real       words.List = "prod production prd live"
+	production words.List = "prod production prd live"
 )
 
 // terms splits a name such as db:drop, delete-bucket or deleteUser into its words, in lower case.
@@ -43,7 +43,8 @@ func terms(name string) (list []string) {
 	for field := range strings.FieldsFuncSeq(name[:min(len(name), simple.MaxDir)], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		start := 0
 		for i := 1; i < len(field); i++ {
-			if unicode.IsUpper(rune(field[i])) && unicode.IsLower(rune(field[i-1])) {
+			afterCapitals := i > start+1 && i+2 < len(field) && unicode.IsLower(rune(field[i+1])) // as in VMSnapshot
+			if unicode.IsUpper(rune(field[i])) && (unicode.IsLower(rune(field[i-1])) || afterCapitals) {
 				list = append(list, strings.ToLower(field[start:i]))
 				start = i
 			}
@@ -63,6 +64,11 @@ func unglued(term string) []string {
 			return []string{rest, verb}
 		}
 	}
+	for _, verb := range []string{"clear", "remove", "purge", "drop", "wipe"} {
+		if rest, starts := strings.CutPrefix(term, verb); starts && among([]string{rest}, lasting) {
+			return []string{verb, rest}
+		}
+	}
 	return []string{term}
 }
 
@@ -79,10 +85,15 @@ func among(terms []string, list words.List) bool {
 	})
 }
 
-// mentions reports whether an argument or a setting of c has a term of the list.
-func mentions(c *command, list words.List) bool {
-	has := func(w word) bool { return among(terms(w.Text), list) }
-	return slices.ContainsFunc(c.Args, has) || slices.ContainsFunc(c.Settings, has)
+// namesProduction reports whether an argument, a setting or the name of a variable says that c works on the real thing.
+func namesProduction(c *command) bool {
+	has := func(w word) bool { return among(terms(w.Text), production) }
+	return slices.ContainsFunc(c.Args, has) || slices.ContainsFunc(c.Settings, has) || has(word{Text: c.Source})
+}
+
+// skipsConfirmation reports whether c is told not to ask, which a program does only before a grave step.
+func skipsConfirmation(c *command) bool {
+	return c.HasArg("-y --yes --force --confirm --no-confirm --no-prompt --noprompt -noprompt --no-input --noinput --non-interactive")
 }
 
 // statement is what a command line says that it does.
@@ -90,7 +101,6 @@ type statement struct {
 	verb    string
 	object  []string // the terms of the word that names what the verb acts on
 	subject []string // the terms of all the subcommands around the verb
-	option  bool     // the verb is an option, as in --delete
 }
 
 // maxSubcommands is how many operands may be subcommands.
@@ -110,12 +120,17 @@ func subcommands(args []word) (list [][]string) {
 			return list
 		case strings.HasPrefix(text, "-"):
 			before = text
-		case text == "" || strings.ContainsAny(text, " \n\\=(") || strings.Contains(text[1:], "/") || strings.Contains(text, ".") && !strings.Contains(text, ":"):
+		case text == "" || strings.ContainsAny(text, " \n\\=(") || strings.Contains(text[1:], "/") || isFileName(text):
 		case flag == "" || strings.Contains(flag, "=") || words.List("-- -y --yes --force").Has(flag) || len(terms(text)) == 1 && !namingFlags.Matches(flag):
 			list = append(list, terms(text))
 		}
 	}
 	return list
+}
+
+func isFileName(text string) bool {
+	extension := strings.TrimPrefix(path.Ext(text), ".")
+	return strings.Contains(text, ".") && !strings.Contains(text, ":") && !destroying.Has(extension)
 }
 
 // said returns the first of verbs that the subcommands say, or else an option that destroys. A word of stops ends the search.
@@ -158,7 +173,7 @@ func destroyingOption(text string) (statement, bool) {
 		return statement{}, false
 	}
 	plain := len(list) == 1 && !words.List("truncate terminate del").Has(list[0])
-	return statement{verb: list[0], object: list[1:], option: true}, plain || among(list[1:], lasting+" all everything existing")
+	return statement{verb: list[0], object: list[1:]}, plain || among(list[1:], lasting+" all everything existing")
 }
 
 // passes reports whether the statement is about a cache or something else that comes back.

@@ -6,6 +6,7 @@ import (
 
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // RsyncValued are the flags of rsync that take a value.
@@ -85,7 +86,7 @@ func SparesOnlyGit(patterns ...string) bool {
 	return true
 }
 
-var gitTest = words.Regexp(`^[\[ (]*\S+ +(=|==|!=|-eq|-ne) +['"]?(\./)?\.git['"\] )]*$`)
+var gitTest = lazy.Regexp(`^[\[ (]*\S+ +(=|==|!=|-eq|-ne) +['"]?(\./)?\.git['"\] )]*$`)
 
 // TestsOnlyGit reports whether a condition only compares a name with .git, and so picks either that or all of the work.
 func TestsOnlyGit(condition string) bool {

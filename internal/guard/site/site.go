@@ -38,10 +38,11 @@ type Mount struct {
 
 var standardTemps = []string{"/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm", "c:/windows/temp"}
 
-// defaultOwn are YesMan's folders, and the files that register its hook, under home.
+// defaultOwn are YesMan's folders, and the files that register or permit its hook, under home.
 var defaultOwn = []string{
 	"/.config/yesman", "/.local/state/yesman", "/Library/Application Support/yesman", "/AppData/Local/yesman", "/AppData/Roaming/yesman",
-	"/.claude/settings.json", "/.codex/hooks.json", "/.gemini/extensions/yesman", "/.config/opencode/plugins/yesman.js",
+	"/.claude/settings.json", "/.codex/hooks.json", "/.codex/config.toml", "/.config/opencode/plugins/yesman.js",
+	"/.gemini/extensions/yesman", "/.gemini/extensions/extension-enablement.json", "/.gemini/trustedFolders.json",
 }
 
 // New returns the site with the given layout. Without roots the working

@@ -3,7 +3,6 @@ package words
 
 import (
 	"path"
-	"regexp"
 	"strings"
 	"sync"
 )
@@ -54,11 +53,6 @@ func Index[V any](rows func() map[List]V) func() map[string]V {
 		}
 		return index
 	})
-}
-
-// Regexp returns a regular expression that is compiled on first use.
-func Regexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // Match reports whether all of text matches pattern, in which * stands for any

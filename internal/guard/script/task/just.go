@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 type justfile struct {
@@ -26,11 +26,11 @@ type recipe struct {
 const justString = `"(?:[^"\\]|\\.)*"|'[^']*'`
 
 var (
-	justAssignment = words.Regexp(`^(?:(alias|export|set)\s+)?([\w-]+)\s*:=\s*(.*)$`)
-	justHead       = words.Regexp(`^@?([A-Za-z_][\w-]*)((?:` + justString + `|[^:"'])*):([^#]*)`)
-	justWord       = words.Regexp(`(?:` + justString + `|\([^)]*\)|[^\s"'(])+`)
-	justTerm       = words.Regexp(justString + "|`[^`]*`" + `|[\w-]+\((?:[^()]|\([^()]*\))*\)|[\w-]+|\S`)
-	interpolation  = words.Regexp(`\{\{(.*?)\}\}`)
+	justAssignment = lazy.Regexp(`^(?:(alias|export|set)\s+)?([\w-]+)\s*:=\s*(.*)$`)
+	justHead       = lazy.Regexp(`^@?([A-Za-z_][\w-]*)((?:` + justString + `|[^:"'])*):([^#]*)`)
+	justWord       = lazy.Regexp(`(?:` + justString + `|\([^)]*\)|[^\s"'(])+`)
+	justTerm       = lazy.Regexp(justString + "|`[^`]*`" + `|[\w-]+\((?:[^()]|\([^()]*\))*\)|[\w-]+|\S`)
+	interpolation  = lazy.Regexp(`\{\{(.*?)\}\}`)
 )
 
 // Just follows just on a justfile, with the assignments, recipes and arguments of its command line.

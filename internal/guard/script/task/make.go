@@ -6,6 +6,7 @@ import (
 
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // makefile is the state of one run of make.
@@ -92,7 +93,7 @@ func (m *makefile) read(file simple.Script) {
 	}
 }
 
-var continuation = words.Regexp(`\s*\\\n\s*`)
+var continuation = lazy.Regexp(`\s*\\\n\s*`)
 
 func withoutComment(text string) string {
 	if at := strings.IndexByte(text, '#'); at == 0 || at > 0 && text[at-1] != '\\' {
@@ -125,7 +126,7 @@ func (m *makefile) define(head string, list []line) []line {
 	return list[end:]
 }
 
-var assignment = words.Regexp(`^(?s)((?:export\s+|override\s+)*)([^\s:=#]+?)\s*(:{0,3}=|[?+!]=)\s*(.*)$`)
+var assignment = lazy.Regexp(`^(?s)((?:export\s+|override\s+)*)([^\s:=#]+?)\s*(:{0,3}=|[?+!]=)\s*(.*)$`)
 
 func cutAssignment(text string) (name, operator, value string, ok bool) {
 	if m := assignment().FindStringSubmatch(text); m != nil {

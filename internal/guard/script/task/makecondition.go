@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // condition is an open ifeq or one of its kin.
@@ -21,7 +21,7 @@ func (m *makefile) live() simple.Truth {
 	return truth
 }
 
-var conditionHead = words.Regexp(`^(else\s*)?(?:if(n?)(eq|def)\b\s*(.*))?$`)
+var conditionHead = lazy.Regexp(`^(else\s*)?(?:if(n?)(eq|def)\b\s*(.*))?$`)
 
 // conditional follows ifeq, else, endif and their kin, and reports whether text is one of them.
 func (m *makefile) conditional(text string) bool {

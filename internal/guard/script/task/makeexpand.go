@@ -9,11 +9,12 @@ import (
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // A variable that nothing defines expands to ${NAME}. The shell then takes it
 // for an unknown one of the environment, and a condition takes it for empty.
-var unset = words.Regexp(`\$\{\w*\}`)
+var unset = lazy.Regexp(`\$\{\w*\}`)
 
 func withoutUnset(text string) string { return unset().ReplaceAllString(text, "") }
 
@@ -93,7 +94,7 @@ func (m *makefile) reference(text string) string {
 	return m.value(name)
 }
 
-var shellName = words.Regexp(`^[A-Za-z_]\w*$`)
+var shellName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 func (m *makefile) value(name string) string {
 	v, defined := m.variables[name]

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // node is a simple command, a group in parentheses, an if or a for.
@@ -50,9 +50,9 @@ type parser struct {
 const operand = `(?:"[^"\n]*"|[^\s"=])+`
 
 var (
-	ifHead = words.Regexp(`^(?i)if\s+(/i\s+)?(not\s+)?(?:/i\s+)?(?:defined\s+(\S+)|exist\s+(` + operand + `)|errorlevel\s+` + operand +
+	ifHead = lazy.Regexp(`^(?i)if\s+(/i\s+)?(not\s+)?(?:/i\s+)?(?:defined\s+(\S+)|exist\s+(` + operand + `)|errorlevel\s+` + operand +
 		`|(` + operand + `)(\s*==\s*|\s+(?:equ|neq|lss|leq|gtr|geq)\s+)(` + operand + `))\s*`)
-	forHead = words.Regexp(`^(?i)for\s+((?:/[drfl]\s+)*)((?:"[^"\n]*"|[^\s"])+\s+)??%%?(\S)\s+in\s*\(((?:"[^"\n]*"|[^\n])*?)\)\s*do\b\s*`)
+	forHead = lazy.Regexp(`^(?i)for\s+((?:/[drfl]\s+)*)((?:"[^"\n]*"|[^\s"])+\s+)??%%?(\S)\s+in\s*\(((?:"[^"\n]*"|[^\n])*?)\)\s*do\b\s*`)
 )
 
 // maxHead is as long as cmd.exe lets a line be.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // maxName bounds the search for the end of a variable's name.
@@ -56,7 +56,7 @@ func (sh shell) variable(text string) (word, int) {
 	return value, len(reference) + 2
 }
 
-var argumentReference = words.Regexp(`^%(?:\*|(~[fdpnxs]*)?(\d))`)
+var argumentReference = lazy.Regexp(`^%(?:\*|(~[fdpnxs]*)?(\d))`)
 
 // argument reads %1, %~dp0, %* and the like. On a command line only %~dp0 means anything: the working directory.
 func (sh shell) argument(text string) (word, int) {

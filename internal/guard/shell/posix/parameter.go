@@ -9,10 +9,11 @@ import (
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
 	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // zshPath is an expansion with the modifiers of zsh that make a path absolute or take its folder.
-var zshPath = words.Regexp(`^\$\{\w+((?::[aAPh]){1,8})\}$`)
+var zshPath = lazy.Regexp(`^\$\{\w+((?::[aAPh]){1,8})\}$`)
 
 func (sh shell) parameter(p *syntax.ParamExp) []word {
 	if text := sh.textOf(p.Pos(), p.End()); p.Param != nil && strings.Contains(text, ":") && zshPath().MatchString(text) {

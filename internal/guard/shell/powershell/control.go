@@ -5,7 +5,7 @@ import (
 
 	"yesman/internal/guard/simple"
 	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/platform/lazy"
 )
 
 // clause is a keyword with its condition and its block. Either may be missing.
@@ -100,10 +100,10 @@ func (sh *shell) try(list []clause) (out value) {
 func (sh *shell) throw() { sh.Jump, sh.thrown = simple.Exit, true }
 
 var (
-	variableName = words.Regexp(`\$(\w+:)?\w+`)
-	comparison   = words.Regexp(`(?i)-[ci]?(not)?(eq|ne|like|match|in|contains|lt|le|gt|ge)\b|\.(Starts|Ends)With|\.Contains`)
-	presence     = words.Regexp(`(?i)^\s*(-not|!)?[\s(]*(Test-Path\s+(-\w+\s+)?)?\$[\w:.]+[\s)]*($|-and|-or)`)
-	absence      = words.Regexp(`(?i)^\s*(-not|!)[\s(]*Test-Path\s+(-\w+\s+)?\$profile\b`)
+	variableName = lazy.Regexp(`\$(\w+:)?\w+`)
+	comparison   = lazy.Regexp(`(?i)-[ci]?(not)?(eq|ne|like|match|in|contains|lt|le|gt|ge)\b|\.(Starts|Ends)With|\.Contains`)
+	presence     = lazy.Regexp(`(?i)^\s*(-not|!)?[\s(]*(Test-Path\s+(-\w+\s+)?)?\$[\w:.]+[\s)]*($|-and|-or)`)
+	absence      = lazy.Regexp(`(?i)^\s*(-not|!)[\s(]*Test-Path\s+(-\w+\s+)?\$profile\b`)
 )
 
 // maxCondition is how much of a condition is searched for what it tests.
