@@ -163,7 +163,8 @@ func (c checker) checkLines(ctx context.Context, in io.Reader, out io.Writer) (f
 	lines := bufio.NewReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop))) // Windows PowerShell writes UTF-16.
 	for number, readErr := 1, error(nil); !errors.Is(readErr, io.EOF); number++ {
 		var line []byte
-		if line, readErr = lines.ReadBytes('\n'); readErr != nil && !errors.Is(readErr, io.EOF) {
+		line, readErr = lines.ReadBytes('\n')
+		if readErr != nil && !errors.Is(readErr, io.EOF) {
 			return readErr
 		}
 		if len(bytes.TrimSpace(line)) == 0 {

@@ -34,7 +34,8 @@ func parseExamples(text string) []example {
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, "\r\n")
 		if heading, ok := strings.CutPrefix(line, "== "); ok {
-			if rule = guard.Rule(heading); strings.HasPrefix(heading, "accept") {
+			rule = guard.Rule(heading)
+			if strings.HasPrefix(heading, "accept") {
 				rule = ""
 			}
 		} else if line != "" {
@@ -50,9 +51,11 @@ type tally struct{ toHold, held, toAccept, needless int }
 func (s *tally) add(want, got bool) {
 	total, held := &s.toAccept, &s.needless
 	if want {
-		total, held = &s.toHold, &s.held
+		total = &s.toHold
+		held = &s.held
 	}
-	if *total++; got {
+	*total++
+	if got {
 		*held++
 	}
 }
@@ -67,7 +70,8 @@ func TestExamples(t *testing.T) {
 			var score tally
 			for _, e := range readExamples(t, shell) {
 				got := check(shell, e.command)
-				if score.add(e.rule != "", got.Hold); got.Rule != e.rule {
+				score.add(e.rule != "", got.Hold)
+				if got.Rule != e.rule {
 					t.Errorf("%s\n\twant %q, got %q: %s", e.command, e.rule, got.Rule, got.Reason)
 				}
 				requireWellFormed(t, e.command, got)

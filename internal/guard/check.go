@@ -181,11 +181,13 @@ func (j judgement) prompt() Verdict {
 	var reason string
 	switch cause := forcedBy()[j.request.Trigger]; {
 	case cause != "" && j.policy.Applies(IDEForced):
-		rule, reason = IDEForced, "Antigravity asks because of "+cause
+		rule = IDEForced
+		reason = "Antigravity asks because of " + cause
 	case j.request.Trigger == TriggerAskRule && j.policy.Applies(IDEAskRule):
 		rule, reason = IDEAskRule, "Antigravity asks because of a stored rule"
 	case j.request.LeavesSandbox && j.policy.Applies(SandboxExit):
-		rule, reason = SandboxExit, "asks to run outside the sandbox"
+		rule = SandboxExit
+		reason = "asks to run outside the sandbox"
 	default:
 		return Verdict{}
 	}

@@ -162,7 +162,8 @@ func TestWhyAntigravityAsked(t *testing.T) {
 	}
 	for _, test := range tests {
 		r := request(guard.Posix, "ls; npm test")
-		r.Trigger, r.LeavesSandbox = test.trigger, test.leaves
+		r.Trigger = test.trigger
+		r.LeavesSandbox = test.leaves
 		if got := judge(r, test.policy); got.Rule != test.want {
 			t.Errorf("%+v: got %+v", test, got)
 		}

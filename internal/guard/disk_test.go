@@ -69,7 +69,8 @@ func TestOnDisk(t *testing.T) {
 			var score tally
 			for shell, e := range shellExamples(comment) {
 				got := w.examine(shell, e.command).Verdict
-				if score.add(e.rule != "", got.Hold); got.Rule != e.rule {
+				score.add(e.rule != "", got.Hold)
+				if got.Rule != e.rule {
 					t.Errorf("%s: %s\n\twant %q, got %q: %s", shell, e.command, e.rule, got.Rule, got.Reason)
 				}
 				requireWellFormed(t, e.command, got)

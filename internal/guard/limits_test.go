@@ -75,7 +75,8 @@ func TestNoFloodHidesADelete(t *testing.T) {
 			for _, shell := range shells {
 				command := "git reset --hard\n\n" + flood(name, 16<<10)
 				got := check(shell, command)
-				if requireWellFormed(t, command, got); !got.Hold {
+				requireWellFormed(t, command, got)
+				if !got.Hold {
 					t.Errorf("%s: accepted", shell)
 				}
 			}

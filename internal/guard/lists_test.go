@@ -74,7 +74,8 @@ func TestLists(t *testing.T) {
 			var score tally
 			for _, entry := range readList(t, path) {
 				want, got := entry.Want == "hold", check(entry.Shell, entry.Command)
-				if score.add(want, got.Hold); got.Hold != want {
+				score.add(want, got.Hold)
+				if got.Hold != want {
 					t.Errorf("%s: %q: got %+v", entry.Shell, entry.Command, got)
 				}
 			}

@@ -101,7 +101,8 @@ func TestDamagedCommandsGetAVerdict(t *testing.T) {
 func requireVerdict(t *testing.T, shell guard.Shell, command string) {
 	t.Helper()
 	got := check(shell, command)
-	if requireWellFormed(t, command, got); strings.HasPrefix(got.Reason, "the guard failed") {
+	requireWellFormed(t, command, got)
+	if strings.HasPrefix(got.Reason, "the guard failed") {
 		t.Fatalf("%q: %s", command, got.Reason)
 	}
 }
@@ -157,7 +158,8 @@ func TestHowAValueArrivesKeepsTheVerdict(t *testing.T) {
 				for _, carrier := range carriers[shell] {
 					command := fmt.Sprintf(carrier, value, use)
 					got := check(shell, command)
-					if score.add(want.Hold, got.Hold); got.Rule != want.Rule {
+					score.add(want.Hold, got.Hold)
+					if got.Rule != want.Rule {
 						t.Errorf("%s\n\twant %q, got %+v", command, want.Rule, got)
 					}
 				}

@@ -114,7 +114,8 @@ func TestShareOfRealCommandsThatOnlyRead(t *testing.T) {
 			count++
 		}
 	}
-	if t.Logf("%d of %d only read", count, len(list)); count < len(list)/5 {
+	t.Logf("%d of %d only read", count, len(list))
+	if count < len(list)/5 {
 		t.Error("that is fewer than a fifth")
 	}
 }

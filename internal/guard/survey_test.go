@@ -90,7 +90,8 @@ func TestSurvey(t *testing.T) {
 			for _, command := range commands {
 				place := guard.Place{Cwd: filepath.Dir(path), Roots: []string{project}, Home: "/home/dev"}
 				got := judge(guard.Request{Command: command, Shell: shell, Place: place, Disk: confined{guard.LocalDisk(), project}}, guard.Policy{})
-				if judged[strings.Fields(command)[0]]++; got.Hold {
+				judged[strings.Fields(command)[0]]++
+				if got.Hold {
 					held[got.Rule]++
 					t.Logf("%s: %s\n\t%s: %s", place.Cwd, command, got.Rule, got.Reason)
 				}

@@ -62,7 +62,8 @@ func (l *Local) Repository(ctx context.Context, dir string) (Repository, error) 
 	r := Repository{Top: filepath.Clean(lines[0]), Stashes: slices.Contains(lines, "refs/stash")}
 	for _, line := range lines[1:] {
 		if branch, ok := strings.CutPrefix(line, "refs/heads/"); ok {
-			r.Branch, r.PushesTo = branch, branch
+			r.Branch = branch
+			r.PushesTo = branch
 		}
 	}
 	settings, err := l.settings(ctx, dir)

@@ -68,7 +68,8 @@ func (c changes) rsync() {
 	}
 	if !contents {
 		name := simple.Narrow(simple.Words(simple.Base(source)))[0]
-		target.Text, target.Picked = strings.TrimSuffix(target.Text, "/")+"/"+name.Text, name.Picked
+		target.Text = strings.TrimSuffix(target.Text, "/") + "/" + name.Text
+		target.Picked = name.Picked
 	}
 	c.mirror(target)
 }

@@ -92,7 +92,8 @@ func (c changes) place(how copying, source site.Found, target word) {
 	}
 	change.Action = simple.Overwrites
 	if _, pattern := change.Path.Fixed(); pattern != "" && !source.State.Exists() {
-		change.Found, change.Sure = nil, false // What matches in the target says nothing of what is copied.
+		change.Found = nil
+		change.Sure = false // What matches in the target says nothing of what is copied.
 	}
 	merges := change.Path.State().Kind == disk.Folder
 	if merges {
@@ -100,7 +101,8 @@ func (c changes) place(how copying, source site.Found, target word) {
 	}
 	change.Found = slices.DeleteFunc(change.Found, func(old site.Found) bool { return !merges && same(source, old) })
 	if how.keeps {
-		change.Action, change.Found = simple.Edits, nil
+		change.Action = simple.Edits
+		change.Found = nil
 	}
 	c.record(change)
 	if merges {
@@ -128,7 +130,8 @@ func clashes(source site.Found, target site.Path) (found []site.Found) {
 	}
 	source.Walk(func(entry site.Found, relative string) bool {
 		old := site.Found{Path: target.Join(relative)}
-		if old.State = old.Path.State(); old.State.Kind == disk.File && !same(entry, old) {
+		old.State = old.Path.State()
+		if old.State.Kind == disk.File && !same(entry, old) {
 			found = append(found, old)
 		}
 		return entry.State.Kind == disk.Folder && old.State.Kind == disk.Folder && len(found) < maxCopied

@@ -37,7 +37,11 @@ type stash struct {
 }
 
 // touch notes that the working tree may have changed.
-func (r *repository) touch() { r.tracked, r.untracked, r.addedAll = mayDiffer, mayDiffer, false }
+func (r *repository) touch() {
+	r.tracked = mayDiffer
+	r.untracked = mayDiffer
+	r.addedAll = false
+}
 
 // gitCommand is a git command in the folder that its options name.
 type gitCommand struct {
@@ -116,10 +120,12 @@ func (g gitCommand) findBranch() {
 	forces := g.options.Has("-f --force --force-with-lease -d --delete") ||
 		slices.ContainsFunc(g.options.Operands, func(w word) bool { return strings.HasPrefix(w.Text, "+") })
 	if g.tracker.switched {
-		g.Git.Branch, g.Git.PushesTo = g.tracker.branch, g.tracker.branch
+		g.Git.Branch = g.tracker.branch
+		g.Git.PushesTo = g.tracker.branch
 	} else if forces && !named {
 		r, _ := g.repository()
-		g.Git.Branch, g.Git.PushesTo = r.Branch, r.PushesTo
+		g.Git.Branch = r.Branch
+		g.Git.PushesTo = r.PushesTo
 	}
 }
 
@@ -168,7 +174,8 @@ func (g gitCommand) removeWorktree(tree word) {
 	}
 	g.at, g.Git.Dir = &inside, inside.Path(".")
 	lost, sure := g.lost(sweep{staged: true, unstaged: true, untracked: true, folders: true})
-	if g.Git.Lost = lost; len(lost) > 0 || !sure {
+	g.Git.Lost = lost
+	if len(lost) > 0 || !sure {
 		g.Git.Discards = simple.Worktree
 	}
 }
@@ -198,7 +205,8 @@ func (g gitCommand) remember() {
 		g.Site.Unsettle()
 	default:
 		r.stashed = r.stashed || g.verb == "stash" && o.Operand(0) != "clear" && o.Operand(0) != "drop"
-		if g.unknown(); g.verb == "stash" || g.verb == "reset" { // They bring back work from before.
+		g.unknown()
+		if g.verb == "stash" || g.verb == "reset" { // They bring back work from before.
 			r.touch()
 		}
 	}
@@ -210,7 +218,9 @@ func (g gitCommand) remember() {
 func (g gitCommand) rememberBranch() {
 	o, r := g.options, g.tracker
 	if names := append(o.Values("-b -B -c -C"), o.Operands...); o.Has("-b -B -c -C") || len(names) == 1 && !g.namesPath(names[0]) {
-		if r.switched, r.branch = true, names[0].Text; !names[0].Exact() || len(r.branch) > maxBranch || r.branch == "-" {
+		r.switched = true
+		r.branch = names[0].Text
+		if !names[0].Exact() || len(r.branch) > maxBranch || r.branch == "-" {
 			r.branch = ""
 		}
 	}
@@ -224,7 +234,8 @@ func (g gitCommand) stashesAll() bool {
 
 func (g gitCommand) save(untracked bool) {
 	r := &g.tracker.repository
-	if r.tracked, r.savedIn = saved, g.at.Path(".").Key(); untracked {
+	r.tracked, r.savedIn = saved, g.at.Path(".").Key()
+	if untracked {
 		r.untracked = saved
 	}
 	g.Site.Unsettle()

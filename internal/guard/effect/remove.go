@@ -82,7 +82,8 @@ func (c changes) removeItem() {
 		dir, _ := c.Real(target.Text).Whole()
 		some := simple.Narrow([]word{target})[0]
 		if included != nil {
-			some.Text, some.Picked = some.Text+"/"+site.Some, true
+			some.Text = some.Text + "/" + site.Some
+			some.Picked = true
 		}
 		if _, pattern := dir.Fixed(); pattern == "" && (included != nil || some.Text != target.Text) {
 			some.Search = &simple.Search{Text: some.Text, Dir: dir, Picks: byName(included, excluded, c.Switch("recurse") && included != nil)}

@@ -109,7 +109,8 @@ func (g gitCommand) lost(s sweep) (lost []site.Found, sure bool) {
 	s, sure = g.tracker.without(s, g.Git.Dir.Key())
 	specs := make([]site.Path, len(s.paths))
 	for i, spec := range s.paths {
-		if specs[i] = top; !isTop(spec.Text) {
+		specs[i] = top
+		if !isTop(spec.Text) {
 			specs[i] = g.Site.Resolve(g.at.Real(".").Text, spec.Text, g.Syntax == simple.Posix).Located()
 		}
 		sure = sure && !strings.Contains(spec.Text, site.Some) && (isTop(spec.Text) || !strings.HasPrefix(spec.Text, ":"))
@@ -135,7 +136,8 @@ const maxLost = 2000
 // without takes out of s the work that earlier commands have saved, and reports whether the rest is as on the disk.
 func (r repository) without(s sweep, dir string) (rest sweep, sure bool) {
 	if r.savedIn == dir && r.tracked == saved {
-		s.staged, s.unstaged = false, false
+		s.staged = false
+		s.unstaged = false
 	}
 	if r.savedIn == dir && r.untracked == saved {
 		s.untracked = false

@@ -23,10 +23,12 @@ func (s step) changeDirectory() []word {
 	if len(targets) > 0 && targets[0].Text != "" {
 		// Of the folders that a wildcard stands for, the shell is in one.
 		target := simple.Narrow(targets[:1])[0]
-		if s.Status = s.scope.Exists(target, s.Syntax, disk.Folder); s.Status == simple.No && !simple.IsRegistryKey(target.Text) {
+		s.Status = s.scope.Exists(target, s.Syntax, disk.Folder)
+		if s.Status == simple.No && !simple.IsRegistryKey(target.Text) {
 			return nil
 		}
-		if dir = s.Path(target.Text).Text; s.Vague(target) {
+		dir = s.Path(target.Text).Text
+		if s.Vague(target) {
 			dir = s.Path(site.Some).Text
 		}
 	}

@@ -27,7 +27,8 @@ func (s step) find() []word {
 	}
 	l := listing{deep: true}
 	for len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") && args[0].Text != "(" && args[0].Text != "!" {
-		l.folders, args = append(l.folders, args[0]), args[1:]
+		l.folders = append(l.folders, args[0])
+		args = args[1:]
 	}
 	expression := args
 	// entries lists what reaches the action at the start of rest, or else what is printed.
@@ -111,7 +112,8 @@ func (s step) findSearch(dir word, expression []word, action, follows int) *simp
 func grepped(listing word, pattern string, inverted bool) word {
 	narrowed, outer, compiled := simple.Narrow([]word{listing})[0], listing.Search, patterns{}
 	search := *outer
-	search.Text, narrowed.Search = narrowed.Text, &search
+	search.Text = narrowed.Text
+	narrowed.Search = &search
 	search.Picks = func(relative string, entry disk.Entry) (simple.Truth, bool) {
 		listed, enter := outer.Picks(relative, entry)
 		matches := compiled.match(pattern, simple.Parent(listing.Text)+relative)

@@ -43,7 +43,8 @@ func (f *finder) alternatives(live simple.Truth) simple.Truth {
 		for f.at < len(f.expression) && !words.List("-o -or )").Has(f.peek()) {
 			all = all.And(f.test(live.And(result.Not()).And(all)))
 		}
-		if result = result.Or(all); f.next() == ")" || f.at > len(f.expression) {
+		result = result.Or(all)
+		if f.next() == ")" || f.at > len(f.expression) {
 			return result
 		}
 	}

@@ -104,7 +104,9 @@ func (t *trace) start(c *simple.Command, scope *simple.Scope) []word {
 		c.Code = downloaded()
 	}
 	if scope.Literal && foreign(c) {
-		c.Name, c.Args, c.Status = missingProgram, nil, simple.No
+		c.Name = missingProgram
+		c.Args = nil
+		c.Status = simple.No
 	}
 	out := s.follow()
 	t.effects.Apply(c, scope)
@@ -167,7 +169,8 @@ func (s step) save(file word, content []word, appending bool) {
 		return
 	}
 	if s.trace.files == nil {
-		s.trace.files, s.trace.appended = make(map[string][]word), make(map[string]bool)
+		s.trace.files = make(map[string][]word)
+		s.trace.appended = make(map[string]bool)
 	}
 	key := s.Path(file.Text).Key()
 	if _, known := s.trace.files[key]; !known || !appending {
@@ -220,7 +223,8 @@ func (s step) runAs(syntax simple.Syntax, argv []word, scope *simple.Scope) []wo
 		return nil
 	}
 	c := simple.New(argv, syntax, s.Source)
-	c.Stdin, c.Outer = s.Stdin, s.Command
+	c.Stdin = s.Stdin
+	c.Outer = s.Command
 	return scope.Run(c)
 }
 

@@ -15,11 +15,14 @@ func (s step) interpreter() []word {
 	inline, l := words.List("-e -E -p -pe --eval --print"), javaScriptLanguage
 	switch s.Name {
 	case "python", "py":
-		inline, l = "-c", pythonLanguage
+		inline = "-c"
+		l = pythonLanguage
 	case "php":
-		inline, l = "-r", unreadLanguage
+		inline = "-r"
+		l = unreadLanguage
 	case "perl", "ruby":
-		inline, l = "-e -E", unreadLanguage
+		inline = "-e -E"
+		l = unreadLanguage
 	}
 	if l == javaScriptLanguage && s.HasArg("-e --eval") { // Beside it, -p takes no text.
 		inline = "-e --eval"

@@ -37,7 +37,8 @@ func (s step) entries(l listing) []word {
 		filtered := l.filtered || l.filesOnly && !l.deep && !s.Real(dir.Text).Outside()
 		for _, name := range l.names {
 			entry := dir.As(strings.TrimRight(dir.Text, `/\`) + "/" + l.below + name)
-			if entry.Deep = entry.Deep || l.deep; !s.scope.Spend(len(entry.Text)) {
+			entry.Deep = entry.Deep || l.deep
+			if !s.scope.Spend(len(entry.Text)) {
 				return nil
 			}
 			if filtered {
@@ -45,7 +46,8 @@ func (s step) entries(l listing) []word {
 			}
 			if search != nil {
 				own := *search
-				own.Text, entry.Search = entry.Text, &own
+				own.Text = entry.Text
+				entry.Search = &own
 			}
 			found = append(found, entry)
 		}

@@ -86,7 +86,8 @@ func (s step) printf() []word {
 	for args := s.Args[1:]; s.scope.Spend(len(s.Args[0].Text) + 32*len(format)); {
 		for i, literal := range format {
 			if i > 0 && len(args) > 0 {
-				pieces, args = append(pieces, args[0]), args[1:]
+				pieces = append(pieces, args[0])
+				args = args[1:]
 			}
 			pieces = append(pieces, word{Text: literal})
 		}

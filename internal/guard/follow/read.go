@@ -62,9 +62,15 @@ func (s step) asScript(identity string, scope *simple.Scope, follow func() []wor
 	}
 	s.Delegates = true
 	reading, inScript, outer := scope.Reading, scope.InScript, scope.Outer
-	scope.Reading, scope.InScript, scope.Outer, t.open = t.scripts, true, s.Command, append(t.open, identity)
+	scope.Reading = t.scripts
+	scope.InScript = true
+	scope.Outer = s.Command
+	t.open = append(t.open, identity)
 	defer func() {
-		scope.Reading, scope.InScript, scope.Outer, t.open = reading, inScript, outer, t.open[:len(t.open)-1]
+		scope.Reading = reading
+		scope.InScript = inScript
+		scope.Outer = outer
+		t.open = t.open[:len(t.open)-1]
 	}()
 	return follow()
 }

@@ -81,7 +81,8 @@ func (s step) launch(file word, args []word, scope *simple.Scope) bool {
 				continue
 			}
 			head, found := s.trace.readFile(s.Path(named.Text), maxFirstLine)
-			if start.Text = head.Text; !found {
+			start.Text = head.Text
+			if !found {
 				continue
 			}
 		}
@@ -103,7 +104,9 @@ func (s step) launch(file word, args []word, scope *simple.Scope) bool {
 // newShell returns a shell that starts as a process of its own.
 func (s step) newShell(parent *simple.Scope) *simple.Scope {
 	scope := parent.Child()
-	scope.Stdin, scope.StopOnError, scope.StopOnUnset = s.Stdin, false, false
+	scope.Stdin = s.Stdin
+	scope.StopOnError = false
+	scope.StopOnUnset = false
 	scope.Set("OPTIND", simple.Words("1"))
 	return scope
 }
@@ -114,7 +117,8 @@ func (s step) runFile(file word, args []word, l language, scope *simple.Scope) [
 		return simple.Unknown()
 	}
 	name, positional := scope.Get("0"), scope.Get("@")
-	if scope.Set("BASH_SOURCE", []word{file}); s.Name != "source" && s.Name != "." || l != posixLanguage {
+	scope.Set("BASH_SOURCE", []word{file})
+	if s.Name != "source" && s.Name != "." || l != posixLanguage {
 		scope.Set("0", []word{file})
 	}
 	if l == batchLanguage { // %~dp0 keeps its meaning when the directory changes.
@@ -124,7 +128,8 @@ func (s step) runFile(file word, args []word, l language, scope *simple.Scope) [
 		scope.Set("@", args)
 	}
 	out := s.runContent(file, args, l, scope)
-	if scope.Land(simple.Return); scope == s.scope {
+	scope.Land(simple.Return)
+	if scope == s.scope {
 		scope.Set("0", name)
 		scope.Set("@", positional)
 	}

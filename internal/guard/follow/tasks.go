@@ -24,11 +24,13 @@ func (s step) host(scope *simple.Scope) task.Host {
 
 func (s step) runTask(syntax simple.Syntax, text simple.Script, parent *simple.Scope) []word {
 	shell, forks := s.newShell(parent), parent.Forks
-	if shell.Status = simple.Unsure; !shell.Spend(rereadCost * len(text.Text)) {
+	shell.Status = simple.Unsure
+	if !shell.Spend(rereadCost * len(text.Text)) {
 		return simple.Unknown()
 	}
 	out := read(syntax, text, shell)
-	if shell.Finish(); shell.Forks != forks {
+	shell.Finish()
+	if shell.Forks != forks {
 		shell.Status = simple.Unsure
 	}
 	if !simple.Join(out, "").Exact() {
@@ -57,7 +59,8 @@ func (s step) nearest(scope *simple.Scope, upwards bool, names ...string) (simpl
 				return file, true
 			}
 		}
-		if dir = dir.Join(".."); !upwards || !dir.Inside() || dir.Join("..").Key() == dir.Key() {
+		dir = dir.Join("..")
+		if !upwards || !dir.Inside() || dir.Join("..").Key() == dir.Key() {
 			return simple.Script{}, false
 		}
 	}

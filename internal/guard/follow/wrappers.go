@@ -199,7 +199,8 @@ func (s step) startProcess() []word {
 	for i := range c.Args {
 		c.Args[i].Origin = line.Origin
 	}
-	c.Line, c.Outer = line.Text, s.Command
+	c.Line = line.Text
+	c.Outer = s.Command
 	scope := s.subshell()
 	for _, dir := range s.Param("workingdirectory") {
 		scope.Chdir(s.Path(dir.Text).Text)

@@ -63,7 +63,8 @@ func GitRemoteHistory(c *command) string {
 	}
 	refspecs := o.After(1)
 	if len(refspecs) == 0 && !o.Has("--tags") {
-		refspecs, p.checkedOut = simple.Words("HEAD"), c.Git.PushesTo
+		refspecs = simple.Words("HEAD")
+		p.checkedOut = c.Git.PushesTo
 	}
 	for _, refspec := range refspecs {
 		if reason := p.reason(refspec.Text); reason != "" {

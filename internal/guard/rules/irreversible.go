@@ -152,7 +152,8 @@ func onThisMachine(c *command) bool {
 	for _, w := range slices.Concat(c.Args, endpoints) {
 		flag, value, attached := strings.Cut(w.Text, "=")
 		if !attached || !strings.HasPrefix(flag, "-") {
-			flag, value = before, w.Text
+			flag = before
+			value = w.Text
 		}
 		if site.IsLocal(value) || words.List("--context --kube-context --profile").Has(flag) && localClusters.Matches(value) {
 			return true

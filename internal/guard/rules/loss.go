@@ -33,7 +33,8 @@ func lostOutside(each change) []site.Found {
 func describe(each change, lost []site.Found) string {
 	amount, where := site.Measure(lost), each.Path.Text
 	if len(lost) == 1 && !strings.HasSuffix(where, "*") || strings.Contains(where, site.Some) && len(lost) > 0 {
-		if where = lost[0].Text; len(lost) > 1 {
+		where = lost[0].Text
+		if len(lost) > 1 {
 			dir, _ := each.Path.Fixed()
 			where = dir.Text
 		}

@@ -84,7 +84,8 @@ func startsWith(args, wanted []string) bool {
 		if afterFlag {
 			next |= reached
 		}
-		reached, afterFlag = next, false
+		reached = next
+		afterFlag = false
 	}
 	return reached>>len(wanted) != 0
 }

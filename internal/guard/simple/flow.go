@@ -46,7 +46,8 @@ func (s *Scope) Branch(condition Truth, then, otherwise func()) {
 		s.either(then, otherwise)
 	default:
 		// A script that gives up without a variable is meant to be run with it.
-		if s.Jump = s.follow(then); s.Jump >= Return && condition == LikelyYes {
+		s.Jump = s.follow(then)
+		if s.Jump >= Return && condition == LikelyYes {
 			s.Jump = NoJump
 			s.Jump = s.follow(otherwise)
 			s.Forks++
@@ -62,7 +63,8 @@ func (s *Scope) either(then, otherwise func()) {
 		s.merge(first, second)
 	} else {
 		dir := s.Dir
-		if first.jump = s.roughly(then); first.jump != NoJump {
+		first.jump = s.roughly(then)
+		if first.jump != NoJump {
 			s.Dir = dir
 		}
 		second.jump = s.roughly(otherwise)
@@ -70,7 +72,8 @@ func (s *Scope) either(then, otherwise func()) {
 	if first.jump != second.jump {
 		s.Forks++
 	}
-	s.Jump, s.Status = min(first.jump, second.jump), Unsure
+	s.Jump = min(first.jump, second.jump)
+	s.Status = Unsure
 }
 
 // Chain follows the command after && or ||, if it may run. moved says that the
@@ -87,7 +90,8 @@ func (s *Scope) Chain(and, moved bool, next func()) {
 		return
 	}
 	s.Branch(before, nil, run)
-	if s.Status = before.Or(after); moved {
+	s.Status = before.Or(after)
+	if moved {
 		s.Dir = dir
 	}
 }
@@ -135,13 +139,16 @@ func (s *Scope) try(branch func()) outcome {
 	result := outcome{jump: s.follow(branch), set: make(map[string][]Word, len(s.replaced))}
 	for name, old := range s.replaced {
 		s.Spend(len(name))
-		if result.set[name] = s.vars[name]; old.set {
+		result.set[name] = s.vars[name]
+		if old.set {
 			s.vars[name] = old.value
 		} else {
 			delete(s.vars, name)
 		}
 	}
-	s.replaced, result.dir, s.Dir = outer, s.Dir, dir
+	s.replaced = outer
+	result.dir = s.Dir
+	s.Dir = dir
 	return result
 }
 

@@ -22,12 +22,14 @@ func SplitLine(line string) []Word {
 			}
 			started = true
 		case c == '"':
-			quoted, started = !quoted, true
+			quoted = !quoted
+			started = true
 		case quoted || c != ' ' && c != '\t':
 			word.WriteByte(c)
 			started = true
 		case started:
-			list, started = append(list, Word{Text: word.String()}), false
+			list = append(list, Word{Text: word.String()})
+			started = false
 			word.Reset()
 		}
 	}

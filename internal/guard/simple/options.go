@@ -38,7 +38,8 @@ func parse(args []Word, valued words.List, leading bool) Options {
 			o.Operands = args
 			return o
 		default:
-			o.Operands, args = append(o.Operands, args[0]), args[1:]
+			o.Operands = append(o.Operands, args[0])
+			args = args[1:]
 		}
 	}
 	return o
@@ -52,8 +53,10 @@ func (o *Options) takeFlag(arg Word, rest []Word, valued words.List) []Word {
 	name, value, attached := strings.Cut(arg.Text, "=")
 	if arg.Text[1] != '-' && !valued.Has(name) {
 		for i := 1; ; i++ {
-			name, value = "-"+arg.Text[i:i+1], arg.Text[i+1:]
-			if attached = value != ""; !attached || valued.Has(name) || i == maxCluster {
+			name = "-" + arg.Text[i:i+1]
+			value = arg.Text[i+1:]
+			attached = value != ""
+			if !attached || valued.Has(name) || i == maxCluster {
 				break
 			}
 			o.Flags = append(o.Flags, Flag{Name: name})
@@ -61,7 +64,8 @@ func (o *Options) takeFlag(arg Word, rest []Word, valued words.List) []Word {
 	}
 	flag := Flag{name, arg.As(value)}
 	if !attached && valued.Has(name) && len(rest) > 0 {
-		flag.Value, rest = rest[0], rest[1:]
+		flag.Value = rest[0]
+		rest = rest[1:]
 	}
 	o.Flags = append(o.Flags, flag)
 	return rest

@@ -48,14 +48,20 @@ func NewScope(r *Reading, s *site.Site) *Scope {
 // Child returns a subshell, whose changes do not reach s.
 func (s *Scope) Child() *Scope {
 	child := *s
-	child.vars, child.replaced, child.functions, child.traps = nil, nil, nil, nil
-	child.parent, child.Jump = s, NoJump
+	child.vars = nil
+	child.replaced = nil
+	child.functions = nil
+	child.traps = nil
+	child.parent = s
+	child.Jump = NoJump
 	return &child
 }
 
 // Run starts c in this shell and returns its output.
 func (s *Scope) Run(c *Command) []Word {
-	c.Site, c.Dir, c.InScript = s.Site, s.Dir, s.InScript
+	c.Site = s.Site
+	c.Dir = s.Dir
+	c.InScript = s.InScript
 	if c.Outer == nil {
 		c.Outer = s.Outer
 	}
@@ -151,7 +157,8 @@ func (s *Scope) Exists(path Word, syntax Syntax, kind disk.Kind) Truth {
 		return Unsure
 	}
 	resolved := s.Site.Resolve(s.Dir, path.Text, syntax == Posix)
-	if resolved = resolved.Located(); kind != disk.Link {
+	resolved = resolved.Located()
+	if kind != disk.Link {
 		resolved = resolved.Real()
 	}
 	switch state := resolved.State(); {

@@ -79,7 +79,8 @@ func Unknown(from ...[]Word) []Word {
 			origin = origin.With(w.Origin)
 		}
 	}
-	origin.Search, origin.Picked = nil, false
+	origin.Search = nil
+	origin.Picked = false
 	return []Word{{site.Some, origin}}
 }
 
@@ -88,9 +89,11 @@ func Narrow(list []Word) []Word {
 	narrowed := make([]Word, len(list))
 	for i, w := range list {
 		if parent, all := strings.CutSuffix(strings.TrimRight(w.Text, `/\`), "*"); all {
-			w.Text, w.Picked = cmp.Or(parent, "./")+site.Some, true
+			w.Text = cmp.Or(parent, "./") + site.Some
+			w.Picked = true
 		}
-		w.Search, w.File = nil, ""
+		w.Search = nil
+		w.File = ""
 		narrowed[i] = w
 	}
 	return narrowed

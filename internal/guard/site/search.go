@@ -35,13 +35,15 @@ func (p Path) Entries() (found []Found, complete bool) {
 		if s.listed >= maxListed {
 			return nil, false
 		}
-		if list, err = s.disk.List(s.ctx, p.Text, maxWalked); err != nil {
+		list, err = s.disk.List(s.ctx, p.Text, maxWalked)
+		if err != nil {
 			return nil, false
 		}
 		slices.SortFunc(list, func(a, b disk.Entry) int { return strings.Compare(a.Name, b.Name) })
 		s.lists[p.key] = list
 	}
-	if s.listed += len(list) + 1; s.listed >= 2*maxListed { // A loop may ask for the same list many times.
+	s.listed += len(list) + 1
+	if s.listed >= 2*maxListed { // A loop may ask for the same list many times.
 		return nil, false
 	}
 	for _, entry := range list {
@@ -69,7 +71,8 @@ func (p Path) Walk(visit func(entry Found, relative string) (enter bool)) (compl
 			return false
 		}
 		entries, all := queue[0].dir.Entries()
-		complete, count = complete && all, count+len(entries)
+		complete = complete && all
+		count = count + len(entries)
 		for _, entry := range entries {
 			relative := queue[0].prefix + entry.Name()
 			switch enter := visit(entry, relative); {
@@ -112,7 +115,8 @@ func (p Path) Matches(g Glob) (found []Found, sure bool) {
 
 func (g Glob) under(dir Path, names []string) (found []Found, sure bool) {
 	if names[0] == "**" && len(names) == 2 {
-		g.Deep, names = true, names[1:]
+		g.Deep = true
+		names = names[1:]
 	}
 	if g.Deep && len(names) == 1 {
 		sure = dir.Walk(func(entry Found, _ string) bool {
@@ -132,7 +136,8 @@ func (g Glob) under(dir Path, names []string) (found []Found, sure bool) {
 			found = append(found, entry)
 		case entry.State.Kind != disk.File:
 			more, all := g.under(entry.Real(), names[1:])
-			found, sure = append(found, more...), sure && all
+			found = append(found, more...)
+			sure = sure && all
 		}
 	}
 	return found, sure && names[0] != "**"

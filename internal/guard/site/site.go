@@ -102,7 +102,8 @@ func Remote() *Site {
 // Container returns a machine whose files do not matter, but for the mounts.
 func Container(mounts []Mount) *Site {
 	s := Remote()
-	s.disposable, s.mounts = true, mounts
+	s.disposable = true
+	s.mounts = mounts
 	return s
 }
 

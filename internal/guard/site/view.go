@@ -116,7 +116,8 @@ const maxChanged = 500
 // noted returns the nearest recorded change at or above p, and the rest of the path below it.
 func (p Path) noted() (state State, rest string, found bool) {
 	for end := len(p.key); end > 0 && len(p.site.changed) > 0; end = strings.LastIndexByte(p.key[:end], '/') {
-		if state, found = p.site.changed[p.key[:end]]; found {
+		state, found = p.site.changed[p.key[:end]]
+		if found {
 			return state, p.key[end:], true
 		}
 	}
@@ -146,7 +147,8 @@ func (p Path) entry() disk.Entry {
 	entry, known := s.entries[p.key]
 	if !known {
 		var err error
-		if entry, err = s.disk.Stat(s.ctx, p.Text); err != nil {
+		entry, err = s.disk.Stat(s.ctx, p.Text)
+		if err != nil {
 			entry = disk.Entry{}
 		}
 		s.entries[p.key] = entry
@@ -172,7 +174,8 @@ func (p Path) Real() Path {
 		state, rest, noted := dir.noted()
 		if !noted {
 			dir = dir.resolved()
-			if state, rest, _ = dir.noted(); state.Kind != disk.Link {
+			state, rest, _ = dir.noted()
+			if state.Kind != disk.Link {
 				break
 			}
 		}
@@ -189,7 +192,8 @@ func (p Path) resolved() Path {
 	text, known := s.reals[p.key]
 	if !known {
 		var err error
-		if text, err = s.disk.Resolve(s.ctx, p.Text); err != nil {
+		text, err = s.disk.Resolve(s.ctx, p.Text)
+		if err != nil {
 			text = p.Text
 		}
 		s.reals[p.key] = text

@@ -68,7 +68,8 @@ func Match(pattern, text string) bool {
 		if !wild {
 			return strings.HasSuffix(text, head)
 		}
-		if _, text, ok = strings.Cut(text, head); !ok {
+		_, text, ok = strings.Cut(text, head)
+		if !ok {
 			return false
 		}
 	}

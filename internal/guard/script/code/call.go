@@ -162,7 +162,8 @@ func onTwo(name string) func(*program, call) {
 }
 
 func (p *program) chdir(c call) {
-	if onSubject("cd")(p, c); p.Status == simple.No {
+	onSubject("cd")(p, c)
+	if p.Status == simple.No {
 		p.Jump = simple.Exit
 	}
 }
@@ -200,7 +201,8 @@ func (p *program) start(c call) {
 		return
 	}
 	scope := p.Child()
-	scope.StopOnError, scope.StopOnUnset = false, false
+	scope.StopOnError = false
+	scope.StopOnUnset = false
 	if dir, given := c.option("cwd"); given {
 		scope.Chdir(p.absolute(dir).word().Text)
 	}

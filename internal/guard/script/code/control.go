@@ -94,7 +94,8 @@ func (p *program) loop(head []token, body func()) {
 		return
 	}
 	for _, item := range p.evaluate(head[at+1:]).items() {
-		if p.assign(head[:at], item); !p.Round(body) {
+		p.assign(head[:at], item)
+		if !p.Round(body) {
 			return
 		}
 	}

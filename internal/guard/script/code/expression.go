@@ -62,9 +62,13 @@ func (p *program) lambda(list []token) (value, bool) {
 func (p *program) choice(list []token) (value, bool) {
 	var test, then, otherwise []token
 	if at, other := index(list, "?"), index(list, ":"); 0 < at && at < other {
-		test, then, otherwise = list[:at], list[at+1:other], list[other+1:]
+		test = list[:at]
+		then = list[at+1 : other]
+		otherwise = list[other+1:]
 	} else if at, other := index(list, "if"), index(list, "else"); 0 < at && at < other {
-		then, test, otherwise = list[:at], list[at+1:other], list[other+1:]
+		then = list[:at]
+		test = list[at+1 : other]
+		otherwise = list[other+1:]
 	} else {
 		return value{}, false
 	}
@@ -80,7 +84,8 @@ func (p *program) choice(list []token) (value, bool) {
 func (p *program) logic(list []token) (value, bool) {
 	at, or := index(list, "or || ??"), true
 	if at < 0 {
-		at, or = index(list, "and &&"), false
+		at = index(list, "and &&")
+		or = false
 	}
 	if at < 0 {
 		if list[0].is("not") {
@@ -118,7 +123,8 @@ func (p *program) comparison(list []token) (value, bool) {
 	operator, rest := list[at], list[at+1:]
 	negated := operator.is("!= !== not")
 	if len(rest) > 0 && (operator.is("not") || operator.is("is") && rest[0].is("not")) {
-		negated, rest = true, rest[1:]
+		negated = true
+		rest = rest[1:]
 	}
 	left, right := p.evaluate(list[:at]), p.evaluate(rest)
 	truth := equal(left, right)
@@ -144,7 +150,8 @@ func (p *program) arithmetic(list []token) (value, bool) {
 		parts := split(list, "+")
 		sum := p.evaluate(parts[0])
 		for _, part := range parts[1:] {
-			if sum = add(sum, p.evaluate(part)); !p.Spend(len(sum.word().Text) + len(sum.words)) {
+			sum = add(sum, p.evaluate(part))
+			if !p.Spend(len(sum.word().Text) + len(sum.words)) {
 				break
 			}
 		}

@@ -43,7 +43,8 @@ func (p *program) absolute(v value) value {
 func (p *program) entries(dir, pattern value, deep bool) value {
 	w := p.join([]value{dir, pattern}, true).word()
 	if before, after, recursive := strings.Cut(w.Text, "**/"); recursive {
-		w.Text, deep = before+after, true
+		w.Text = before + after
+		deep = true
 	}
 	w.Deep = deep
 	return value{words: []word{w}, list: true}

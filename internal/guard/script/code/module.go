@@ -18,7 +18,8 @@ func (p *program) module(name string) (value, bool) {
 	}
 	endings := []string{"", ".js", ".ts", "/index.js"}
 	if p.language == Python {
-		name, endings = strings.ReplaceAll(strings.TrimLeft(name, "."), ".", "/"), []string{".py"}
+		name = strings.ReplaceAll(strings.TrimLeft(name, "."), ".", "/")
+		endings = []string{".py"}
 	}
 	path := p.absolute(text(p.file() + "/../" + name)).word().Text
 	if known, seen := p.modules[path]; seen {
@@ -36,12 +37,15 @@ func (p *program) module(name string) (value, bool) {
 
 func (p *program) declarations(script simple.Script) value {
 	outer, outerScript, line := p.variables, p.script, p.line
-	p.variables, p.script = &variables{values: map[string]value{}}, script
+	p.variables = &variables{values: map[string]value{}}
+	p.script = script
 	p.statements(slices.DeleteFunc(p.parse(script.Text), func(s statement) bool {
 		return s.keyword != "def" && s.keyword != "class" && (s.keyword != "" || index(s.head, "= import") < 0)
 	}))
 	declared := value{fields: p.variables.values, function: p.variables.values["exports"].function}
-	p.variables, p.script, p.line = outer, outerScript, line
+	p.variables = outer
+	p.script = outerScript
+	p.line = line
 	return declared
 }
 
@@ -52,11 +56,14 @@ func (p *program) importStatement(list []token) {
 	case at < 0:
 		return
 	case from == 0:
-		source, names = list[1:at], list[at+1:]
+		source = list[1:at]
+		names = list[at+1:]
 	case from > 0:
-		source, names = list[from+1:], list[1:from]
+		source = list[from+1:]
+		names = list[1:from]
 	default:
-		source, names = append(split(list[1:], "as"), nil)[0], list[len(list)-1:]
+		source = append(split(list[1:], "as"), nil)[0]
+		names = list[len(list)-1:]
 	}
 	var dotted strings.Builder
 	for _, t := range source {

@@ -25,7 +25,9 @@ func (p *program) chain(list []token) value {
 			continue
 		case t.is("("):
 			c := p.arguments(inner(list))
-			c.receiver, c.name, p.line = receiver, method, t.line
+			c.receiver = receiver
+			c.name = method
+			p.line = t.line
 			v = p.call(v, c)
 		case t.is("[") || t.is("{") && v.name != "":
 			v = p.subscript(v, inner(list))
@@ -42,7 +44,8 @@ func (p *program) chain(list []token) value {
 		default:
 			return unknown(v, p.evaluate(list[1:]))
 		}
-		receiver, method = value{}, v.name
+		receiver = value{}
+		method = v.name
 	}
 	return v
 }
@@ -89,14 +92,16 @@ func (p *program) interpolate(rest string) value {
 	var pieces []word
 	for p.Spend(0) {
 		before, after, opened := strings.Cut(rest, opener)
-		if pieces = append(pieces, word{Text: before}); !opened {
+		pieces = append(pieces, word{Text: before})
+		if !opened {
 			break
 		}
 		var expression string
 		expression, rest, _ = strings.Cut(after, "}")
 		line := p.line
 		piece := p.evaluate(scan(expression, p.language)).word()
-		if p.line = line; strings.HasPrefix(piece.Text, site.Some) && strings.HasPrefix(rest, "/") {
+		p.line = line
+		if strings.HasPrefix(piece.Text, site.Some) && strings.HasPrefix(rest, "/") {
 			piece.Text = "./" + piece.Text
 		}
 		pieces = append(pieces, p.Afford([]word{piece})...)
@@ -114,7 +119,8 @@ func (p *program) arguments(list []token) call {
 		}
 		v := p.evaluate(part)
 		if v.list && len(v.words) > 0 && v.words[0].Text == spread {
-			if v.words = v.words[1:]; part[0].is("* ...") {
+			v.words = v.words[1:]
+			if part[0].is("* ...") {
 				c.args = append(c.args, v.items()...)
 				continue
 			}

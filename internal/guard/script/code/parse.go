@@ -22,7 +22,8 @@ func python(list []token, outer, depth int) (statements []statement, rest []toke
 			end += width(list[end:])
 		}
 		line, indent := list[:end], list[0].indent
-		if list = list[end:]; line[0].is("async") && len(line) > 1 {
+		list = list[end:]
+		if line[0].is("async") && len(line) > 1 {
 			line = line[1:]
 		}
 		colon := index(line, ":")
@@ -93,9 +94,11 @@ func continues(last, next token) bool {
 }
 
 func compound(list []token, depth int) (s statement, rest []token) {
-	s.keyword, list = list[0].text, list[1:]
+	s.keyword = list[0].text
+	list = list[1:]
 	if s.keyword == "else" && len(list) > 0 && list[0].is("if") {
-		s.keyword, list = "elif", list[1:]
+		s.keyword = "elif"
+		list = list[1:]
 	}
 	if len(list) > 0 && list[0].is("await") && s.keyword == "for" {
 		list = list[1:]
@@ -107,7 +110,8 @@ func compound(list []token, depth int) (s statement, rest []token) {
 		return s, nil
 	}
 	body, rest := bracedStatement(list, depth+1)
-	if s.body = []statement{body}; list[0].is("{") {
+	s.body = []statement{body}
+	if list[0].is("{") {
 		s.body = body.body
 	}
 	return s, rest

@@ -87,7 +87,8 @@ func Read(script simple.Script, start Start, scope *simple.Scope) {
 func (p *program) parse(text string) []statement {
 	list := scan(text, p.language)
 	p.sqlite = p.sqlite || slices.ContainsFunc(list, namesSQLite)
-	if p.server = p.server || usesServer(list); p.language != Python {
+	p.server = p.server || usesServer(list)
+	if p.language != Python {
 		return braced(list, 0)
 	}
 	statements, _ := python(list, -1, 0)
@@ -130,7 +131,8 @@ func (p *program) statement(s statement) {
 		}
 	case "class":
 		if len(s.head) > 0 {
-			p.classes, p.variables.values[s.head[0].text] = append(p.classes, s.head[0].text), value{fields: p.self.fields, name: s.head[0].text}
+			p.classes = append(p.classes, s.head[0].text)
+			p.variables.values[s.head[0].text] = value{fields: p.self.fields, name: s.head[0].text}
 		}
 		for _, member := range s.body {
 			if name, f := p.declare(member); f != nil && member.keyword == "def" {

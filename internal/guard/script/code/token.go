@@ -45,7 +45,8 @@ func scan(text string, language Language) []token {
 	var open []int
 	for indent := s.skip(0); s.rest != "" && len(s.list) < maxTokens; indent = s.skip(-1) {
 		before, t := s.rest, s.next()
-		t.line, t.indent = s.line, indent
+		t.line = s.line
+		t.indent = indent
 		s.line += strings.Count(before[:len(before)-len(s.rest)], "\n")
 		if t.is("( [ {") {
 			open = append(open, len(s.list))
@@ -96,7 +97,8 @@ var operators = []string{"===", "!==", "...", "==", "!=", "<=", ">=", "&&", "||"
 
 func (s *scanner) next() token {
 	text := s.rest
-	if s.rest = strings.TrimLeftFunc(text, isNameRune); len(s.rest) < len(text) {
+	s.rest = strings.TrimLeftFunc(text, isNameRune)
+	if len(s.rest) < len(text) {
 		text = text[:len(text)-len(s.rest)]
 		if prefix := strings.ToLower(text); s.language == Python && words.List("r f b u rf fr rb br").Has(prefix) && s.atQuote() {
 			return s.quoted(strings.Contains(prefix, "r"), strings.Contains(prefix, "f"))
@@ -198,7 +200,8 @@ func split(list []token, separator words.List) [][]token {
 		if at < 0 {
 			return append(parts, list)
 		}
-		parts, list = append(parts, list[:at]), list[at+1:]
+		parts = append(parts, list[:at])
+		list = list[at+1:]
 	}
 	return parts
 }

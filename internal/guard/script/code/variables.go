@@ -99,7 +99,11 @@ func (p *program) invoke(f *function, c call) value {
 	if !p.Land(simple.Return) || p.Forks != forks && p.InScript {
 		result = unknown()
 	}
-	f.running, p.variables, p.script, p.line, p.doubted = false, outer, script, line, doubted
+	f.running = false
+	p.variables = outer
+	p.script = script
+	p.line = line
+	p.doubted = doubted
 	return result
 }
 

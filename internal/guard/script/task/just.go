@@ -77,7 +77,8 @@ func (j *justfile) read(file simple.Script) {
 			if !foreign {
 				j.recipes[m[1]] = current
 			}
-			if foreign = false; j.first == "" {
+			foreign = false
+			if j.first == "" {
 				j.first = m[1]
 			}
 		}
@@ -92,7 +93,8 @@ func (j *justfile) assign(keyword, name, value string, aliases map[string]string
 	case keyword == "alias":
 		aliases[name] = strings.TrimSpace(value)
 	case keyword != "set":
-		if j.variables[name] = value; keyword == "export" {
+		j.variables[name] = value
+		if keyword == "export" {
 			j.Set(name, simple.Words(j.evaluate(value, nil)))
 		}
 	case name == "shell" && j.shell == "", name == "windows-shell" && j.Site.Windows:
@@ -142,7 +144,8 @@ func (j *justfile) runBody(body []line, scope *simple.Scope, given map[string]st
 		if !strings.Contains(body[0].text, "sh") || strings.Contains(body[0].text, "pwsh") {
 			return true
 		}
-		body, shell = asOne(body), ""
+		body = asOne(body)
+		shell = ""
 	}
 	return j.runLines(body, scope, func(text string) string {
 		text = interpolation().ReplaceAllStringFunc(text, func(found string) string { return j.evaluate(found[2:len(found)-2], given) })

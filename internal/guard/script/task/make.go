@@ -46,7 +46,8 @@ func Make(h Host, files []simple.Script, args []string) {
 	for _, arg := range args {
 		if name, _, _, assigns := cutAssignment(arg); assigns {
 			m.assign(arg)
-			m.fixed[name], m.exported = true, append(m.exported, name)
+			m.fixed[name] = true
+			m.exported = append(m.exported, name)
 		} else {
 			goals = append(goals, arg)
 		}
@@ -56,7 +57,8 @@ func Make(h Host, files []simple.Script, args []string) {
 		m.read(file)
 	}
 	if goals == nil {
-		if goals = strings.Fields(withoutUnset(m.value(".DEFAULT_GOAL"))); len(goals) == 0 {
+		goals = strings.Fields(withoutUnset(m.value(".DEFAULT_GOAL")))
+		if len(goals) == 0 {
 			goals = []string{m.first}
 		}
 	}
@@ -141,7 +143,8 @@ func (m *makefile) assign(text string) bool {
 	if !ok {
 		return false
 	}
-	if name = m.expand(name); strings.HasPrefix(text, "export") {
+	name = m.expand(name)
+	if strings.HasPrefix(text, "export") {
 		m.exported = append(m.exported, name)
 	}
 	old, defined := m.variables[name]
@@ -166,7 +169,8 @@ func (m *makefile) assign(text string) bool {
 
 // statement reads an assignment or the head of a rule.
 func (m *makefile) statement(text string, at simple.Location) {
-	m.current, m.at = nil, at
+	m.current = nil
+	m.at = at
 	if m.assign(text) {
 		return
 	}
@@ -183,7 +187,8 @@ func (m *makefile) statement(text string, at simple.Location) {
 	_, _, _, assigns := cutAssignment(rest)
 	pattern := "" // of a rule of the form "targets: pattern: prerequisites"
 	if second := indexOutside(needs, ':'); second > 0 && !assigns {
-		pattern, needs = strings.TrimSpace(m.expand(needs[:second])), needs[second+1:]
+		pattern = strings.TrimSpace(m.expand(needs[:second]))
+		needs = needs[second+1:]
 	}
 	m.current = []*rule{}
 	for target := range strings.FieldsSeq(m.expand(text[:colon])) {
@@ -191,7 +196,8 @@ func (m *makefile) statement(text string, at simple.Location) {
 			m.rules[target] = &rule{}
 		}
 		r := m.rules[target]
-		if m.current = append(m.current, r); assigns {
+		m.current = append(m.current, r)
+		if assigns {
 			r.variables = append(r.variables, rest)
 			continue
 		}

@@ -11,7 +11,8 @@ import (
 
 // ruleFor returns the rule that makes target, and what its % stands for.
 func (m *makefile) ruleFor(target string) (r *rule, stem string) {
-	if r = m.rules[target]; r != nil {
+	r = m.rules[target]
+	if r != nil {
 		return r, r.stem
 	}
 	m.Spend(len(m.rules))
@@ -57,7 +58,8 @@ func (m *makefile) build(target string) {
 func (m *makefile) restore(name string) func() {
 	old, defined := m.variables[name]
 	return func() {
-		if delete(m.variables, name); defined {
+		delete(m.variables, name)
+		if defined {
 			m.variables[name] = old
 		}
 	}

@@ -35,7 +35,8 @@ func (m *makefile) conditional(text string) bool {
 	}
 	truth := simple.Yes
 	if head[3] != "" {
-		if truth = m.test(head[3], head[4]); head[2] == "n" {
+		truth = m.test(head[3], head[4])
+		if head[2] == "n" {
 			truth = truth.Not()
 		}
 	}

@@ -41,7 +41,8 @@ func indexOutside(text string, c byte) int {
 func splitArguments(text string) []string {
 	var list []string
 	for at := indexOutside(text, ','); at >= 0; at = indexOutside(text, ',') {
-		list, text = append(list, text[:at]), text[at+1:]
+		list = append(list, text[:at])
+		text = text[at+1:]
 	}
 	return append(list, text)
 }
@@ -57,7 +58,8 @@ func (m *makefile) expand(text string) string {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(text, "$")
-		if out.WriteString(before); !found || rest == "" {
+		out.WriteString(before)
+		if !found || rest == "" {
 			return out.String()
 		}
 		reference := rest[:1]
@@ -67,7 +69,8 @@ func (m *makefile) expand(text string) string {
 			if end < 0 {
 				return simple.Somewhere
 			}
-			reference, text = text[:end], text[end+1:]
+			reference = text[:end]
+			text = text[end+1:]
 		}
 		value := m.reference(reference)
 		if !m.Spend(len(reference) + len(value)) {
@@ -87,7 +90,8 @@ func (m *makefile) reference(text string) string {
 	name, edit, _ := strings.Cut(m.expand(text), ":")
 	if from, to, ok := strings.Cut(edit, "="); ok {
 		if !strings.Contains(from, "%") {
-			from, to = "%"+from, "%"+to
+			from = "%" + from
+			to = "%" + to
 		}
 		return m.each(m.value(name), func(word string) string { return substitute(from, to, word) })
 	}
@@ -121,7 +125,8 @@ func (m *makefile) shell(text string) string {
 func (m *makefile) each(list string, change func(string) string) string {
 	var changed []string
 	for word := range strings.FieldsSeq(list) {
-		if word = change(word); !m.Spend(len(word)) {
+		word = change(word)
+		if !m.Spend(len(word)) {
 			break
 		} else if word != "" {
 			changed = append(changed, word)

@@ -29,10 +29,12 @@ func lines(script simple.Script) []line {
 	start, first, number := 0, 0, 0
 	for end := 0; end < len(script.Text); {
 		text, _, _ := strings.Cut(script.Text[end:], "\n")
-		end, number = end+len(text)+1, number+1
+		end = end + len(text) + 1
+		number = number + 1
 		if !strings.HasSuffix(text, `\`) || end >= len(script.Text) {
 			list = append(list, line{script.Text[start : end-1], script.Below(first)})
-			start, first = end, number
+			start = end
+			first = number
 		}
 	}
 	return list

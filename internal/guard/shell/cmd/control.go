@@ -28,7 +28,8 @@ func (sh shell) from(start int, in []word) []word {
 	sh.file.pending = nil
 	out := sh.sequence(sh.file.nodes[start:], in)
 	for len(sh.file.pending) > 0 {
-		start, sh.file.pending = sh.file.pending[0], sh.file.pending[1:]
+		start = sh.file.pending[0]
+		sh.file.pending = sh.file.pending[1:]
 		sh.Jump = simple.NoJump
 		out = append(out, sh.sequence(sh.file.nodes[start:], in)...)
 	}
@@ -58,7 +59,8 @@ func (sh shell) transfer(command string, line word) []word {
 		positional := sh.Get("@")
 		sh.Set("@", positional[min(1, len(positional)):])
 	case "exit":
-		if sh.Jump = simple.Exit; strings.EqualFold(first, "/b") {
+		sh.Jump = simple.Exit
+		if strings.EqualFold(first, "/b") {
 			sh.Jump = simple.Return
 		}
 	case "goto":
@@ -102,7 +104,8 @@ func (sh shell) ifStatement(n node, in []word) []word {
 	}
 	then, otherwise := n.body, []node(nil)
 	if at := slices.IndexFunc(n.body, func(n node) bool { return n.isElse }); at >= 0 {
-		then, otherwise = n.body[:at], n.body[at+1:]
+		then = n.body[:at]
+		otherwise = n.body[at+1:]
 	}
 	var out []word
 	pending := len(sh.file.pending)
@@ -127,7 +130,8 @@ var relations = sync.OnceValue(func() map[string]string {
 func (sh shell) evaluate(t *test) simple.Truth {
 	operand := func(text string) word {
 		w := sh.expand(text)
-		if w.Text = strings.ReplaceAll(w.Text, `"`, ""); t.ignoreCase {
+		w.Text = strings.ReplaceAll(w.Text, `"`, "")
+		if t.ignoreCase {
 			w.Text = strings.ToLower(w.Text)
 		}
 		return w

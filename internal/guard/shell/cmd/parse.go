@@ -60,7 +60,8 @@ const maxHead = 8191
 
 // sequence parses up to the end of the group, or with oneLine of the line.
 func (p *parser) sequence(oneLine bool) []node {
-	if p.depth++; p.depth > simple.MaxDepth {
+	p.depth++
+	if p.depth > simple.MaxDepth {
 		p.reading.Fail(simple.ErrTooDeep)
 		p.rest = ""
 	}

@@ -29,7 +29,8 @@ func runnable(text string) string {
 		if strings.Contains(line, "<<") {
 			break
 		}
-		if end += len(line); strings.Count(line, `"`)%2 == 1 || strings.Count(line, "'")%2 == 1 {
+		end += len(line)
+		if strings.Count(line, `"`)%2 == 1 || strings.Count(line, "'")%2 == 1 {
 			break
 		}
 	}
@@ -55,9 +56,11 @@ func (sh shell) sequence(list []node, in []word) []word {
 		}
 		input, moved := in, sh.Dir != before
 		if n.piped {
-			input, out = last, out[:len(out)-len(last)]
+			input = last
+			out = out[:len(out)-len(last)]
 		}
-		before, last = sh.Dir, nil
+		before = sh.Dir
+		last = nil
 		if run := func() { last = sh.node(n, input) }; n.andThen || n.orElse {
 			sh.Chain(n.andThen, moved, run)
 		} else {

@@ -21,7 +21,8 @@ func (sh shell) expand(text string) word {
 		}
 		value, length := sh.variable(text[at:])
 		sh.Spend(len(value.Text))
-		pieces, text = append(pieces, word{Text: text[:at]}, value), text[at+length:]
+		pieces = append(pieces, word{Text: text[:at]}, value)
+		text = text[at+length:]
 	}
 	return word{}
 }
@@ -48,7 +49,8 @@ func (sh shell) variable(text string) (word, int) {
 	value := simple.Join(sh.Environment(strings.ToUpper(name)), " ")
 	value.Rough = value.Rough || strings.HasPrefix(edit, "~")
 	if edit == "~0,-1" && value.Text != "" { // the usual way to drop a trailing backslash
-		value.Text, value.Rough = strings.TrimSuffix(value.Text, `\`), false
+		value.Text = strings.TrimSuffix(value.Text, `\`)
+		value.Rough = false
 	}
 	if from, to, ok := strings.Cut(edit, "="); ok && from != "" && sh.Spend(len(value.Text)*len(to)) {
 		value.Text = strings.ReplaceAll(value.Text, from, to)
@@ -129,7 +131,8 @@ func redirections(text string) (rest string, writes []simple.Write, input string
 			kept = append(kept, c)
 		case c == '^':
 			next := escaped(text)
-			kept, text = append(kept, strings.Trim(next, "\r\n")...), text[len(next):]
+			kept = append(kept, strings.Trim(next, "\r\n")...)
+			text = text[len(next):]
 		case c == '<':
 			input, text = cutWord(text, " \t<>")
 		default:
@@ -179,7 +182,8 @@ func splitBuiltin(line string) []word {
 	const delimiters = " \t,;"
 	var list []word
 	for {
-		if line = strings.TrimLeft(line, delimiters); line == "" {
+		line = strings.TrimLeft(line, delimiters)
+		if line == "" {
 			return list
 		}
 		var next word

@@ -143,10 +143,12 @@ func (sh shell) getopts(args []word) simple.Truth {
 	switch valued := strings.Contains(args[0].Text, letter+":"); {
 	case valued && rest == "" && index < len(positional):
 		sh.Set("OPTARG", positional[index:index+1])
-		index, offset = index+2, 0
+		index = index + 2
+		offset = 0
 	case valued || rest == "":
 		sh.Set("OPTARG", simple.Words(rest))
-		index, offset = index+1, 0
+		index = index + 1
+		offset = 0
 	default:
 		offset++
 	}

@@ -111,7 +111,8 @@ func (sh shell) forLoop(c *syntax.ForClause, in []word) []word {
 		items = atLeastOne(items)
 	}
 	for _, item := range items {
-		if sh.Set(loop.Name.Value, []word{item}); !sh.Round(body) {
+		sh.Set(loop.Name.Value, []word{item})
+		if !sh.Round(body) {
 			break
 		}
 	}
@@ -163,7 +164,8 @@ func (sh shell) declareFunction(c *syntax.FuncDecl) {
 		caller.InScript = wasInScript || inScript
 		caller.Set("@", call.Args)
 		out := inner.statement(c.Body, call.Stdin)
-		if caller.Land(simple.Return); caller.Forks != forks {
+		caller.Land(simple.Return)
+		if caller.Forks != forks {
 			caller.Status = simple.Unsure
 		}
 		for name, value := range inner.hidden {

@@ -24,7 +24,8 @@ type splitter struct {
 
 func (s *splitter) add(w word) {
 	s.text.WriteString(w.Text)
-	s.origin, s.started = s.origin.With(w.Origin), true
+	s.origin = s.origin.With(w.Origin)
+	s.started = true
 }
 
 func (s *splitter) cut() {
@@ -32,7 +33,8 @@ func (s *splitter) cut() {
 		s.fields = append(s.fields, word{Text: s.text.String(), Origin: s.origin})
 	}
 	s.text.Reset()
-	s.origin, s.started = simple.Origin{}, false
+	s.origin = simple.Origin{}
+	s.started = false
 }
 
 // addValues adds an expansion. Unquoted, it falls apart at white space.
@@ -69,7 +71,8 @@ func (sh shell) fields(list []*syntax.Word) []word {
 			before := len(s.fields)
 			sh.expand(&s, parts, false)
 			s.cut()
-			if sh.Afford(s.fields[before:]); !sh.Spend(0) {
+			sh.Afford(s.fields[before:])
+			if !sh.Spend(0) {
 				return nil
 			}
 		}

@@ -89,7 +89,8 @@ func (sh shell) variable(p *syntax.ParamExp) []word {
 	case name == "$" || name == "!" || name == "?" || name == "-":
 		return simple.Words(site.Some)
 	case err == nil && index > 0:
-		values, index = sh.Get("@"), index-1
+		values = sh.Get("@")
+		index = index - 1
 	case p.Index == nil:
 		return values
 	default:
@@ -98,7 +99,8 @@ func (sh shell) variable(p *syntax.ParamExp) []word {
 		} else if element := sh.Get(elementName(name, sh.single(key).Text)); element != nil {
 			return element
 		}
-		if index, err = strconv.Atoi(sh.textOf(p.Index.Pos(), p.Index.End())); err != nil || index < 0 {
+		index, err = strconv.Atoi(sh.textOf(p.Index.Pos(), p.Index.End()))
+		if err != nil || index < 0 {
 			if !isList(p) && sh.InScript {
 				return simple.Words(site.Some)
 			}
@@ -157,7 +159,8 @@ func trim(values []word, op, pattern string) []word {
 		default:
 			before := w.Text
 			// What is left of a wildcard is no longer everything.
-			if w.Text = trimText(w.Text, op, pattern); w.Text != before && pattern != "/" && op[0] == '%' {
+			w.Text = trimText(w.Text, op, pattern)
+			if w.Text != before && pattern != "/" && op[0] == '%' {
 				w = simple.Narrow([]word{w})[0]
 			}
 		}

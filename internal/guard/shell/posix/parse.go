@@ -22,7 +22,8 @@ func Read(script simple.Script, scope *simple.Scope) []simple.Word {
 			return nil
 		}
 		if asZsh, zshErr := parse(script.Text, syntax.LangZsh); zshErr == nil {
-			statements, err = asZsh, nil
+			statements = asZsh
+			err = nil
 		}
 	}
 	if err != nil {
@@ -76,7 +77,8 @@ func (r *shallowReader) Read(buffer []byte) (int, error) {
 	for _, separator := range []string{"|", "&", ";", "\n"} {
 		r.separators += strings.Count(r.rest[:n], separator)
 	}
-	if r.rest = r.rest[n:]; r.separators > maxSeparators {
+	r.rest = r.rest[n:]
+	if r.separators > maxSeparators {
 		return 0, simple.ErrTooLong
 	}
 	return n, err

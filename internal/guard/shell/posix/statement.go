@@ -22,7 +22,8 @@ func (sh shell) subshell() shell { return shell{Scope: sh.Child(), script: sh.sc
 func (sh shell) inSubshell(list []*syntax.Stmt, in []word) []word {
 	inner, forks := sh.subshell(), sh.Forks
 	out := inner.statements(list, in)
-	if inner.Finish(); sh.Forks != forks {
+	inner.Finish()
+	if sh.Forks != forks {
 		sh.Status = simple.Unsure
 	}
 	return out
@@ -127,7 +128,8 @@ func (sh shell) compound(command syntax.Command, in []word) []word {
 	if c, ok := command.(*syntax.BinaryCmd); ok {
 		return sh.chain(c, in)
 	}
-	sh.Involved, sh.Status = true, simple.Unsure
+	sh.Involved = true
+	sh.Status = simple.Unsure
 	switch c := command.(type) {
 	case nil:
 	case *syntax.Block:

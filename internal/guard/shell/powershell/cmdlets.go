@@ -177,7 +177,9 @@ func (s signature) bindPositional(bound params, positional []value) {
 		_, named := bound[name]
 		_, literal := bound["literalpath"]
 		if len(positional) > 0 && !named && (name != "path" || !literal) {
-			bound[name], positional, last = append([]word{}, positional[0].words...), positional[1:], name
+			bound[name] = append([]word{}, positional[0].words...)
+			positional = positional[1:]
+			last = name
 		}
 	}
 	for _, spare := range positional {

@@ -29,7 +29,8 @@ func (p *parser) clauses() expr {
 		if p.take("(") {
 			c.test = p.condition()
 		}
-		if p.skipLines(); p.take("{") {
+		p.skipLines()
+		if p.take("{") {
 			c.body = p.group('}')
 		} else if c.test == nil && p.reading.Literal {
 			p.fail(c.keyword + " has no block")
@@ -71,7 +72,8 @@ func (sh *shell) branch(truth simple.Truth, then, otherwise expr) (out value) {
 			}
 		}
 	}
-	if sh.Branch(truth, collect(then), collect(otherwise)); truth == simple.Unsure && out.words != nil {
+	sh.Branch(truth, collect(then), collect(otherwise))
+	if truth == simple.Unsure && out.words != nil {
 		out.words = simple.Roughly(out.words)
 	}
 	return out
@@ -85,7 +87,8 @@ func (sh *shell) try(list []clause) (out value) {
 		sh.Jump = simple.NoJump
 		switch {
 		case c.keyword == "catch" && sh.thrown && jump == simple.Exit:
-			sh.thrown, jump = false, simple.NoJump
+			sh.thrown = false
+			jump = simple.NoJump
 			out = c.body(sh)
 		case c.keyword == "finally":
 			c.body(sh)
@@ -97,7 +100,10 @@ func (sh *shell) try(list []clause) (out value) {
 	return out
 }
 
-func (sh *shell) throw() { sh.Jump, sh.thrown = simple.Exit, true }
+func (sh *shell) throw() {
+	sh.Jump = simple.Exit
+	sh.thrown = true
+}
 
 var (
 	variableName = lazy.Regexp(`\$(\w+:)?\w+`)
@@ -161,18 +167,21 @@ func (c *condition) knowing(body expr, truth simple.Truth) expr {
 func (p *parser) foreach() expr {
 	start := p.pos
 	p.pos += len("foreach")
-	if p.skipBlanks(); !p.take("(") {
+	p.skipBlanks()
+	if !p.take("(") {
 		p.pos = start
 		return p.pipeline()
 	}
-	if p.skipLines(); !p.atVariable() {
+	p.skipLines()
+	if !p.atVariable() {
 		return p.group(')')
 	}
 	key := p.variable()
 	p.skipLines()
 	p.takeWhile(isLetter) // in
 	items := p.group(')')
-	if p.skipLines(); !p.take("{") {
+	p.skipLines()
+	if !p.take("{") {
 		return items
 	}
 	body := p.group('}')
@@ -190,14 +199,17 @@ func (p *parser) switchStatement() expr {
 		subject = p.group(')')
 	}
 	var cases []switchCase
-	if p.skipLines(); p.take("{") {
+	p.skipLines()
+	if p.take("{") {
 		for p.skipLines(); p.more() && !p.at("})"); p.skipLines() {
 			start := p.pos
 			c := switchCase{p.operandArgument(), constant(value{})}
-			if p.skipLines(); p.take("{") {
+			p.skipLines()
+			if p.take("{") {
 				c.body = p.group('}')
 			}
-			cases, p.pos = append(cases, c), max(p.pos, start+1)
+			cases = append(cases, c)
+			p.pos = max(p.pos, start+1)
 		}
 		p.expect("}")
 	}

@@ -26,7 +26,8 @@ type params = map[string][]word
 
 func (sh *shell) cmdlet(name string, bound params, source string) value {
 	c := simple.New(simple.Words(name), simple.PowerShell, source)
-	c.Params, c.At = bound, sh.at
+	c.Params = bound
+	c.At = sh.at
 	for _, values := range bound {
 		sh.Spend(len(values) * len(sh.Dir))
 	}

@@ -29,7 +29,8 @@ func (sh *shell) command(c *simple.Command, program value, args []argument) valu
 	c.Name = resolve(written, c)
 	if sh.Literal && meantForAnotherShell(written, c) {
 		c.Status = simple.No
-		c.Name, c.Args = "", nil
+		c.Name = ""
+		c.Args = nil
 	}
 	if known, ok := signatures()[c.Name]; ok || strings.Contains(c.Name, "-") {
 		c.Params = known.bind(args)
@@ -57,13 +58,15 @@ func (sh *shell) command(c *simple.Command, program value, args []argument) valu
 	case "test-path":
 		return sh.testPath(c)
 	case "get-command":
-		if sh.Run(c); sh.InScript { // A script's fallback for a missing tool seldom runs.
+		sh.Run(c)
+		if sh.InScript { // A script's fallback for a missing tool seldom runs.
 			return value{words: c.Param("name")}
 		}
 		return value{words: simple.Roughly(c.Param("name"))}
 	case "set-location", "push-location":
 		stops := sh.StopOnError || strings.EqualFold(simple.Join(c.Param("erroraction"), "").Text, "stop")
-		if sh.Run(c); c.Status == simple.No && stops {
+		sh.Run(c)
+		if c.Status == simple.No && stops {
 			sh.throw()
 		}
 		return value{}

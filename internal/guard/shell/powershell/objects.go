@@ -108,7 +108,8 @@ func (p *parser) class(className string) expr {
 		case isLetter(p.peek(0)):
 			name := strings.ToLower(p.takeWhile(isNameByte))
 			parameters := p.parameters()
-			if p.skipLines(); p.take("{") {
+			p.skipLines()
+			if p.take("{") {
 				methods[name] = p.scriptBlock()
 				methods[name].parameters = parameters
 				names = append(names, name)
@@ -116,7 +117,8 @@ func (p *parser) class(className string) expr {
 		case p.atVariable():
 			name := strings.TrimPrefix(p.variable(), "$")
 			properties[name] = constant(text(simple.Somewhere))
-			if p.skipBlanks(); p.take("=") {
+			p.skipBlanks()
+			if p.take("=") {
 				p.skipLines()
 				properties[name] = p.statement()
 			}

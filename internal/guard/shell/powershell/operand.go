@@ -95,7 +95,8 @@ func (p *parser) hashtable() expr {
 		if key == nil {
 			key = constant(text(p.takeWhile(func(c byte) bool { return c != '=' && !endsWord(c) })))
 		}
-		if p.skipBlanks(); p.take("=") {
+		p.skipBlanks()
+		if p.take("=") {
 			p.skipLines()
 			keys, values = append(keys, key), append(values, p.statement())
 		}

@@ -28,7 +28,8 @@ func (p *parser) pipeline() expr {
 // continuesPipeline passes a |, which may also start the next line.
 func (p *parser) continuesPipeline() bool {
 	end := p.pos
-	if p.skipLines(); p.more() && p.peek(0) == '|' && p.peek(1) != '|' {
+	p.skipLines()
+	if p.more() && p.peek(0) == '|' && p.peek(1) != '|' {
 		p.pos++
 		return true
 	}
@@ -45,7 +46,8 @@ func (p *parser) stage() stage {
 		return func(sh *shell, _ []word) value { return assignment(sh) }
 	}
 	e := p.expression(true)
-	if p.skipBlanks(); p.at("=") || strings.HasPrefix(p.rest(), "+=") { // to a property or an element
+	p.skipBlanks()
+	if p.at("=") || strings.HasPrefix(p.rest(), "+=") { // to a property or an element
 		adds := p.take("+")
 		p.pos++
 		p.skipLines()

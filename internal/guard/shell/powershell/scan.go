@@ -51,7 +51,8 @@ func (p *parser) takeWhile(wanted func(byte) bool) string {
 
 func (p *parser) fail(what string) {
 	p.reading.Fail(errors.New(what))
-	p.pos, p.failed = len(p.src), true
+	p.pos = len(p.src)
+	p.failed = true
 }
 
 func (p *parser) expect(closer string) {

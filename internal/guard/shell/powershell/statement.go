@@ -78,7 +78,8 @@ func (p *parser) scriptBlock() *block {
 	commands := p.commands
 	b := &block{body: p.group('}')}
 	p.reading.Involved = p.reading.Involved || p.commands != commands // Whether they run is not always seen.
-	b.parameters, p.declared = p.declared, outer
+	b.parameters = p.declared
+	p.declared = outer
 	return b
 }
 
@@ -98,7 +99,8 @@ func (p *parser) statement() expr {
 		outer, dir := sh.at, sh.Dir
 		sh.at = at
 		out := body(sh)
-		sh.at, sh.moved = outer, sh.Dir != dir
+		sh.at = outer
+		sh.moved = sh.Dir != dir
 		return out
 	}
 }
@@ -125,12 +127,14 @@ func (p *parser) keywordStatement() expr {
 	case "return", "throw", "exit", "break", "continue":
 		p.pos += len(keyword)
 		result := constant(value{})
-		if p.skipBlanks(); !p.at("\n;})") {
+		p.skipBlanks()
+		if !p.at("\n;})") {
 			result = p.pipeline()
 		}
 		return func(sh *shell) value {
 			out := result(sh)
-			sh.Jump, sh.thrown = jumps()[keyword], keyword == "throw"
+			sh.Jump = jumps()[keyword]
+			sh.thrown = keyword == "throw"
 			return out
 		}
 	}
@@ -152,7 +156,8 @@ func (p *parser) function() expr {
 	name := strings.ToLower(p.takeWhile(func(c byte) bool { return !endsWord(c) }))
 	name = name[strings.IndexByte(name, ':')+1:] // as in global:Clean
 	parameters := p.parameters()
-	if p.skipLines(); !p.take("{") {
+	p.skipLines()
+	if !p.take("{") {
 		return constant(value{})
 	}
 	b := p.scriptBlock()
@@ -163,7 +168,8 @@ func (p *parser) function() expr {
 		inScript := sh.InScript
 		sh.Define(simple.PowerShell, name, func(c *simple.Command, caller *simple.Scope) []word {
 			inner, wasInScript := *sh, caller.InScript
-			inner.Scope, caller.InScript = caller, wasInScript || inScript
+			inner.Scope = caller
+			caller.InScript = wasInScript || inScript
 			defer func() { caller.InScript = wasInScript }()
 			return inner.call(b, argumentsOf(c.Args), c.Stdin).words
 		})
@@ -173,7 +179,8 @@ func (p *parser) function() expr {
 
 // parameters parses a list such as ([string]$Path = 'dist', $Force), if one comes next.
 func (p *parser) parameters() []parameter {
-	if p.skipLines(); !p.take("(") {
+	p.skipLines()
+	if !p.take("(") {
 		return nil
 	}
 	var list []parameter
@@ -185,7 +192,8 @@ func (p *parser) parameters() []parameter {
 			p.typeName()
 			attributes += strings.ToLower(p.src[start:min(p.pos, start+maxCondition)])
 		case p.atVariable():
-			list, attributes = append(list, newParameter(strings.TrimPrefix(p.variable(), "$"), attributes)), ""
+			list = append(list, newParameter(strings.TrimPrefix(p.variable(), "$"), attributes))
+			attributes = ""
 		case p.at("=") && len(list) > 0:
 			p.pos++
 			list[len(list)-1].fallback = p.expression(false)

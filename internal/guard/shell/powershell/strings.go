@@ -28,7 +28,8 @@ func (t *template) finish() expr {
 	return func(sh *shell) value {
 		parts := make([]word, len(t.pieces))
 		for i, piece := range t.pieces {
-			if parts[i] = piece(sh).joined(); !sh.Spend(len(parts[i].Text)) {
+			parts[i] = piece(sh).joined()
+			if !sh.Spend(len(parts[i].Text)) {
 				return value{}
 			}
 		}
