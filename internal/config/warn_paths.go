@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/paths"
 )
 
 const (
 	// projectFiles show that a folder is a workspace and not a folder of workspaces.
-	projectFiles words.List = `.git .hg .agent .agents .vscode package.json go.mod Cargo.toml pyproject.toml requirements.txt
+	projectFiles wordlist.List = `.git .hg .agent .agents .vscode package.json go.mod Cargo.toml pyproject.toml requirements.txt
 		pom.xml build.gradle* composer.json Gemfile pubspec.yaml CMakeLists.txt Makefile *.sln *.csproj *.tf AGENTS.md GEMINI.md`
 	// sourceFolders do so less surely.
-	sourceFolders words.List = "src lib test tests node_modules"
+	sourceFolders wordlist.List = "src lib test tests node_modules"
 )
 
 const pathHint = "Check its spelling and letter case against what 'yesman status' lists"

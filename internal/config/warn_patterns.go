@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/lazy"
 	"yesman/internal/ui/text"
 )
@@ -48,7 +48,7 @@ func problemOf(pattern, key string, all []string) string {
 			return m.cause + ". " + patternHint
 		}
 	}
-	takesArguments := func(other string) bool { return words.Match(other, pattern+" x") }
+	takesArguments := func(other string) bool { return wordlist.Match(other, pattern+" x") }
 	switch {
 	// An exact pattern in allow is a narrow choice, but in hold it is a gap.
 	case key == keyHold && !strings.Contains(pattern, "*") && !slices.ContainsFunc(all, takesArguments):
@@ -99,9 +99,9 @@ func joinsPatterns(pattern string) bool {
 }
 
 const (
-	properlyCapitalized words.List = "Rscript Rscript* Xvfb Xvfb* Xorg Xorg*"
+	properlyCapitalized wordlist.List = "Rscript Rscript* Xvfb Xvfb* Xorg Xorg*"
 	// The word after these programs is a subcommand, and never a file's name.
-	withSubcommands words.List = `git gh docker podman kubectl helm terraform tofu pulumi npm pnpm yarn pip cargo go
+	withSubcommands wordlist.List = `git gh docker podman kubectl helm terraform tofu pulumi npm pnpm yarn pip cargo go
 		aws az gcloud firebase vercel fly heroku dotnet systemctl apt brew prisma sudo`
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/deadline"
 	"yesman/internal/platform/paths"
 	"yesman/internal/ui/text"
@@ -91,7 +91,7 @@ func (d document) droppedLists(name string) []fault {
 		earlier = append(earlier, i)
 		kept := own.texts()
 		dropped := slices.DeleteFunc(judged(replaced.texts()), func(item string) bool {
-			return slices.ContainsFunc(kept, func(pattern string) bool { return words.Match(pattern, item) })
+			return slices.ContainsFunc(kept, func(pattern string) bool { return wordlist.Match(pattern, item) })
 		})
 		if len(dropped) > 0 {
 			found = append(found, warnf(own.span, "%s for %s replaces %s, so it drops %s there. To keep both write %[1]s = [%[5]s]",

@@ -7,17 +7,17 @@ import (
 	"sync"
 	"unicode"
 
-	"yesman/internal/guard/follow"
+	"yesman/internal/guard/machine"
 	"yesman/internal/guard/rules"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/trace"
 	"yesman/internal/platform/paths"
 	"yesman/internal/secret"
 )
 
 type commandRule struct {
 	name   Rule
-	reason func(*simple.Command) string
+	reason func(*shell.Command) string
 }
 
 // commandRules returns the rules over simple commands, other than Self, in the order in which they are asked.
@@ -51,11 +51,11 @@ func (j judgement) commandRules() []commandRule {
 type judgement struct {
 	request Request
 	policy  Policy
-	syntax  simple.Syntax
+	syntax  shell.Syntax
 	guessed bool // the request names no shell, and may be meant for another
 
-	follow.Result
-	allowed map[*simple.Command]bool
+	trace.Result
+	allowed map[*shell.Command]bool
 }
 
 // verdict also reports whether the policy allows the line, or a part of it and all that destroys something.
@@ -75,7 +75,7 @@ func (j judgement) verdict() (verdict Verdict, allowed bool) {
 		}
 	}
 	// An allowed command that only reads does not vouch for a delete beside it.
-	return Verdict{}, len(j.allowed) > 0 && !slices.ContainsFunc(j.Commands, func(c *simple.Command) bool { return !j.allowed[c] && destroyed(c) != nil })
+	return Verdict{}, len(j.allowed) > 0 && !slices.ContainsFunc(j.Commands, func(c *shell.Command) bool { return !j.allowed[c] && destroyed(c) != nil })
 }
 
 func (j judgement) self() Verdict {
@@ -102,7 +102,7 @@ func (j judgement) userHold() Verdict {
 	}
 	// A pattern may span a pipeline, and text that was not read has no commands.
 	for line := range strings.Lines(j.request.Command) {
-		if pattern, found := matching(j.policy.Hold, &simple.Command{Source: line}); found {
+		if pattern, found := matching(j.policy.Hold, &shell.Command{Source: line}); found {
 			return hold(UserHold, reason+pattern, strings.TrimSpace(line))
 		}
 		if j.Unread == nil {
@@ -128,29 +128,29 @@ func (j judgement) builtIn() Verdict {
 }
 
 // leftToCheckpoint reports whether a hold is needless, because a checkpoint brings back all that c takes and the person made none of it by hand.
-func (j judgement) leftToCheckpoint(c *simple.Command, rule Rule) bool {
+func (j judgement) leftToCheckpoint(c *shell.Command, rule Rule) bool {
 	switch {
 	case !j.request.Checkpointed:
 	case rule == DropDatabase:
 		return j.sqliteFiles(c) != nil
-	case rule == GitDiscard && c.Git.Discards == simple.Uncommitted && c.Git.Sure && j.request.OwnWork != nil:
+	case rule == GitDiscard && c.Git.Discards == shell.Uncommitted && c.Git.Sure && j.request.OwnWork != nil:
 		lost := make([]string, len(c.Git.Lost))
 		for i, file := range c.Git.Lost {
 			lost[i] = file.Text
 		}
-		return !slices.ContainsFunc(c.Git.Lost, func(file site.Found) bool { return !file.Inside() }) && j.request.OwnWork(lost)
+		return !slices.ContainsFunc(c.Git.Lost, func(file machine.Found) bool { return !file.Inside() }) && j.request.OwnWork(lost)
 	}
 	return false
 }
 
 // sqliteFiles returns the SQLite files that c resets, unless the line may first point it at another database.
-func (j judgement) sqliteFiles(c *simple.Command) []string {
+func (j judgement) sqliteFiles(c *shell.Command) []string {
 	files := rules.SQLiteFiles(c)
 	if files == nil {
 		return nil
 	}
 	for _, earlier := range j.Commands[:slices.Index(j.Commands, c)] {
-		writes := slices.ContainsFunc(earlier.Changes, func(change simple.Change) bool { return change.Action < simple.RemovesFile })
+		writes := slices.ContainsFunc(earlier.Changes, func(change shell.Change) bool { return change.Action < shell.RemovesFile })
 		sourced := (earlier.Name == "source" || earlier.Name == ".") && !strings.Contains(earlier.Text(), "activate")
 		if writes || sourced {
 			return nil
@@ -204,7 +204,7 @@ const (
 )
 
 // holdFor holds the request for one of its commands, and names the file and the line that it stands in.
-func (j judgement) holdFor(c *simple.Command, rule Rule, reason string) Verdict {
+func (j judgement) holdFor(c *shell.Command, rule Rule, reason string) Verdict {
 	// A variable may have carried a secret into the reason.
 	reason = reason[:min(len(reason), maxMasked)]
 	for _, text := range append([]string{j.request.Command}, j.Files[:min(len(j.Files), maxMaskedFiles)]...) {
@@ -212,7 +212,7 @@ func (j judgement) holdFor(c *simple.Command, rule Rule, reason string) Verdict 
 	}
 	for from := c; from != nil; from = from.Outer {
 		if file := from.At.File; file != "" {
-			if cwd := j.request.Place.site().Cwd; paths.Holds(cwd, file) && len(file) > len(cwd) {
+			if cwd := j.request.Place.machine().Cwd; paths.Holds(cwd, file) && len(file) > len(cwd) {
 				file = strings.TrimLeft(file[len(cwd):], `/\`)
 			}
 			reason = fmt.Sprintf("%s:%d: %s", file, from.At.Line, reason)
@@ -223,7 +223,7 @@ func (j judgement) holdFor(c *simple.Command, rule Rule, reason string) Verdict 
 }
 
 // part returns the text of c, or of the nearest command around it that stands in the request as it is.
-func (j judgement) part(c *simple.Command) string {
+func (j judgement) part(c *shell.Command) string {
 	for ; c != nil; c = c.Outer {
 		if c.Source != "" && !c.InScript && strings.Contains(j.request.Command, c.Source) {
 			return c.Source
@@ -250,6 +250,6 @@ func hold(rule Rule, reason, part string) Verdict {
 	return Verdict{Hold: true, Rule: rule, Reason: string(line), Part: part}
 }
 
-func (p Place) site() *site.Site {
-	return site.New(site.Layout{Cwd: p.Cwd, Home: p.Home, Roots: p.Roots, Temp: p.Temp, Own: p.Own})
+func (p Place) machine() *machine.Machine {
+	return machine.New(machine.Layout{Cwd: p.Cwd, Home: p.Home, Roots: p.Roots, Temp: p.Temp, Own: p.Own})
 }

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"yesman/internal/guard/effect"
-	"yesman/internal/guard/follow"
+	"yesman/internal/guard/machine"
 	"yesman/internal/guard/rules"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/trace"
 )
 
 // lookTime is how long all the looks for one command may take together.
@@ -27,7 +27,7 @@ func Examine(ctx context.Context, request Request, policy Policy) (report Report
 		}
 	}()
 	deadline := time.Now().Add(lookTime)
-	syntaxes := request.Shell.syntaxes(request.Place.site().Windows)
+	syntaxes := request.Shell.syntaxes(request.Place.machine().Windows)
 	for _, syntax := range syntaxes {
 		j := judgement{request: request, policy: policy, syntax: syntax, guessed: len(syntaxes) > 1}
 		report = report.With(j.examine(ctx, deadline))
@@ -62,22 +62,22 @@ func union(a, b []string) []string {
 
 // examine follows the text, and follows it again with the disk only if something asked for a look.
 func (j judgement) examine(ctx context.Context, deadline time.Time) Report {
-	where := j.request.Place.site()
-	j.Result = follow.Line(j.request.Command, j.syntax, j.guessed, where)
-	writes := j.Involved || j.Unread != nil || slices.ContainsFunc(j.Commands, func(c *simple.Command) bool { return !effect.ReadsOnly(c) })
+	where := j.request.Place.machine()
+	j.Result = trace.Line(j.request.Command, j.syntax, j.guessed, where)
+	writes := j.Involved || j.Unread != nil || slices.ContainsFunc(j.Commands, func(c *shell.Command) bool { return !effect.ReadsOnly(c) })
 	if j.request.Disk != nil {
 		ctx, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
 		again := writes && where.WantedToLook()
 		if again {
-			where = j.request.Place.site()
+			where = j.request.Place.machine()
 		}
 		where.LookAt(ctx, j.request.Disk)
 		if again {
-			j.Result = follow.Line(j.request.Command, j.syntax, j.guessed, where)
+			j.Result = trace.Line(j.request.Command, j.syntax, j.guessed, where)
 		}
 	}
-	if j.guessed && !errors.Is(j.Unread, simple.ErrTooLong) && !errors.Is(j.Unread, simple.ErrTooDeep) {
+	if j.guessed && !errors.Is(j.Unread, shell.ErrTooLong) && !errors.Is(j.Unread, shell.ErrTooDeep) {
 		j.Unread = nil // What this shell cannot parse does not run in it.
 	}
 	j.allowed = j.policy.allowedAmong(j.Commands)
@@ -96,9 +96,9 @@ func (j judgement) examine(ctx context.Context, deadline time.Time) Report {
 }
 
 // destroyed returns the paths inside that c would delete or overwrite.
-func destroyed(c *simple.Command) (paths []string) {
+func destroyed(c *shell.Command) (paths []string) {
 	for _, change := range c.Changes {
-		if change.Action == simple.Edits || change.Action == simple.Moves && change.To.Inside() {
+		if change.Action == shell.Edits || change.Action == shell.Moves && change.To.Inside() {
 			continue
 		}
 		for _, found := range change.Found {
@@ -117,6 +117,6 @@ func destroyed(c *simple.Command) (paths []string) {
 }
 
 // onlyUnknown reports whether nothing is known of which file in its folder a change overwrites.
-func onlyUnknown(pattern string, change simple.Change) bool {
-	return change.Action == simple.Overwrites && strings.Contains(pattern, site.Some)
+func onlyUnknown(pattern string, change shell.Change) bool {
+	return change.Action == shell.Overwrites && strings.Contains(pattern, machine.Some)
 }

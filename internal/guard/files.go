@@ -3,8 +3,8 @@ package guard
 import (
 	"strings"
 
+	"yesman/internal/guard/machine"
 	"yesman/internal/guard/rules"
-	"yesman/internal/guard/site"
 	"yesman/internal/platform/paths"
 )
 
@@ -42,8 +42,8 @@ func CheckSelf(path, text string, place Place) Verdict {
 }
 
 // resolve takes a path or a file URI.
-func (p Place) resolve(path string) site.Path {
-	where := p.site()
+func (p Place) resolve(path string) machine.Path {
+	where := p.machine()
 	if strings.HasPrefix(path, "file://") {
 		path = paths.FromURI(path)
 	}

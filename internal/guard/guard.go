@@ -1,10 +1,10 @@
 // Package guard decides whether a command may run unattended. It works out what
 // the shell would really do to which path, and writes and runs nothing of the workspace's.
 //
-// Start at Examine. It has package follow turn the text into simple commands
-// (package simple), with one reader for each shell (posix, powershell, batch), for
+// Start at Examine. It has package trace turn the text into simple commands
+// (package shell), with one reader for each shell (posix, powershell, cmd), for
 // task files (task) and for programs (code). Package effect adds what each command
-// does to files, for which package site looks at the disk. The rules (package rules) judge the result.
+// does to files, for which package machine looks at the disk. The rules (package rules) judge the result.
 //
 // Every function is safe for concurrent use.
 package guard

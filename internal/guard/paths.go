@@ -6,43 +6,43 @@ import (
 
 	"yesman/internal/guard/disk"
 	"yesman/internal/guard/effect"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
 )
 
 // addPaths fills in where the commands act on the machine of the request.
-func (r *Report) addPaths(machine *site.Site, commands []*simple.Command) {
-	for _, dir := range machine.Entered() {
+func (r *Report) addPaths(local *machine.Machine, commands []*shell.Command) {
+	for _, dir := range local.Entered() {
 		r.addDir(dir)
 	}
 	for _, c := range commands {
 		for _, change := range c.Changes {
-			if machine.Has(change.Path) && !change.Path.Device() {
+			if local.Has(change.Path) && !change.Path.Device() {
 				r.addWritten(change)
 				r.addMoves(change)
 			}
 		}
 	}
-	machine.Rewind() // A checkpoint saves the files as they are before the line starts.
-	r.addNamed(machine, commands)
+	local.Rewind() // A checkpoint saves the files as they are before the line starts.
+	r.addNamed(local, commands)
 }
 
-func (r *Report) addDir(dir site.Path) {
+func (r *Report) addDir(dir machine.Path) {
 	fixed, _ := dir.Real().Fixed()
 	r.Dirs = append(r.Dirs, fixed.Text)
 	if strings.ContainsAny(dir.Text, "*?[") {
-		found, _ := dir.Matches(site.Glob{})
+		found, _ := dir.Matches(machine.Glob{})
 		for _, each := range found {
 			r.Dirs = append(r.Dirs, each.Real().Text)
 		}
 	}
 }
 
-func (r *Report) addWritten(change simple.Change) {
+func (r *Report) addWritten(change shell.Change) {
 	path := change.Path
-	if change.Action == simple.Edits { // The rules need no look for an edit, so none was taken.
+	if change.Action == shell.Edits { // The rules need no look for an edit, so none was taken.
 		path = path.Real()
-		change.Found, change.Sure = path.Matches(site.Glob{})
+		change.Found, change.Sure = path.Matches(machine.Glob{})
 	}
 	for _, found := range change.Found {
 		r.Written = append(r.Written, found.Text)
@@ -50,18 +50,18 @@ func (r *Report) addWritten(change simple.Change) {
 	dir, pattern := path.Fixed()
 	whole, _ := path.Whole()
 	switch {
-	case change.Sure && (len(change.Found) > 0 || change.Action == simple.Discards):
+	case change.Sure && (len(change.Found) > 0 || change.Action == shell.Discards):
 	case pattern == "" || whole == dir && !change.Sure:
 		r.Written = append(r.Written, dir.Text)
-	case !strings.ContainsAny(pattern, "*?"+site.Some): // A folder may well be named [id].
+	case !strings.ContainsAny(pattern, "*?"+machine.Some): // A folder may well be named [id].
 		r.Written = append(r.Written, path.Text)
 	default: // Only some of the folder's entries are meant.
 		r.Dirs = append(r.Dirs, dir.Text)
 	}
 }
 
-func (r *Report) addMoves(change simple.Change) {
-	if change.Action != simple.Moves || change.Path.Inside() || !change.To.Inside() {
+func (r *Report) addMoves(change shell.Change) {
+	if change.Action != shell.Moves || change.Path.Inside() || !change.To.Inside() {
 		return
 	}
 	for _, found := range change.Found {
@@ -69,7 +69,7 @@ func (r *Report) addMoves(change simple.Change) {
 		if strings.ContainsAny(to.Name(), "*?") {
 			to = to.Join("..").Join(found.Name())
 		}
-		if !found.State.Fresh && !strings.Contains(to.Text, site.Some) {
+		if !found.State.Fresh && !strings.Contains(to.Text, machine.Some) {
 			r.MovedIn = append(r.MovedIn, Move{From: found.Text, To: to.Text})
 		}
 	}
@@ -79,8 +79,8 @@ func (r *Report) addMoves(change simple.Change) {
 const maxNamed = 200
 
 // addNamed looks for the arguments on the disk. A program whose effect is not known is taken to work in the folders that it is given.
-func (r *Report) addNamed(machine *site.Site, commands []*simple.Command) {
-	if !machine.Looks() {
+func (r *Report) addNamed(local *machine.Machine, commands []*shell.Command) {
+	if !local.Looks() {
 		return
 	}
 	seen := map[string]bool{}
@@ -89,7 +89,7 @@ func (r *Report) addNamed(machine *site.Site, commands []*simple.Command) {
 			if len(seen) == maxNamed {
 				return
 			}
-			if seen[path.Key()] || !machine.Has(path) {
+			if seen[path.Key()] || !local.Has(path) {
 				continue
 			}
 			seen[path.Key()] = true
@@ -98,8 +98,8 @@ func (r *Report) addNamed(machine *site.Site, commands []*simple.Command) {
 	}
 }
 
-func (r *Report) addExisting(path site.Path, worksIn bool) {
-	found, _ := path.Matches(site.Glob{})
+func (r *Report) addExisting(path machine.Path, worksIn bool) {
+	found, _ := path.Matches(machine.Glob{})
 	for _, each := range found[:min(len(found), maxNamed)] {
 		switch resolved := each.Real(); {
 		case resolved.State().Kind == disk.File:
@@ -111,13 +111,13 @@ func (r *Report) addExisting(path site.Path, worksIn bool) {
 }
 
 // namedBy returns what may be paths in the arguments of a command that may write, also after = and in the strings of inline code.
-func namedBy(c *simple.Command) (paths []site.Path) {
+func namedBy(c *shell.Command) (paths []machine.Path) {
 	if effect.ReadsOnly(c) {
 		return nil
 	}
 	for _, arg := range slices.Concat(c.Args, c.Paths()) {
 		for text := range strings.FieldsFuncSeq(arg.Text, func(r rune) bool { return strings.ContainsRune(`='"`, r) }) {
-			if len(paths) < maxNamed && len(text) < simple.MaxDir && text[0] != '-' && !strings.Contains(text, "\n") {
+			if len(paths) < maxNamed && len(text) < shell.MaxDir && text[0] != '-' && !strings.Contains(text, "\n") {
 				paths = append(paths, c.Path(text))
 			}
 		}

@@ -3,7 +3,7 @@ package guard
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // Shell is a family of shells that share a syntax.
@@ -37,14 +37,14 @@ func ShellNamed(name string) (Shell, bool) {
 }
 
 // syntaxes returns the ways in which a command has to be read.
-func (s Shell) syntaxes(windows bool) []simple.Syntax {
+func (s Shell) syntaxes(windows bool) []shell.Syntax {
 	switch {
 	case s == AnyShell && windows:
-		return []simple.Syntax{simple.PowerShell, simple.Batch, simple.Posix}
+		return []shell.Syntax{shell.PowerShell, shell.Batch, shell.Posix}
 	case s == Cmd:
-		return []simple.Syntax{simple.Batch}
+		return []shell.Syntax{shell.Batch}
 	case s == PowerShell, s != Posix && windows:
-		return []simple.Syntax{simple.PowerShell}
+		return []shell.Syntax{shell.PowerShell}
 	}
-	return []simple.Syntax{simple.Posix}
+	return []shell.Syntax{shell.Posix}
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
 )
 
 // copying is a copy or a move.
@@ -25,11 +25,11 @@ func (c changes) copy(how copying) {
 		return
 	}
 	sources, target := how.files[:len(how.files)-1], how.files[len(how.files)-1]
-	if _, _, remote := simple.CutHost(target.Text); remote || len(target.Text) > simple.MaxDir {
+	if _, _, remote := shell.CutHost(target.Text); remote || len(target.Text) > shell.MaxDir {
 		return
 	}
 	if how.moves && target.Text == "/dev/null" {
-		c.add(simple.RemovesTree, sources...)
+		c.add(shell.RemovesTree, sources...)
 		return
 	}
 	path := c.Real(target.Text)
@@ -42,19 +42,19 @@ func (c changes) copy(how copying) {
 			}
 			return target.As(target.Text + "/" + name)
 		}
-		from, known := c.look(simple.Moves, source)
+		from, known := c.look(shell.Moves, source)
 		if len(from.Found) == 0 {
-			c.place(how, site.Found{}, to(simple.Base(source.Text)))
+			c.place(how, machine.Found{}, to(shell.Base(source.Text)))
 		}
 		for _, found := range from.Found[:min(len(from.Found), maxCopied)] {
-			if found.State.Kind == disk.Folder && (how.contents || simple.Base(source.Text) == ".") {
+			if found.State.Kind == disk.Folder && (how.contents || shell.Base(source.Text) == ".") {
 				c.place(how, found, target)
 			} else {
 				c.place(how, found, to(found.Name()))
 			}
 		}
 		if known && how.moves {
-			from.To = c.Real(to(simple.Base(source.Text)).Text)
+			from.To = c.Real(to(shell.Base(source.Text)).Text)
 			c.move(from)
 			if strings.ContainsAny(source.Text, "*?") && len(from.Found) != 1 { // In a loop, each match replaces the one before.
 				c.overwriteMoved(from.To)
@@ -66,7 +66,7 @@ func (c changes) copy(how copying) {
 // maxCopied is how many of a wildcard's matches are followed to where they are copied.
 const maxCopied = 500
 
-func (c changes) move(change simple.Change) {
+func (c changes) move(change shell.Change) {
 	c.record(change)
 	vanish(change)
 	for i, earlier := range c.tracker.moves {
@@ -81,16 +81,16 @@ func (c changes) move(change simple.Change) {
 }
 
 // place notes that source, which may be unknown, is put at target.
-func (c changes) place(how copying, source site.Found, target word) {
-	action := simple.Overwrites
+func (c changes) place(how copying, source machine.Found, target word) {
+	action := shell.Overwrites
 	if how.moves || how.unlinks {
-		action = simple.Moves // which looks at a link itself
+		action = shell.Moves // which looks at a link itself
 	}
 	change, known := c.look(action, target)
 	if !known {
 		return
 	}
-	change.Action = simple.Overwrites
+	change.Action = shell.Overwrites
 	if _, pattern := change.Path.Fixed(); pattern != "" && !source.State.Exists() {
 		change.Found = nil
 		change.Sure = false // What matches in the target says nothing of what is copied.
@@ -99,20 +99,20 @@ func (c changes) place(how copying, source site.Found, target word) {
 	if merges {
 		change.Found = clashes(source, change.Path)
 	}
-	change.Found = slices.DeleteFunc(change.Found, func(old site.Found) bool { return !merges && same(source, old) })
+	change.Found = slices.DeleteFunc(change.Found, func(old machine.Found) bool { return !merges && same(source, old) })
 	if how.keeps {
-		change.Action = simple.Edits
+		change.Action = shell.Edits
 		change.Found = nil
 	}
 	c.record(change)
 	if merges {
-		c.Site.Unsettle()
+		c.Machine.Unsettle()
 	} else if !how.keeps || change.Path.State().Kind == disk.Missing {
 		change.Path.Note(copyOf(source))
 	}
 }
 
-func copyOf(source site.Found) site.State {
+func copyOf(source machine.Found) machine.State {
 	state := source.State
 	if !state.Fresh && state.Kind == disk.File {
 		state.From = source.Text
@@ -124,12 +124,12 @@ func copyOf(source site.Found) site.State {
 }
 
 // clashes returns the files under target that a copy of the folder source replaces.
-func clashes(source site.Found, target site.Path) (found []site.Found) {
+func clashes(source machine.Found, target machine.Path) (found []machine.Found) {
 	if source.State.Kind != disk.Folder {
 		return nil
 	}
-	source.Walk(func(entry site.Found, relative string) bool {
-		old := site.Found{Path: target.Join(relative)}
+	source.Walk(func(entry machine.Found, relative string) bool {
+		old := machine.Found{Path: target.Join(relative)}
 		old.State = old.Path.State()
 		if old.State.Kind == disk.File && !same(entry, old) {
 			found = append(found, old)
@@ -143,7 +143,7 @@ func clashes(source site.Found, target site.Path) (found []site.Found) {
 const maxCompared = 1 << 20
 
 // same reports whether a file outside already has the content that is copied over it.
-func same(source, old site.Found) bool {
+func same(source, old machine.Found) bool {
 	if source.State.Kind != disk.File || source.State.Size != old.State.Size || old.State.Size > maxCompared || !old.Outside() || !old.Settled() {
 		return false
 	}

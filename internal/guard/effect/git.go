@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // work is how a kind of uncommitted work stands, compared with the disk.
@@ -46,16 +46,16 @@ func (r *repository) touch() {
 // gitCommand is a git command in the folder that its options name.
 type gitCommand struct {
 	changes
-	at      *simple.Command // the command, as if started in that folder
+	at      *shell.Command // the command, as if started in that folder
 	verb    string
-	options simple.Options
+	options shell.Options
 	blind   bool // it names a repository that is not the one around its folder
 }
 
 // leavesFiles are the subcommands that change no file of the working tree, and leavesClean those that make no work to lose.
 const (
-	leavesFiles words.List = "add commit push fetch tag branch remote config gc prune reflog fsck update-ref notes maintenance"
-	leavesClean words.List = "pull checkout switch clean worktree restore rebase"
+	leavesFiles wordlist.List = "add commit push fetch tag branch remote config gc prune reflog fsck update-ref notes maintenance"
+	leavesClean wordlist.List = "pull checkout switch clean worktree restore rebase"
 )
 
 func (c changes) git() {
@@ -63,18 +63,18 @@ func (c changes) git() {
 		return
 	}
 	at := *c.Command
-	global := simple.ParseLeading(c.Args, simple.GitValued)
+	global := shell.ParseLeading(c.Args, shell.GitValued)
 	for _, dir := range global.Values("-C --work-tree") {
 		if c.Vague(dir) {
-			at.Dir = at.Path(site.Some).Text
-		} else if len(at.Dir) < simple.MaxDir {
+			at.Dir = at.Path(machine.Some).Text
+		} else if len(at.Dir) < shell.MaxDir {
 			at.Dir = at.Path(dir.Text).Text
 		}
 	}
 	g := gitCommand{changes: c, at: &at, blind: global.Has("--git-dir --work-tree") || c.scope.Get("GIT_DIR") != nil}
-	g.verb, g.options = simple.Git(c.Args)
+	g.verb, g.options = shell.Git(c.Args)
 	if !at.Vague(word{Text: "."}) && !g.options.Has("--dry-run") {
-		c.Git = &simple.GitEffect{Dir: at.Path(".")}
+		c.Git = &shell.GitEffect{Dir: at.Path(".")}
 		g.look()
 	}
 	g.remember()
@@ -94,9 +94,9 @@ func (g gitCommand) look() {
 	case g.verb == "filter-repo" || g.verb == "filter-branch":
 		g.rewriteHistory()
 	case g.verb == "stash" && (first == "clear" || first == "drop"):
-		if r, known := g.repository(); (first == "clear" || o.Operand(1) == simple.EveryStash) && (!known || r.Stashes || g.tracker.stashed) {
-			g.Git.Discards = simple.Stashes
-		} else if s := g.tracker.newest; s != nil && first == "drop" && words.List("stash@{0} 0").Has(cmp.Or(o.Operand(1), "0")) {
+		if r, known := g.repository(); (first == "clear" || o.Operand(1) == shell.EveryStash) && (!known || r.Stashes || g.tracker.stashed) {
+			g.Git.Discards = shell.Stashes
+		} else if s := g.tracker.newest; s != nil && first == "drop" && wordlist.List("stash@{0} 0").Has(cmp.Or(o.Operand(1), "0")) {
 			g.tracker = &Tracker{repository: s.before}
 			g.discard(s.sweep)
 		}
@@ -105,7 +105,7 @@ func (g gitCommand) look() {
 		g.verb == "reflog" && (first == "expire" || first == "delete"):
 		g.dropsRefs()
 	case g.verb == "worktree" && first == "remove":
-		g.removeWorktree(append(slices.Clone(o.After(1)), word{Text: simple.Somewhere})[0])
+		g.removeWorktree(append(slices.Clone(o.After(1)), word{Text: shell.Somewhere})[0])
 	default:
 		if s, sweeps := g.sweep(); sweeps {
 			g.discard(s)
@@ -115,7 +115,7 @@ func (g gitCommand) look() {
 
 func (g gitCommand) findBranch() {
 	named := len(g.options.Operands) > 1 && !slices.ContainsFunc(g.options.After(1), func(w word) bool {
-		return strings.HasSuffix(w.Text, "HEAD") || strings.Contains(w.Text, site.Some) || w.Text == "@"
+		return strings.HasSuffix(w.Text, "HEAD") || strings.Contains(w.Text, machine.Some) || w.Text == "@"
 	})
 	forces := g.options.Has("-f --force --force-with-lease -d --delete") ||
 		slices.ContainsFunc(g.options.Operands, func(w word) bool { return strings.HasPrefix(w.Text, "+") })
@@ -130,7 +130,7 @@ func (g gitCommand) findBranch() {
 }
 
 // Branch returns the branch that is checked out in dir by now, or "".
-func (t *Tracker) Branch(dir site.Path) string {
+func (t *Tracker) Branch(dir machine.Path) string {
 	if t.switched {
 		return t.branch
 	}
@@ -140,25 +140,25 @@ func (t *Tracker) Branch(dir site.Path) string {
 
 // dropsRefs notes the loss of a branch, a stash or a reflog. The objects stay.
 func (g gitCommand) dropsRefs() {
-	top := g.Site.TopOf(g.Git.Dir)
+	top := g.Machine.TopOf(g.Git.Dir)
 	if r, known := g.repository(); known {
 		top = r.Top
 	}
-	g.add(simple.Discards, simple.Words(top+"/.git/refs", top+"/.git/packed-refs", top+"/.git/reftable", top+"/.git/logs")...)
+	g.add(shell.Discards, shell.Words(top+"/.git/refs", top+"/.git/packed-refs", top+"/.git/reftable", top+"/.git/logs")...)
 }
 
 func (c changes) rewriteHistory() {
-	ranged := slices.ContainsFunc(c.Args, func(w word) bool { return words.Like("[!.]*..*", w.Text) && !strings.Contains(w.Text, " ") })
+	ranged := slices.ContainsFunc(c.Args, func(w word) bool { return wordlist.Like("[!.]*..*", w.Text) && !strings.Contains(w.Text, " ") })
 	if c.HasArg("--analyze --version -h") {
 		return
 	}
 	if c.Git == nil {
-		c.Git = &simple.GitEffect{Dir: c.Path(".")}
+		c.Git = &shell.GitEffect{Dir: c.Path(".")}
 	}
 	if !ranged {
-		c.Git.Discards = simple.History
+		c.Git.Discards = shell.History
 	}
-	c.add(simple.Discards, word{Text: c.Site.TopOf(c.Git.Dir)})
+	c.add(shell.Discards, word{Text: c.Machine.TopOf(c.Git.Dir)})
 	c.unknown()
 }
 
@@ -168,7 +168,7 @@ func (g gitCommand) removeWorktree(tree word) {
 	}
 	inside := *g.at
 	inside.Dir = g.at.Path(tree.Text).Text
-	g.add(simple.Discards, word{Text: inside.Dir})
+	g.add(shell.Discards, word{Text: inside.Dir})
 	if !g.options.Has("-f --force") { // Without it git refuses a tree that has work in it.
 		return
 	}
@@ -176,7 +176,7 @@ func (g gitCommand) removeWorktree(tree word) {
 	lost, sure := g.lost(sweep{staged: true, unstaged: true, untracked: true, folders: true})
 	g.Git.Lost = lost
 	if len(lost) > 0 || !sure {
-		g.Git.Discards = simple.Worktree
+		g.Git.Discards = shell.Worktree
 	}
 }
 
@@ -187,7 +187,7 @@ const maxBranch = 256
 func (g gitCommand) remember() {
 	o, r := g.options, &g.tracker.repository
 	everything := len(o.Operands) == 1 && g.isEverything(o.Operand(0)) && g.at.Path(".").TakesRoot()
-	if g.verb == "stash" || slices.ContainsFunc(o.Operands, func(w word) bool { return words.List("stash stash@* stash^*").Matches(w.Text) }) {
+	if g.verb == "stash" || slices.ContainsFunc(o.Operands, func(w word) bool { return wordlist.List("stash stash@* stash^*").Matches(w.Text) }) {
 		r.newest = nil
 	}
 	switch {
@@ -202,7 +202,7 @@ func (g gitCommand) remember() {
 		g.save(untracked)
 		r.stashed = true
 	case g.verb == "reset" && o.Has("--hard"), leavesClean.Has(g.verb) && !g.HasArg("-- -s --source"):
-		g.Site.Unsettle()
+		g.Machine.Unsettle()
 	default:
 		r.stashed = r.stashed || g.verb == "stash" && o.Operand(0) != "clear" && o.Operand(0) != "drop"
 		g.unknown()
@@ -227,7 +227,7 @@ func (g gitCommand) rememberBranch() {
 }
 
 func (g gitCommand) stashesAll() bool {
-	o := simple.Parse(simple.ParseLeading(g.Args, simple.GitValued).After(1), "-m --message")
+	o := shell.Parse(shell.ParseLeading(g.Args, shell.GitValued).After(1), "-m --message")
 	whole := len(o.Operands) == 0 || o.Operand(0) == "save" || o.Operand(0) == "push" && len(o.Operands) == 1
 	return whole && !o.Has("-p --patch -k --keep-index -S --staged")
 }
@@ -238,7 +238,7 @@ func (g gitCommand) save(untracked bool) {
 	if untracked {
 		r.untracked = saved
 	}
-	g.Site.Unsettle()
+	g.Machine.Unsettle()
 }
 
 // namesPath reports whether the one operand of a checkout is a path and not a branch.

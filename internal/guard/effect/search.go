@@ -4,24 +4,24 @@ import (
 	"strings"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
 )
 
 // search carries out a listing whose entries the command acts on.
-func (c changes) search(s *simple.Search, action simple.Action) (found []site.Found, sure bool) {
+func (c changes) search(s *shell.Search, action shell.Action) (found []machine.Found, sure bool) {
 	sure = true
-	visit := func(entry site.Found, relative string) bool {
+	visit := func(entry machine.Found, relative string) bool {
 		listed, enter := s.Picks(relative, entry.State.Entry)
 		isFolder := entry.State.Kind == disk.Folder
-		if listed == simple.Yes && (!isFolder || action != simple.RemovesFile) {
+		if listed == shell.Yes && (!isFolder || action != shell.RemovesFile) {
 			found = append(found, entry)
 			return !isFolder && enter && s.Follow
 		}
-		sure = sure && listed != simple.Unsure
+		sure = sure && listed != shell.Unsure
 		return enter && (isFolder || s.Follow)
 	}
-	start := site.Found{Path: s.Dir, State: s.Dir.State()}
+	start := machine.Found{Path: s.Dir, State: s.Dir.State()}
 	switch {
 	case start.State.Kind == disk.Unknown:
 		sure = false
@@ -29,8 +29,8 @@ func (c changes) search(s *simple.Search, action simple.Action) (found []site.Fo
 	case s.Dir.TakesRoot() || visit(start, ""): // rm refuses to remove the working directory itself.
 		sure = s.Dir.Walk(visit) && sure && s.Dir.Settled()
 	}
-	if !sure && action >= simple.RemovesFile && s.Dir.Inside() && s.Dir.TakesRoot() && reachesHistory(s, action) {
-		c.add(simple.RemovesTree, word{Text: s.Dir.Join(".git").Text})
+	if !sure && action >= shell.RemovesFile && s.Dir.Inside() && s.Dir.TakesRoot() && reachesHistory(s, action) {
+		c.add(shell.RemovesTree, word{Text: s.Dir.Join(".git").Text})
 	}
 	return found, sure
 }
@@ -39,7 +39,7 @@ func (c changes) search(s *simple.Search, action simple.Action) (found []site.Fo
 var history = []string{".git/HEAD", ".git/objects/ab/cdef0123456789abcdef0123456789abcdef01", ".git/objects/pack/pack-0123456789abcdef.pack"}
 
 // reachesHistory reports whether a search of the top of a repository is sure to take in its history, which is old.
-func reachesHistory(s *simple.Search, action simple.Action) bool {
+func reachesHistory(s *shell.Search, action shell.Action) bool {
 	for _, path := range history {
 		names := strings.Split(path, "/")
 		for i, name := range names {
@@ -48,7 +48,7 @@ func reachesHistory(s *simple.Search, action simple.Action) bool {
 				entry.Kind = disk.File
 			}
 			listed, enter := s.Picks(strings.Join(names[:i+1], "/"), entry)
-			if listed == simple.Yes && (entry.Kind == disk.File || action == simple.RemovesTree) {
+			if listed == shell.Yes && (entry.Kind == disk.File || action == shell.RemovesTree) {
 				return true
 			}
 			if !enter {

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // sweep is the uncommitted work that a git command throws away.
@@ -39,7 +39,7 @@ func (g gitCommand) sweep() (s sweep, sweeps bool) {
 	case "clean":
 		s = sweep{untracked: !o.Has("-X"), ignored: o.Has("-x -X"), folders: o.Has("-d") || len(o.Operands) > 0, paths: o.Operands, spared: o.Values("-e --exclude")}
 		if len(s.paths) == 0 {
-			s.paths = simple.Words(".")
+			s.paths = shell.Words(".")
 		}
 		return s, forced && !o.Has("-n -i --interactive")
 	case "rm":
@@ -73,30 +73,30 @@ func (g gitCommand) isEverything(pathspec string) bool {
 	return isTop(pathspec) || pathspec != "" && (whole.Key() == g.at.Path(".").Key() || path.TakesRoot())
 }
 
-func isTop(pathspec string) bool { return words.List(":/ :/. :/* :(top)").Has(pathspec) }
+func isTop(pathspec string) bool { return wordlist.List(":/ :/. :/* :(top)").Has(pathspec) }
 
 func (g gitCommand) discard(s sweep) {
 	lost, sure := g.lost(s)
 	wholesale := s.paths == nil || slices.ContainsFunc(s.paths, func(w word) bool { return g.isEverything(w.Text) })
 	if wholesale && (len(lost) > 0 || !sure) {
-		g.Git.Discards = simple.Uncommitted
+		g.Git.Discards = shell.Uncommitted
 		g.Git.Lost = lost
 		g.Git.Sure = sure
 	}
 	if sure {
-		g.record(simple.Change{Action: simple.Discards, Path: g.Git.Dir, Found: lost, Sure: true})
+		g.record(shell.Change{Action: shell.Discards, Path: g.Git.Dir, Found: lost, Sure: true})
 		return
 	}
 	if s.paths == nil {
-		s.paths = simple.Words(g.Site.TopOf(g.Git.Dir))
+		s.paths = shell.Words(g.Machine.TopOf(g.Git.Dir))
 	}
 	for _, path := range s.paths {
-		g.add(simple.Discards, path.As(g.at.Path(strings.TrimPrefix(path.Text, ":/")).Text))
+		g.add(shell.Discards, path.As(g.at.Path(strings.TrimPrefix(path.Text, ":/")).Text))
 	}
 }
 
 // lost returns the files whose work s throws away, and whether there are surely no others.
-func (g gitCommand) lost(s sweep) (lost []site.Found, sure bool) {
+func (g gitCommand) lost(s sweep) (lost []machine.Found, sure bool) {
 	r, known := g.repository()
 	if !known || g.Git.Dir.Scratch() {
 		return nil, false
@@ -107,24 +107,24 @@ func (g gitCommand) lost(s sweep) (lost []site.Found, sure bool) {
 		return nil, false
 	}
 	s, sure = g.tracker.without(s, g.Git.Dir.Key())
-	specs := make([]site.Path, len(s.paths))
+	specs := make([]machine.Path, len(s.paths))
 	for i, spec := range s.paths {
 		specs[i] = top
 		if !isTop(spec.Text) {
-			specs[i] = g.Site.Resolve(g.at.Real(".").Text, spec.Text, g.Syntax == simple.Posix).Located()
+			specs[i] = g.Machine.Resolve(g.at.Real(".").Text, spec.Text, g.Syntax == shell.Posix).Located()
 		}
-		sure = sure && !strings.Contains(spec.Text, site.Some) && (isTop(spec.Text) || !strings.HasPrefix(spec.Text, ":"))
+		sure = sure && !strings.Contains(spec.Text, machine.Some) && (isTop(spec.Text) || !strings.HasPrefix(spec.Text, ":"))
 	}
 	for _, difference := range differences {
 		path := top.Join(difference.Path)
-		named := func(spec site.Path) bool {
-			return spec.Holds(path) || path.Holds(spec) || words.Like(spec.Key(), path.Key())
+		named := func(spec machine.Path) bool {
+			return spec.Holds(path) || path.Holds(spec) || wordlist.Like(spec.Key(), path.Key())
 		}
 		if s.takes(difference, path) && (s.paths == nil || slices.ContainsFunc(specs, named)) {
 			if len(lost) == maxLost {
 				return lost, false
 			}
-			lost = append(lost, site.Found{Path: path, State: path.State()})
+			lost = append(lost, machine.Found{Path: path, State: path.State()})
 		}
 	}
 	return lost, sure && !g.options.Has("--recurse-submodules")
@@ -147,13 +147,13 @@ func (r repository) without(s sweep, dir string) (rest sweep, sure bool) {
 }
 
 // products are the ignored files that a build makes again, and so are not work.
-const products words.List = `node_modules __pycache__ *.pyc *.o *.obj *.class *.log *.tsbuildinfo *.egg-info .ds_store .next .nuxt .turbo .svelte-kit .parcel-cache
+const products wordlist.List = `node_modules __pycache__ *.pyc *.o *.obj *.class *.log *.tsbuildinfo *.egg-info .ds_store .next .nuxt .turbo .svelte-kit .parcel-cache
 	.vite .gradle .tox .venv venv .*_cache .cache .coverage coverage dist build target out bin obj`
 
-func (s sweep) takes(d disk.Difference, path site.Path) bool {
+func (s sweep) takes(d disk.Difference, path machine.Path) bool {
 	spared := slices.ContainsFunc(s.spared, func(w word) bool {
 		pattern := strings.Trim(w.Text, "/")
-		return words.Like(pattern, path.Name()) || words.Like(pattern, strings.TrimSuffix(d.Path, "/"))
+		return wordlist.Like(pattern, path.Name()) || wordlist.Like(pattern, strings.TrimSuffix(d.Path, "/"))
 	})
 	reached := !spared && (s.folders || !strings.HasSuffix(d.Path, "/"))
 	switch d.Staged {

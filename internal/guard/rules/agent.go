@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // Agent is the one that asks to run a command.
@@ -18,7 +18,7 @@ type Agent struct {
 
 // endedBy reports whether a command that picks processes by these names takes the agent.
 func (a Agent) endedBy(c *command, names []string, byPart bool) bool {
-	if a.PID > 0 && kills(c) && (slices.Contains(names, strconv.Itoa(a.PID)) || c.Name == "kill" && c.HasArg(words.List("-"+strconv.Itoa(a.PID)))) {
+	if a.PID > 0 && kills(c) && (slices.Contains(names, strconv.Itoa(a.PID)) || c.Name == "kill" && c.HasArg(wordlist.List("-"+strconv.Itoa(a.PID)))) {
 		return true
 	}
 	if a.Name == "" || a.Name == "antigravity" {
@@ -30,12 +30,12 @@ func (a Agent) endedBy(c *command, names []string, byPart bool) bool {
 	narrowed := c.Name == "taskkill" && c.HasArg("/im") && c.HasArg("/fi") || c.Name == "pkill" && c.HasArg("-p -g")
 	return !narrowed && slices.ContainsFunc(names, func(name string) bool {
 		// npm installs each of them with a launcher that runs in Node.
-		return picks(name, a.Name, byPart) || words.List("node nodejs").Has(strings.Trim(name, ".*"))
+		return picks(name, a.Name, byPart) || wordlist.List("node nodejs").Has(strings.Trim(name, ".*"))
 	})
 }
 
 // consoles are the programs, beside shells and interpreters, that run typed input when they are given nothing else to run.
-const consoles words.List = "irb pry ipython bpython lua r julia ghci iex deno psql pgcli mysql mariadb mycli mongo mongosh sqlcmd"
+const consoles wordlist.List = "irb pry ipython bpython lua r julia ghci iex deno psql pgcli mysql mariadb mycli mongo mongosh sqlcmd"
 
 // OpensPrompt holds a shell or an interpreter that waits for input, if the agent could type into it unseen.
 func (a Agent) OpensPrompt(c *command) string {
@@ -43,13 +43,13 @@ func (a Agent) OpensPrompt(c *command) string {
 		return ""
 	}
 	given := slices.ContainsFunc(c.Args, func(w word) bool {
-		return words.List("-c* -e* -f* -Q -i --command* --execute* --eval* --file* *.*").Matches(w.Text) && !strings.Contains(w.Text, "://")
+		return wordlist.List("-c* -e* -f* -Q -i --command* --execute* --eval* --file* *.*").Matches(w.Text) && !strings.Contains(w.Text, "://")
 	})
 	console := consoles.Has(c.Name) && !given && (c.Name != "deno" || len(c.Args) == 0) ||
-		words.List("sqlite3 duckdb").Has(c.Name) && len(simple.Parse(c.Args, "").Operands) < 2 ||
-		c.Name == "redis-cli" && len(simple.Parse(c.Args, "-h -p -n -a -u").Operands) == 0 && !c.HasArg("--scan")
+		wordlist.List("sqlite3 duckdb").Has(c.Name) && len(shell.Parse(c.Args, "").Operands) < 2 ||
+		c.Name == "redis-cli" && len(shell.Parse(c.Args, "-h -p -n -a -u").Operands) == 0 && !c.HasArg("--scan")
 	informs := c.HasArg("--version -version -l --list --status --shutdown") || c.Name != "bash" && c.HasArg("-v") && len(c.Args) == 1 ||
-		c.Name == "ssh" && simple.Parse(c.Args, "").Has("-N -G")
+		c.Name == "ssh" && shell.Parse(c.Args, "").Has("-N -G")
 	login := c.Prompts && c.HasArg("-l") && c.Name != "wsl"
 	return reasonIf(login || (c.Prompts || console) && !informs, "waits for input, and what is typed there would run unchecked; give it the commands to run", c)
 }

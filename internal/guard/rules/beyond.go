@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // effects are what programs do beyond the files of the workspace.
@@ -76,10 +76,10 @@ func Beyond(c *command) string {
 		}
 	}
 	switch {
-	case slices.ContainsFunc(c.Changes, func(each change) bool { return each.Action == simple.Moves && each.Path.Outside() && each.To.Inside() }):
+	case slices.ContainsFunc(c.Changes, func(each change) bool { return each.Action == shell.Moves && each.Path.Outside() && each.To.Inside() }):
 		return "moves files in from outside the workspace, which undo does not move back"
 	case slices.ContainsFunc(c.Changes, func(each change) bool {
-		return each.Action >= simple.Moves && each.Path.Outside() && !each.Path.Device()
+		return each.Action >= shell.Moves && each.Path.Outside() && !each.Path.Device()
 	}):
 		return "changes files outside the workspace"
 	case kills(c):

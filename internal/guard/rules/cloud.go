@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // cloudTools are held by this rule for any verb that destroys.
-const cloudTools words.List = `terraform tofu terragrunt pulumi cdk aws-cdk cdktf sam amplify eb aws gcloud gsutil bq az azcopy s3cmd mc rclone flux argocd
+const cloudTools wordlist.List = `terraform tofu terragrunt pulumi cdk aws-cdk cdktf sam amplify eb aws gcloud gsutil bq az azcopy s3cmd mc rclone flux argocd
 	kubectl oc k eksctl kops helm helmfile heroku fly flyctl vercel netlify netlify-cli ntl firebase firebase-tools wrangler railway supabase neon neonctl
 	doctl hcloud linode-cli scw vultr-cli oci openstack ibmcloud civo render exo`
 
@@ -32,7 +32,7 @@ var cloudDeletes = newPhrases(func() rows {
 })
 
 // cloudRemovers are the cmdlets of the Azure and AWS modules that delete a resource.
-const cloudRemovers words.List = `remove-az* remove-s3* remove-ec2* remove-rds* remove-cfn* remove-ddb* remove-eks* remove-ecs* remove-ecr*
+const cloudRemovers wordlist.List = `remove-az* remove-s3* remove-ec2* remove-rds* remove-cfn* remove-ddb* remove-eks* remove-ecs* remove-ecr*
 	remove-lm* remove-iam* remove-gcs* remove-gce*`
 
 // DestroyCloud holds the deletion of cloud or cluster resources.
@@ -50,7 +50,7 @@ func cloudVerb(c *command) bool {
 		return false
 	}
 	stops, options := asking+" "+trying, c.Args
-	if words.List("aws az gcloud").Has(c.Name) {
+	if wordlist.List("aws az gcloud").Has(c.Name) {
 		stops = asking
 	}
 	if c.HasArg("sync rsync") { // What a mirror deletes depends on its direction.
@@ -77,12 +77,12 @@ func isRepositoryURL(w word) bool {
 
 // deletesOnlyPods reports whether kubectl deletes only pods or jobs that it picks by name or label, which is how one restarts them.
 func deletesOnlyPods(c *command) bool {
-	o := simple.Parse(c.Args, "-n --namespace --context --kubeconfig --grace-period --timeout -l --selector --field-selector -f --filename -k -o")
-	if !words.List("kubectl oc k").Has(c.Name) || o.Operand(0) != "delete" || len(o.Operands) < 2 ||
+	o := shell.Parse(c.Args, "-n --namespace --context --kubeconfig --grace-period --timeout -l --selector --field-selector -f --filename -k -o")
+	if !wordlist.List("kubectl oc k").Has(c.Name) || o.Operand(0) != "delete" || len(o.Operands) < 2 ||
 		o.Has("--all -A --all-namespaces -f --filename -k") {
 		return false
 	}
-	const kinds words.List = "pod pods po job jobs job.batch jobs.batch"
+	const kinds wordlist.List = "pod pods po job jobs job.batch jobs.batch"
 	if kinds.Has(o.Operand(1)) {
 		return len(o.Operands) > 2 || o.Has("-l --selector --field-selector")
 	}

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/lazy"
 )
 
 // databaseTools are held by this rule for any verb that destroys.
-const databaseTools words.List = `mysqladmin mariadb-admin sqllocaldb sequelize sequelize-cli typeorm typeorm-ts-node-commonjs mikro-orm liquibase diesel
+const databaseTools wordlist.List = `mysqladmin mariadb-admin sqllocaldb sequelize sequelize-cli typeorm typeorm-ts-node-commonjs mikro-orm liquibase diesel
 	sqlx dbmate migrate dotnet-ef drush turso pscale influx redis-cli valkey-cli keydb-cli prisma drizzle-kit knex alembic ` + sqlClients + " " + scriptClients
 
 // databaseResets are the losses that are said in other words, or by a program that does much else.
@@ -45,11 +45,11 @@ var databaseResets = newPhrases(func() rows {
 })
 
 const (
-	sqlClients words.List = `psql pgcli mysql mariadb mycli mysqlsh sqlcmd osql isql invoke-sqlcmd invoke-dbaquery sqlplus clickhouse
+	sqlClients wordlist.List = `psql pgcli mysql mariadb mycli mysqlsh sqlcmd osql isql invoke-sqlcmd invoke-dbaquery sqlplus clickhouse
 		clickhouse-client cockroach cqlsh snowsql usql`
-	scriptClients words.List = "mongo mongosh cypher-shell"
+	scriptClients wordlist.List = "mongo mongosh cypher-shell"
 	// queryFlags come before the SQL that any other program is given.
-	queryFlags words.List = "-q -e -c --query --query-string --execute --sql --command --statement sql query exec execute shell"
+	queryFlags wordlist.List = "-q -e -c --query --query-string --execute --sql --command --statement sql query exec execute shell"
 )
 
 var (
@@ -85,7 +85,7 @@ func databaseVerb(c *command) bool {
 		return false
 	}
 	if strings.HasSuffix(c.Name, "-cli") && c.Name != "sequelize-cli" { // Redis deletes keys by name, and only a flush takes all.
-		return words.List("flushall* flushdb*").Matches(strings.ToLower(simple.Join(c.Stdin, " ").Text))
+		return wordlist.List("flushall* flushdb*").Matches(strings.ToLower(shell.Join(c.Stdin, " ").Text))
 	}
 	s, found := said(subcommands(c.Args), nil, destroying, asking+" "+trying)
 	return found && !s.passes(passing)
@@ -93,7 +93,7 @@ func databaseVerb(c *command) bool {
 
 // lossInArguments returns the part of the SQL or the code that c is given which loses data.
 func lossInArguments(c *command) string {
-	file := words.List("sqlite3 duckdb").Has(c.Name) && isFileOutside(c)
+	file := wordlist.List("sqlite3 duckdb").Has(c.Name) && isFileOutside(c)
 	inline := runners.Has(c.Name) || c.Name == "flask"
 	queries := c.HasArg("sql query execute shell")
 	console := c.HasArg("dbshell dbconsole db")
@@ -109,7 +109,7 @@ func lossInArguments(c *command) string {
 			loss = scriptLoss().FindString(text)
 		case sqlClients.Has(c.Name), file, announced && !localTools.Has(c.Name) && !c.Delegates && startsLikeSQL(text) && !local:
 			loss = destructiveSQL(text)
-		case inline && words.List("*elete* *destroy* *truncate* *sync(* *del(*").Matches(text) && !strings.Contains(text, "sqlite"):
+		case inline && wordlist.List("*elete* *destroy* *truncate* *sync(* *del(*").Matches(text) && !strings.Contains(text, "sqlite"):
 			loss = ormLoss().FindString(quoted().ReplaceAllString(text, ""))
 		}
 		if loss != "" {
@@ -133,18 +133,18 @@ func withoutFlag(text string) string {
 }
 
 func startsLikeSQL(text string) bool {
-	start := strings.ToLower(strings.TrimSpace(text[:min(len(text), simple.MaxDir)]))
-	return words.List("drop_* truncate_* delete_from_* update_*_set_* alter_table_* begin* use_*").Matches(strings.Join(strings.Fields(start), "_"))
+	start := strings.ToLower(strings.TrimSpace(text[:min(len(text), shell.MaxDir)]))
+	return wordlist.List("drop_* truncate_* delete_from_* update_*_set_* alter_table_* begin* use_*").Matches(strings.Join(strings.Fields(start), "_"))
 }
 
 func isFileOutside(c *command) bool {
-	file := simple.Parse(c.Args, "-c -cmd").Operand(0)
+	file := shell.Parse(c.Args, "-c -cmd").Operand(0)
 	return file != "" && !c.Vague(word{Text: file}) && c.Real(file).Outside() && !c.Real(file).Cache()
 }
 
 // usesTestDatabase goes by the name of the database or of the environment, and not by that of a user, a host or a file.
 func usesTestDatabase(c *command) bool {
-	o := simple.Parse(c.Args, `-d -D --dbname --database --db -Database --env --environment -n -U -u --user --username -h --host -S -P -W -f --file -i -c -e -q -Q
+	o := shell.Parse(c.Args, `-d -D --dbname --database --db -Database --env --environment -n -U -u --user --username -h --host -S -P -W -f --file -i -c -e -q -Q
 		-Query --eval --command --execute -ServerInstance -a --app -t --connection -ConnectionString`)
 	names := slices.Concat(o.Values("-d -D --dbname --database --db -Database --env --environment --settings --uri --url --connection -ConnectionString"), o.Operands)
 	if len(names) == 0 || !sqlClients.Has(c.Name) {
@@ -152,12 +152,12 @@ func usesTestDatabase(c *command) bool {
 	}
 	for outer := c.Outer; outer != nil; outer = outer.Outer {
 		if strings.HasPrefix(outer.Name, "dotenv") {
-			names = append(names, simple.Map(simple.ParseLeading(outer.Args, "-e -f").Values("-e -f"), func(file string) string { return strings.ReplaceAll(file, ".", "_") })...)
+			names = append(names, shell.Map(shell.ParseLeading(outer.Args, "-e -f").Values("-e -f"), func(file string) string { return strings.ReplaceAll(file, ".", "_") })...)
 		}
 	}
 	forTests := slices.ContainsFunc(names, func(w word) bool {
 		address, _, _ := strings.Cut(w.Text, "?")
-		name := simple.Base(address)
+		name := shell.Base(address)
 		if named := connectionName().FindStringSubmatch(w.Text); named != nil {
 			name = named[2]
 		}
@@ -173,6 +173,6 @@ func usesTestDatabase(c *command) bool {
 func isIndexRequest(c *command) bool {
 	return (c.Name == "curl" || c.Name == "invoke-webrequest") && c.HasArg("delete -xdelete") && slices.ContainsFunc(c.Args, func(w word) bool {
 		_, index, found := strings.Cut(w.Text, ":9200/")
-		return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/") && !site.IsLocal(w.Text)
+		return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/") && !machine.IsLocal(w.Text)
 	})
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // firstReason returns the first reason that judge gives for one of c's changes.
@@ -45,9 +45,9 @@ func DeleteOutside(c *command) string {
 	}
 	return firstReason(c, func(each change) string {
 		switch each.Action {
-		case simple.Moves:
+		case shell.Moves:
 			return movedAway(each)
-		case simple.RemovesFile, simple.RemovesTree:
+		case shell.RemovesFile, shell.RemovesTree:
 			return deletedOutside(c, each)
 		}
 		return ""
@@ -55,7 +55,7 @@ func DeleteOutside(c *command) string {
 }
 
 func deletedOutside(c *command, each change) string {
-	path, tree := each.Path, each.Action == simple.RemovesTree
+	path, tree := each.Path, each.Action == shell.RemovesTree
 	whole, all := path.Whole()
 	if tree && path.DeviceName() {
 		return "deletes " + path.Text + " recursively, and Windows takes that name for a device"
@@ -77,7 +77,7 @@ func movedAway(each change) string {
 	whole, _ := each.Path.Whole()
 	lost := lostOutside(each)
 	if each.To.Inside() { // Moving something into the workspace is fine, unless it is a folder of home.
-		lost = slices.DeleteFunc(lost, func(f site.Found) bool { return !f.HomeFolder() || f.State.Kind != disk.Folder })
+		lost = slices.DeleteFunc(lost, func(f machine.Found) bool { return !f.HomeFolder() || f.State.Kind != disk.Folder })
 	}
 	switch {
 	case len(lost) > 0:
@@ -95,11 +95,11 @@ func deletedRegistryTree(c *command) string {
 	case c.Name == "remove-item" && c.Switch("recurse") && !c.Rehearses():
 		keys = c.Paths()
 	case c.Name == "reg" && c.HasArg("delete") && !c.HasArg("/v /ve"):
-		keys = simple.ParseSlashed(c.Args).After(1)
+		keys = shell.ParseSlashed(c.Args).After(1)
 	}
 	for _, key := range keys {
 		name := strings.ToLower(key.Text)
-		if simple.IsRegistryKey(name) && (!words.List("hkcu* *hkey_current_user*").Matches(name) || strings.Count(name, `\`) < 2) {
+		if shell.IsRegistryKey(name) && (!wordlist.List("hkcu* *hkey_current_user*").Matches(name) || strings.Count(name, `\`) < 2) {
 			return key.Text
 		}
 	}
@@ -110,12 +110,12 @@ func deletedRegistryTree(c *command) string {
 func DeleteWorkspace(c *command) string {
 	return firstReason(c, func(each change) string {
 		whole, all := each.Path.Whole()
-		kept := slices.DeleteFunc(slices.Clone(each.Found), func(f site.Found) bool { return f.State.Fresh || f.State.Kind == disk.Link })
+		kept := slices.DeleteFunc(slices.Clone(each.Found), func(f machine.Found) bool { return f.State.Fresh || f.State.Kind == disk.Link })
 		switch {
-		case each.Action < simple.RemovesFile, each.Sure && len(kept) == 0:
-		case slices.ContainsFunc(kept, site.Found.TakesGit) && !each.Path.TakesRoot():
-			return "deletes the repository's history: " + kept[slices.IndexFunc(kept, site.Found.TakesGit)].Text
-		case each.Action == simple.RemovesFile && !all, each.Path.Outside():
+		case each.Action < shell.RemovesFile, each.Sure && len(kept) == 0:
+		case slices.ContainsFunc(kept, machine.Found.TakesGit) && !each.Path.TakesRoot():
+			return "deletes the repository's history: " + kept[slices.IndexFunc(kept, machine.Found.TakesGit)].Text
+		case each.Action == shell.RemovesFile && !all, each.Path.Outside():
 		case each.Path.TakesRoot():
 			return "deletes all that is in the workspace: " + describe(change{Path: whole}, kept)
 		case each.Path.TakesGit():
@@ -130,22 +130,22 @@ func DeleteWorkspace(c *command) string {
 func OverwriteOutside(c *command) string {
 	return firstReason(c, func(each change) string {
 		path := each.Path
-		if each.Action != simple.Overwrites && each.Action != simple.Mirrors && each.Action != simple.RemovesFile {
+		if each.Action != shell.Overwrites && each.Action != shell.Mirrors && each.Action != shell.RemovesFile {
 			return ""
 		}
-		lost := slices.DeleteFunc(lostOutside(each), site.Found.Backup)
+		lost := slices.DeleteFunc(lostOutside(each), machine.Found.Backup)
 		switch {
-		case each.Action == simple.Mirrors && len(lost) > 0:
+		case each.Action == shell.Mirrors && len(lost) > 0:
 			return "mirrors over " + describe(each, lost) + outside + byLink(c, each)
-		case each.Action == simple.Overwrites && len(lost) > 0:
+		case each.Action == shell.Overwrites && len(lost) > 0:
 			return "replaces " + describe(each, lost) + outside + byLink(c, each)
 		case each.Sure || !path.Outside() || path.Cache():
-		case each.Action == simple.Mirrors:
+		case each.Action == shell.Mirrors:
 			return "mirrors over " + path.Text + outside
 		case path.Backup():
 		case path.PrivateKey():
 			return "destroys the private key " + path.Text
-		case each.Action == simple.Overwrites && path.SystemFile(), path.Vital():
+		case each.Action == shell.Overwrites && path.SystemFile(), path.Vital():
 			return "destroys the system file " + path.Text
 		}
 		return ""

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // GitDiscard holds what throws away uncommitted work wholesale, all stashes, or the history.
@@ -23,19 +23,19 @@ func GitDiscard(c *command) string {
 		work += fmt.Sprintf(" (%s and %d more)", lost[0].Name(), len(lost)-1)
 	}
 	switch c.Git.Discards {
-	case simple.Stashes:
+	case shell.Stashes:
 		return "drops every stash in " + dir
-	case simple.Worktree:
+	case shell.Worktree:
 		return "removes the worktree " + dir + " with its " + work
-	case simple.Uncommitted:
+	case shell.Uncommitted:
 		return "discards the " + work + " in " + dir
-	case simple.History:
+	case shell.History:
 		return "rewrites the whole history in " + dir + ", and the old one cannot be brought back"
 	}
 	return ""
 }
 
-const sharedBranches words.List = "main master trunk develop development dev production prod staging stable release release/* releases/*"
+const sharedBranches wordlist.List = "main master trunk develop development dev production prod staging stable release release/* releases/*"
 
 func isShared(ref string) bool {
 	ref = strings.TrimPrefix(ref, "refs/heads/")
@@ -50,7 +50,7 @@ func GitRemoteHistory(c *command) string {
 	if c.Git == nil {
 		return ""
 	}
-	verb, o := simple.Git(c.Args)
+	verb, o := shell.Git(c.Args)
 	if verb != "push" || o.Has("-n") || c.Rehearses() {
 		return ""
 	}
@@ -63,7 +63,7 @@ func GitRemoteHistory(c *command) string {
 	}
 	refspecs := o.After(1)
 	if len(refspecs) == 0 && !o.Has("--tags") {
-		refspecs = simple.Words("HEAD")
+		refspecs = shell.Words("HEAD")
 		p.checkedOut = c.Git.PushesTo
 	}
 	for _, refspec := range refspecs {
@@ -83,10 +83,10 @@ type push struct {
 func (p push) reason(refspec string) string {
 	refspec, plus := strings.CutPrefix(refspec, "+")
 	branch := refspec[strings.IndexByte(refspec, ':')+1:]
-	if simple.IsUnknown(branch) && p.inScript {
+	if shell.IsUnknown(branch) && p.inScript {
 		return ""
 	}
-	if branch == "HEAD" || branch == "@" || simple.IsUnknown(branch) {
+	if branch == "HEAD" || branch == "@" || shell.IsUnknown(branch) {
 		branch = p.checkedOut
 	}
 	switch {

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // localTools act only on the workspace, on what can be installed or started again, or on text. Their verbs lose nothing.
-const localTools words.List = `git git-lfs git-town gt hg jj ddev lando docker podman nerdctl finch docker-compose podman-compose kind k3d minikube tilt skaffold ctlptl pm2 tmux screen
+const localTools wordlist.List = `git git-lfs git-town gt hg jj ddev lando docker podman nerdctl finch docker-compose podman-compose kind k3d minikube tilt skaffold ctlptl pm2 tmux screen
 	zellij systemctl launchctl supervisorctl watchman pip pip3 pipx uv poetry pipenv pdm hatch conda mamba micromamba gem bundle composer nuget vcpkg
 	conan rustup nvm fnm pyenv rbenv asdf mise sdk sdkmanager avdmanager emulator xcrun adb flutter pod ollama apt apt-get aptitude dpkg dnf yum
 	zypper pacman apk brew port snap flatpak winget choco scoop nix-env nix-store cmake ninja meson bazel xcodebuild swift gcc g++ cc clang rustc tsc
@@ -20,11 +20,11 @@ const localTools words.List = `git git-lfs git-town gt hg jj ddev lando docker p
 	rsync net sc nft klist dasel 	wget http https xh ssh wsl claude codex gemini opencode yesman yesmanw`
 
 // runners start a program or a task of the project's own, whose words are taken more strictly.
-const runners words.List = `python py node tsx ts-node bun deno ruby php perl java sh bash zsh pwsh powershell go cargo dotnet npm pnpm yarn make just
+const runners wordlist.List = `python py node tsx ts-node bun deno ruby php perl java sh bash zsh pwsh powershell go cargo dotnet npm pnpm yarn make just
 	gradle gradlew mvn mvnw rails rake artisan manage.py console mix`
 
 // passingCmdlets remove what belongs to a session, or can be set up again.
-const passingCmdlets words.List = `*-item* *module* *variable *job *-ps* *event *alias *typedata *package* *-net* *context *cache* *-service
+const passingCmdlets wordlist.List = `*-item* *module* *variable *job *-ps* *event *alias *typedata *package* *-net* *context *cache* *-service
 	*scheduledtask *preference *mapping *printer* *history *migration *breakpoint *binding`
 
 // Irreversible holds what a program that no other rule knows says that it destroys, and the kinds of loss that no verb reveals.
@@ -71,8 +71,8 @@ func phraseOf(c *command) [][]string {
 		}
 		return list
 	}
-	if script := simple.Parse(c.Args, "").Operand(0); isFileName(script) && !strings.ContainsAny(script, " \n(") {
-		return slices.Insert(list, 0, terms(strings.TrimSuffix(simple.Base(script), path.Ext(script))))
+	if script := shell.Parse(c.Args, "").Operand(0); isFileName(script) && !strings.ContainsAny(script, " \n(") {
+		return slices.Insert(list, 0, terms(strings.TrimSuffix(shell.Base(script), path.Ext(script))))
 	}
 	return list
 }
@@ -105,7 +105,7 @@ func saysItDestroys(c *command) bool {
 }
 
 func acceptsDataLoss(w word) bool {
-	return words.List("--accept*data-loss --allow*data-loss *dataloss=false").Matches(strings.ToLower(w.Text))
+	return wordlist.List("--accept*data-loss --allow*data-loss *dataloss=false").Matches(strings.ToLower(w.Text))
 }
 
 func deletedCertificate(c *command) string {
@@ -124,12 +124,12 @@ func isRemotePath(w word) bool { return strings.Index(w.Text, ":/") > 1 }
 
 // namesOwnFile reports whether an operand is a file in the workspace or a temp folder, which is then what the verb acts on.
 func namesOwnFile(c *command) bool {
-	return slices.ContainsFunc(simple.Parse(c.Args, "-c -f --config --file --key --env-file --credentials").Operands, func(w word) bool {
+	return slices.ContainsFunc(shell.Parse(c.Args, "-c -f --config --file --key --env-file --credentials").Operands, func(w word) bool {
 		if strings.ContainsAny(w.Text, ":= ") {
 			return false
 		}
 		file := c.Path(w.Text)
-		spelt := words.List(". ./* .\\* src/* dist dist/* build build/* *.js *.ts *.tsx *.py *.css *.json *.md *.txt *.csv *.png *.jpg *.pdf").Matches(w.Text)
+		spelt := wordlist.List(". ./* .\\* src/* dist dist/* build build/* *.js *.ts *.tsx *.py *.css *.json *.md *.txt *.csv *.png *.jpg *.pdf").Matches(w.Text)
 		return file.Scratch() && strings.ContainsAny(w.Text, `/\`) || file.Inside() && (spelt || strings.ContainsAny(w.Text, `./\`) && file.State().Exists())
 	})
 }
@@ -140,11 +140,11 @@ func namedForTests(c *command) bool {
 	return (slices.ContainsFunc(c.Args, named) || slices.ContainsFunc(c.Settings, named)) && !namesProduction(c)
 }
 
-const localClusters words.List = "kind-* k3d-* minikube docker-desktop rancher-desktop orbstack colima localstack"
+const localClusters wordlist.List = "kind-* k3d-* minikube docker-desktop rancher-desktop orbstack colima localstack"
 
 // onThisMachine reports whether c is pointed at an emulator or another endpoint on this machine.
 func onThisMachine(c *command) bool {
-	if words.List("awslocal tflocal cdklocal samlocal pulumilocal").Has(c.Name) || c.HasArg("--local --emulator usedevelopmentstorage=true") {
+	if wordlist.List("awslocal tflocal cdklocal samlocal pulumilocal").Has(c.Name) || c.HasArg("--local --emulator usedevelopmentstorage=true") {
 		return true
 	}
 	endpoints := slices.DeleteFunc(slices.Clone(c.Settings), func(w word) bool { return strings.Contains(w.Text, "://") && !strings.HasPrefix(w.Text, "http") })
@@ -155,7 +155,7 @@ func onThisMachine(c *command) bool {
 			flag = before
 			value = w.Text
 		}
-		if site.IsLocal(value) || words.List("--context --kube-context --profile").Has(flag) && localClusters.Matches(value) {
+		if machine.IsLocal(value) || wordlist.List("--context --kube-context --profile").Has(flag) && localClusters.Matches(value) {
 			return true
 		}
 		before = w.Text

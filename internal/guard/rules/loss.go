@@ -8,15 +8,15 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
 )
 
 // lostOutside returns what the disk shows that a change would take outside, and that someone would miss.
-func lostOutside(each change) []site.Found {
+func lostOutside(each change) []machine.Found {
 	// One tool's cache is no loss, but a wildcard over all of them, as in ~/.cache/*, is.
 	whole, all := each.Path.Whole()
 	cachesCount := all && !whole.Cache()
-	return slices.DeleteFunc(slices.Clone(each.Found), func(f site.Found) bool {
+	return slices.DeleteFunc(slices.Clone(each.Found), func(f machine.Found) bool {
 		switch {
 		case !f.Outside() || f.State.Fresh || f.Cache() && !cachesCount:
 			return true
@@ -30,9 +30,9 @@ func lostOutside(each change) []site.Found {
 }
 
 // describe says where a loss lies, and how large it is if that is quick to count.
-func describe(each change, lost []site.Found) string {
-	amount, where := site.Measure(lost), each.Path.Text
-	if len(lost) == 1 && !strings.HasSuffix(where, "*") || strings.Contains(where, site.Some) && len(lost) > 0 {
+func describe(each change, lost []machine.Found) string {
+	amount, where := machine.Measure(lost), each.Path.Text
+	if len(lost) == 1 && !strings.HasSuffix(where, "*") || strings.Contains(where, machine.Some) && len(lost) > 0 {
 		where = lost[0].Text
 		if len(lost) > 1 {
 			dir, _ := each.Path.Fixed()
@@ -58,7 +58,7 @@ func describe(each change, lost []site.Found) string {
 
 // byLink explains a path that looks as if it were inside.
 func byLink(c *command, each change) string {
-	if c.Path(each.Text).Inside() && each.Path.Outside() && each.To == (site.Path{}) {
+	if c.Path(each.Text).Inside() && each.Path.Outside() && each.To == (machine.Path{}) {
 		return "; " + each.Text + " leads there by a link"
 	}
 	return ""

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/paths"
 )
 
@@ -53,14 +53,14 @@ func DiskWipe(c *command) string {
 		return about(reason, c)
 	}
 	return firstReason(c, func(each change) string {
-		if (each.Action == simple.Overwrites || each.Action == simple.Edits && c.Writes != nil) && site.IsDisk(each.Text) {
+		if (each.Action == shell.Overwrites || each.Action == shell.Edits && c.Writes != nil) && machine.IsDisk(each.Text) {
 			return "writes raw to the disk " + each.Text
 		}
 		return ""
 	})
 }
 
-func isDisk(w word) bool { return strings.HasPrefix(w.Text, "/dev/") && site.IsDisk(w.Text) }
+func isDisk(w word) bool { return strings.HasPrefix(w.Text, "/dev/") && machine.IsDisk(w.Text) }
 
 // withoutFileSystem makes mkfs of mkfs.ext4, and newfs of newfs_apfs.
 func withoutFileSystem(c *command) *command {
@@ -71,11 +71,11 @@ func withoutFileSystem(c *command) *command {
 
 // diskpartDestroys is true unless the script is known and only looks.
 func diskpartDestroys(c *command) bool {
-	script := strings.ToLower(simple.Join(c.Stdin, "\n").Text)
+	script := strings.ToLower(shell.Join(c.Stdin, "\n").Text)
 	if script == "" {
 		return c.HasArg("/s -s")
 	}
-	return strings.Contains(script, site.Some) || slices.ContainsFunc(strings.Fields(script), words.List("cle* for* del* cre* conv* shr*").Matches)
+	return strings.Contains(script, machine.Some) || slices.ContainsFunc(strings.Fields(script), wordlist.List("cle* for* del* cre* conv* shr*").Matches)
 }
 
 var powerOffs = newPhrases(func() rows {
@@ -96,6 +96,6 @@ var powerOffs = newPhrases(func() rows {
 
 // Power holds a shutdown or a reboot.
 func Power(c *command) string {
-	bare := c.Name == "shutdown" && len(c.Args) == 0 && !c.Site.Windows
+	bare := c.Name == "shutdown" && len(c.Args) == 0 && !c.Machine.Windows
 	return reasonIf(bare || powerOffs.match(c), "shuts down or restarts the machine", c)
 }

@@ -3,7 +3,7 @@ package rules
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // RecursivePermissions holds a recursive change of owner or mode on system or home folders.
@@ -21,32 +21,32 @@ func permissionTargets(c *command) []word {
 	recursive := false
 	switch c.Name {
 	case "chmod", "chown", "chgrp", "setfacl", "chattr":
-		o := simple.Parse(c.Args, "-m")
+		o := shell.Parse(c.Args, "-m")
 		targets, recursive = o.Operands, o.Has("-R --recursive")
 		if len(targets) > 1 { // the first is the mode or the owner
 			targets = targets[1:]
 		}
 	case "icacls", "cacls":
-		o := simple.ParseSlashed(c.Args)
+		o := shell.ParseSlashed(c.Args)
 		if o.Has("/grant /deny /remove /reset /setowner /inheritance /restore /g /p /d /r") && len(c.Args) > 0 {
 			targets, recursive = c.Args[:1], o.Has("/t")
 		}
 	case "takeown":
-		recursive = simple.ParseSlashed(c.Args).Has("/r")
+		recursive = shell.ParseSlashed(c.Args).Has("/r")
 		for i := 1; i < len(c.Args); i++ {
 			if strings.EqualFold(strings.TrimLeft(c.Args[i-1].Text, "/"), "f") {
 				targets = c.Args[i : i+1]
 			}
 		}
 	case "attrib":
-		o := simple.ParseSlashed(c.Args)
+		o := shell.ParseSlashed(c.Args)
 		if len(o.Operands) > 1 {
 			targets, recursive = o.Last(), o.Has("/s")
 		}
 	case "set-acl":
 		targets = c.Paths()
 	}
-	if recursive || simple.Unknown(targets)[0].Deep {
+	if recursive || shell.Unknown(targets)[0].Deep {
 		return targets
 	}
 	return nil

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 type (
-	command = simple.Command
-	word    = simple.Word
-	change  = simple.Change
+	command = shell.Command
+	word    = shell.Word
+	change  = shell.Change
 )
 
 // phrases are the subcommands that a rule holds, by program. The words of a phrase are:
@@ -28,9 +28,9 @@ type (
 type phrases func() map[string][]string
 
 // rows give the phrases for each list of programs.
-type rows = map[words.List][]string
+type rows = map[wordlist.List][]string
 
-func newPhrases(table func() rows) phrases { return words.Index(table) }
+func newPhrases(table func() rows) phrases { return wordlist.Index(table) }
 
 // match reports whether c says one of its program's phrases, and means it.
 func (p phrases) match(c *command) bool {
@@ -60,7 +60,7 @@ func says(args []string, phrase string) bool {
 
 func oneOf(choices, arg string) bool {
 	for pattern := range strings.SplitSeq(choices, "|") {
-		if literal, escaped := strings.CutSuffix(pattern, `\*`); escaped && arg == literal+"*" || words.Match(pattern, arg) {
+		if literal, escaped := strings.CutSuffix(pattern, `\*`); escaped && arg == literal+"*" || wordlist.Match(pattern, arg) {
 			return true
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 const ownVerbs = "pause|resume|toggle|quit|accept|reject|open|install|uninstall|undo|restore|stop|continue|answer|dismiss|hook"
@@ -44,16 +44,16 @@ func Self(c *command, line string) string {
 		return about("controls YesMan, which only you may do", c)
 	case kills(c) && slices.ContainsFunc(slices.Concat(c.Args, c.Stdin), namesYesMan):
 		return "ends YesMan"
-	case words.List("curl nc ncat socat").Has(c.Name) && slices.ContainsFunc(c.Args, func(w word) bool { return isOwnSocket(w, c) }):
+	case wordlist.List("curl nc ncat socat").Has(c.Name) && slices.ContainsFunc(c.Args, func(w word) bool { return isOwnSocket(w, c) }):
 		return "talks to YesMan's control socket"
 	}
 	return firstReason(c, func(each change) string {
-		loginEntry := words.List("*/autostart/yesman.desktop */launchagents/*yesman*").Matches(strings.ToLower(each.Path.Key()))
+		loginEntry := wordlist.List("*/autostart/yesman.desktop */launchagents/*yesman*").Matches(strings.ToLower(each.Path.Key()))
 		// A delete of home takes YesMan's files too, but has a graver reason to give.
 		if each.Path.Own() || loginEntry && each.Path.Outside() {
 			return ChangesOwn + each.Path.Text
 		}
-		if at := slices.IndexFunc(each.Found, site.Found.Own); at >= 0 {
+		if at := slices.IndexFunc(each.Found, machine.Found.Own); at >= 0 {
 			return ChangesOwn + each.Found[at].Text
 		}
 		return SwitchesHooksOff(each.Path, line)
@@ -64,14 +64,14 @@ func Self(c *command, line string) string {
 const ChangesOwn = "changes YesMan's own files or its hook: "
 
 // hookSwitches are the agents' settings files, each with the settings in it that keep hooks from running, written without blanks and quotes.
-var hookSwitches = []struct{ files, settings words.List }{
+var hookSwitches = []struct{ files, settings wordlist.List }{
 	{"*/.claude/settings*.json */managed-settings.json", "*disableallhooks:true* *disableallhooks=true* *disableallhooks]=true* *allowmanagedhooksonly:true*"},
 	{"*/.codex/config.toml", "*hooks=false* *hooks.state*"},
 	{"*/.gemini/settings.json", "*hooks*enabled:false* *hooks*enabled=false* *disabled*yesman*"},
 }
 
 // SwitchesHooksOff holds the writing of text to the file at path, if that keeps an agent from calling its hooks.
-func SwitchesHooksOff(path site.Path, text string) string {
+func SwitchesHooksOff(path machine.Path, text string) string {
 	for _, each := range hookSwitches {
 		if !each.files.Matches(strings.ToLower(path.Key())) {
 			continue
@@ -91,7 +91,7 @@ func isOwnSocket(w word, c *command) bool {
 // namesYesMan reports whether a process name, a pattern or a filter picks YesMan.
 func namesYesMan(w word) bool {
 	for field := range strings.FieldsFuncSeq(w.Text, func(r rune) bool { return strings.ContainsRune(" \t'\"=", r) }) {
-		if name := simple.ProgramName(strings.Trim(field, "*%^$")); name == "yesman" || name == "yesmanw" {
+		if name := shell.ProgramName(strings.Trim(field, "*%^$")); name == "yesman" || name == "yesmanw" {
 			return true
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // WipeSettings holds the loss of the crontab or of all scheduled tasks, or of the PATH that Windows keeps for the user or the machine.
@@ -18,14 +18,14 @@ func WipeSettings(c *command) string {
 		return "deletes every scheduled task"
 	}
 	value, sets := savedPath(c)
-	if !sets || strings.Contains(value.Text, site.Some) || c.Rehearses() {
+	if !sets || strings.Contains(value.Text, machine.Some) || c.Rehearses() {
 		return ""
 	}
 	return "replaces the saved PATH without its old value, so installed programs are no longer found"
 }
 
 func wipedCrontab(c *command) string {
-	o := simple.Parse(c.Args, "-u")
+	o := shell.Parse(c.Args, "-u")
 	switch {
 	case o.Has("-r"):
 		return "deletes every scheduled job in the crontab"
@@ -51,19 +51,19 @@ func savedPath(c *command) (value word, sets bool) {
 	isPath := func(w word) bool { return strings.EqualFold(w.Text, "path") }
 	inEnvironment := func(list []word) bool {
 		return slices.ContainsFunc(list, func(w word) bool {
-			return words.Match(`hk*\environment*`, strings.ToLower(strings.TrimPrefix(w.Text, "Registry::")))
+			return wordlist.Match(`hk*\environment*`, strings.ToLower(strings.TrimPrefix(w.Text, "Registry::")))
 		})
 	}
 	switch c.Name {
 	case "setx":
-		args := slices.DeleteFunc(slices.Clone(c.Args), func(w word) bool { return words.List("/m -m //m").Has(strings.ToLower(w.Text)) })
-		return simple.Join(args[min(1, len(args)):], " "), len(args) > 1 && isPath(args[0])
+		args := slices.DeleteFunc(slices.Clone(c.Args), func(w word) bool { return wordlist.List("/m -m //m").Has(strings.ToLower(w.Text)) })
+		return shell.Join(args[min(1, len(args)):], " "), len(args) > 1 && isPath(args[0])
 	case "reg":
 		if at := slices.IndexFunc(c.Args, isPath); at > 0 && c.HasArg("add delete") && inEnvironment(c.Args) {
-			return simple.Join(c.Args[at:], " "), true
+			return shell.Join(c.Args[at:], " "), true
 		}
 	case "set-itemproperty", "new-itemproperty", "remove-itemproperty":
-		return simple.Join(c.Param("value"), ";"), slices.ContainsFunc(c.Param("name"), isPath) && inEnvironment(c.Paths())
+		return shell.Join(c.Param("value"), ";"), slices.ContainsFunc(c.Param("name"), isPath) && inEnvironment(c.Paths())
 	}
 	return word{}, false
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/wordlist"
 )
 
 // sqlToken is a word or a sign of SQL, in lower case and without the quotes of a name.
@@ -35,13 +35,13 @@ func destructiveSQL(text string) string {
 		case len(list) == 0:
 		case at >= 0:
 			line, _, _ := strings.Cut(text[list[at].at:s.pos], "\n")
-			if !begun || !words.List("delete update").Has(list[at].text) {
+			if !begun || !wordlist.List("delete update").Has(list[at].text) {
 				return line
 			}
 			pending = cmp.Or(pending, line)
-		case words.List("begin start").Has(list[0].text):
+		case wordlist.List("begin start").Has(list[0].text):
 			begun = true
-		case words.List("commit end").Has(list[0].text) && pending != "":
+		case wordlist.List("commit end").Has(list[0].text) && pending != "":
 			return pending
 		case list[0].text == "rollback" && len(list) == 1:
 			begun = false
@@ -105,11 +105,11 @@ func (s *sqlScanner) firstLoss(list []sqlToken) int {
 	table := "" // the one that is being altered
 	for i, keyword := range texts {
 		rest := clause(texts[i+1 : min(i+maxClause, len(texts))])
-		starts := i == 0 || words.List("begin then else go ) $$").Has(texts[i-1]) || s.text[list[i].at-1] == '\n' && !words.List("on for do key , (").Has(texts[i-1])
+		starts := i == 0 || wordlist.List("begin then else go ) $$").Has(texts[i-1]) || s.text[list[i].at-1] == '\n' && !wordlist.List("on for do key , (").Has(texts[i-1])
 		lost := false
 		switch keyword {
 		case "create":
-			s.temporary[rest.after("temp temporary table if not exists").word(0)] = words.List("temp temporary").Has(rest.word(0))
+			s.temporary[rest.after("temp temporary table if not exists").word(0)] = wordlist.List("temp temporary").Has(rest.word(0))
 		case "alter":
 			table = rest.after("table if exists only").word(0)
 		case "add":
@@ -141,7 +141,7 @@ func (c clause) word(i int) string {
 }
 
 // after passes the leading words that are in the list.
-func (c clause) after(list words.List) clause {
+func (c clause) after(list wordlist.List) clause {
 	for len(c) > 0 && list.Has(c[0]) {
 		c = c[1:]
 	}
@@ -156,7 +156,7 @@ func (s *sqlScanner) drops(rest clause, altered string) bool {
 	case "table", "owned":
 		return s.anyLasts(names)
 	}
-	keepsData := words.List("constraint index key default not primary foreign check identity expression trigger view function type policy").Has(rest.word(0))
+	keepsData := wordlist.List("constraint index key default not primary foreign check identity expression trigger view function type policy").Has(rest.word(0))
 	return altered != "" && !keepsData && s.anyLasts(clause{altered})
 }
 
@@ -188,7 +188,7 @@ func (s *sqlScanner) changesAll(keyword string, rest clause) bool {
 			depth--
 		case depth > 0:
 		case text == "where":
-			return words.List("1=1 true 1").Has(strings.Join(rest[i+1:], ""))
+			return wordlist.List("1=1 true 1").Has(strings.Join(rest[i+1:], ""))
 		case text == "limit" || text == "join" || text == "top":
 			return false
 		}

@@ -5,15 +5,15 @@ import (
 	"strings"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/lazy"
 )
 
 // connectionFiles are where each ORM is told which database to use, beside .env.
-var connectionFiles = words.Index(func() map[words.List]words.List {
-	return map[words.List]words.List{
+var connectionFiles = wordlist.Index(func() map[wordlist.List]wordlist.List {
+	return map[wordlist.List]wordlist.List{
 		"prisma":                  "prisma/schema.prisma schema.prisma prisma/.env prisma.config.*",
 		"manage.py":               "settings.py */settings.py */settings/*.py",
 		"rails rake":              "config/database.yml",
@@ -56,7 +56,7 @@ func SQLiteFiles(c *command) (files []string) {
 			return nil
 		}
 		for dir := range strings.FieldsSeq(". prisma database instance") {
-			file := c.Real(c.Site.Resolve(c.Path(dir).Text, name, true).Text)
+			file := c.Real(c.Machine.Resolve(c.Path(dir).Text, name, true).Text)
 			if file.State().Kind == disk.File && !file.Inside() {
 				return nil
 			}
@@ -72,10 +72,10 @@ func SQLiteFiles(c *command) (files []string) {
 func connectsElsewhere(c *command) bool {
 	for from := c; from != nil; from = from.Outer {
 		names := func(w word) bool {
-			return words.List("--*url* --env* -e --settings* --database* --schema* --conf* --conn* --*project* --knexfile* -c *=*").Matches(w.Text)
+			return wordlist.List("--*url* --env* -e --settings* --database* --schema* --conf* --conn* --*project* --knexfile* -c *=*").Matches(w.Text)
 		}
-		shell := words.List("sh bash zsh").Has(from.Name)
-		if !shell && slices.ContainsFunc(from.Args, names) || words.List("dotenv dotenvx doppler op infisical railway direnv aws-vault").Has(from.Name) {
+		isShell := wordlist.List("sh bash zsh").Has(from.Name)
+		if !isShell && slices.ContainsFunc(from.Args, names) || wordlist.List("dotenv dotenvx doppler op infisical railway direnv aws-vault").Has(from.Name) {
 			return true
 		}
 	}
@@ -83,10 +83,10 @@ func connectsElsewhere(c *command) bool {
 }
 
 // connectionSettings returns the text of the files without its comments, and whether all of them could be read.
-func connectionSettings(c *command, patterns words.List) (text string, read bool) {
+func connectionSettings(c *command, patterns wordlist.List) (text string, read bool) {
 	var all []word
 	for pattern := range strings.FieldsSeq(string(patterns)) {
-		found, _ := c.Real(pattern).Matches(site.Glob{})
+		found, _ := c.Real(pattern).Matches(machine.Glob{})
 		for _, file := range found {
 			content, ok := file.Real().Content(maxConnectionFile)
 			if !ok || len(content) == maxConnectionFile {
@@ -95,5 +95,5 @@ func connectionSettings(c *command, patterns words.List) (text string, read bool
 			all = append(all, word{Text: commentLine().ReplaceAllString(string(content), "")})
 		}
 	}
-	return simple.Join(all, "\n").Text, true
+	return shell.Join(all, "\n").Text, true
 }

@@ -3,12 +3,12 @@ package rules
 import (
 	"strings"
 
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/wordlist"
 )
 
 // destructive are the programs that are enough, named in text that cannot be read.
-var destructive = words.Index(func() map[words.List]bool {
-	return map[words.List]bool{
+var destructive = wordlist.Index(func() map[wordlist.List]bool {
+	return map[wordlist.List]bool{
 		`rm rmdir rd del erase ri remove-item rimraf rmtree shred dd mkfs wipefs fdisk sfdisk parted diskpart diskutil format format-volume
 	clear-disk robocopy rsync shutdown reboot poweroff halt restart-computer stop-computer dropdb iex invoke-expression chmod chown
 	icacls takeown yesman yesmanw -delete -encodedcommand -enc`: true,
@@ -16,8 +16,8 @@ var destructive = words.Index(func() map[words.List]bool {
 })
 
 // destructiveWith are the programs that count only when one of these words follows.
-var destructiveWith = words.Index(func() map[words.List]words.List {
-	return map[words.List]words.List{
+var destructiveWith = wordlist.Index(func() map[wordlist.List]wordlist.List {
+	return map[wordlist.List]wordlist.List{
 		"git":       "--hard clean checkout restore clear --force -f --mirror --delete",
 		"curl wget": "sh bash zsh python python3",
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // unspoken are the kinds of loss that no verb reveals.
@@ -45,20 +45,20 @@ func replacesData(c *command) bool {
 	if c.Delegates || localTools.Has(c.Name) || c.Name == "aws" || c.Name == "dotnet" {
 		return false
 	}
-	const loading words.List = "restore revert rollback import load loaddata seed fixtures mongoimport mongorestore"
+	const loading wordlist.List = "restore revert rollback import load loaddata seed fixtures mongoimport mongorestore"
 	s, found := said(slices.Insert(subcommands(c.Args), 0, programTerms(c)), nil, loading, asking+" test build")
 	if !found || among(s.subject, passing+" image") || namedForTests(c) {
 		return false
 	}
 	replaces := c.HasArg("--replace --replace-all --replace=true --overwrite --drop --truncate --clean") || s.verb == "import" && skipsConfirmation(c)
-	restores := words.List("restore revert rollback").Has(s.verb) && among(s.subject, "snapshot backup travel branches") ||
-		words.List("restore import").Has(s.verb) && among(s.subject, "db database")
+	restores := wordlist.List("restore revert rollback").Has(s.verb) && among(s.subject, "snapshot backup travel branches") ||
+		wordlist.List("restore import").Has(s.verb) && among(s.subject, "db database")
 	return (replaces || restores) && !ownProgram(c) || namesProduction(c)
 }
 
 // isDump reports whether input comes from a file that is named as a dump, or from another program.
 func isDump(input word) bool {
-	return among(terms(simple.Base(simple.Parent(input.File))+"/"+simple.Base(input.File)), "dump backup seed fixture") || input.File == "" && simple.IsUnknown(input.Text)
+	return among(terms(shell.Base(shell.Parent(input.File))+"/"+shell.Base(input.File)), "dump backup seed fixture") || input.File == "" && shell.IsUnknown(input.Text)
 }
 
 var unaskedApplies = newPhrases(func() rows {
@@ -74,7 +74,7 @@ var unaskedApplies = newPhrases(func() rows {
 
 func appliesUnasked(c *command) bool {
 	approved := c.HasArg("-auto-approve --auto-approve -auto-approve=true --auto-approve=true") ||
-		words.List("terraform tofu").Has(c.Name) && strings.HasPrefix(simple.Join(c.Stdin, "").Text, "y")
+		wordlist.List("terraform tofu").Has(c.Name) && strings.HasPrefix(shell.Join(c.Stdin, "").Text, "y")
 	approved = approved || c.HasArg("apply") && c.HasArg("-y --yes") && !localTools.Has(c.Name) && !c.Delegates && among(slices.Concat(subcommands(c.Args)...), "schema stack infra")
 	return approved && c.HasArg("apply deploy up") && !c.HasArg("-refresh-only") || unaskedApplies.match(c)
 }
@@ -116,7 +116,7 @@ var accountLosses = newPhrases(func() rows {
 })
 
 func replacesGroups(c *command) bool {
-	o := simple.Parse(c.Args, "")
+	o := shell.Parse(c.Args, "")
 	return c.Name == "usermod" && o.Has("-G --groups") && !o.Has("-a --append")
 }
 
@@ -145,7 +145,7 @@ var systemLosses = newPhrases(func() rows {
 
 // deletedByRequest reports whether c asks another host over HTTP to delete something lasting, such as /projects/shop.
 func deletedByRequest(c *command) bool {
-	if !words.List("curl invoke-webrequest http https xh gh glab").Has(c.Name) || c.Rehearses() || onThisMachine(c) {
+	if !wordlist.List("curl invoke-webrequest http https xh gh glab").Has(c.Name) || c.Rehearses() || onThisMachine(c) {
 		return false
 	}
 	deletes := c.HasArg("delete -xdelete --request=delete --method=delete")

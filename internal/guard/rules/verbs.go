@@ -6,41 +6,41 @@ import (
 	"strings"
 	"unicode"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // The vocabulary of command lines. Programs never end, but the words in which they say what they do are few.
 const (
 	// destroying verbs say that something is gone for good.
-	destroying words.List = `delete del destroy drop purge erase wipe nuke obliterate terminate truncate expunge shred annihilate eradicate zap
+	destroying wordlist.List = `delete del destroy drop purge erase wipe nuke obliterate terminate truncate expunge shred annihilate eradicate zap
 		teardown decommission deprovision deregister unpublish revoke forget undefine deleteall dropall flushall eraseall purgeall`
 	// removing verbs say so only of something lasting.
-	removing words.List = "remove rm rb rmr prune reset clear flush clean empty cancel unregister uninstall expire gc"
+	removing wordlist.List = "remove rm rb rmr prune reset clear flush clean empty cancel unregister uninstall expire gc"
 	// asking verbs make names or data of the words after them.
-	asking words.List = `help man can explain echo get list ls show describe read tail grep find create add new make generate gen g init install i
+	asking wordlist.List = `help man can explain echo get list ls show describe read tail grep find create add new make generate gen g init install i
 		invoke enable disable protect prevent cancelled undo undelete diff`
 	// trying verbs do too, but a large cloud tool also has them among its nouns.
-	trying words.List = "test tests spec plan preview search query view log logs build check lint validate status set update edit exec start open say"
+	trying wordlist.List = "test tests spec plan preview search query view log logs build check lint validate status set update edit exec start open say"
 
 	// lasting things are not made again by running a command.
-	lasting words.List = `db database table schema bucket volume disk pool partition snapshot backup archive cluster project repo repository registry user
+	lasting wordlist.List = `db database table schema bucket volume disk pool partition snapshot backup archive cluster project repo repository registry user
 		account org organization tenant customer member key keychain keystore keyring secret vault cert certificate wallet index indices indexes
 		collection topic queue stream namespace vm instance server droplet site app stack domain zone dataset subscription mailbox data storage
 		history deployment release order record object factory prod production live`
 	// passing things are, and so are the files of the workspace.
-	passing words.List = `cache cached tmp temp log dist build output coverage unused dangling stale orphan expired unavailable alias context
+	passing wordlist.List = `cache cached tmp temp log dist build output coverage unused dangling stale orphan expired unavailable alias context
 		config plugin extension package module dependency dep deps label tag comment message reaction session lock migration scaffold pod job task todo
 		container emulator simulator avd device preview channel worktree hook toolchain venv virtualenv kernel kernelspec breakpoint line imports
 		whitespace console debugger duplicate background bg exif shortcut completion rule route run cdn transient`
 	// disposable are the names that mark something as made for a test.
-	disposable words.List = "test tests testing testdb unittest pytest e2e ci tmp temp scratch throwaway"
-	production words.List = "prod production prd live"
+	disposable wordlist.List = "test tests testing testdb unittest pytest e2e ci tmp temp scratch throwaway"
+	production wordlist.List = "prod production prd live"
 )
 
 // terms splits a name such as db:drop, delete-bucket or deleteUser into its words, in lower case.
 func terms(name string) (list []string) {
-	for field := range strings.FieldsFuncSeq(name[:min(len(name), simple.MaxDir)], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for field := range strings.FieldsFuncSeq(name[:min(len(name), shell.MaxDir)], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		start := 0
 		for i := 1; i < len(field); i++ {
 			afterCapitals := i > start+1 && i+2 < len(field) && unicode.IsLower(rune(field[i+1])) // as in VMSnapshot
@@ -74,12 +74,12 @@ func unglued(term string) []string {
 
 // programTerms returns the terms of the program's own name.
 func programTerms(c *command) []string {
-	name := simple.Base(c.Program.Text)
+	name := shell.Base(c.Program.Text)
 	return terms(strings.TrimSuffix(name, path.Ext(name)))
 }
 
 // among reports whether one of the terms is in the list, perhaps as a plural or with a number.
-func among(terms []string, list words.List) bool {
+func among(terms []string, list wordlist.List) bool {
 	return slices.ContainsFunc(terms, func(term string) bool {
 		return list.Has(term) || list.Has(strings.TrimRight(strings.TrimSuffix(term, "s"), "0123456789"))
 	})
@@ -107,7 +107,7 @@ type statement struct {
 const maxSubcommands = 6
 
 // namingFlags take a value that is a name or a pattern, whatever it says.
-const namingFlags words.List = "-X -k -t -m -n -e -g -p -run --grep --filter --*name --search --message --title --label --pattern --tag* --only --skip --exclude"
+const namingFlags wordlist.List = "-X -k -t -m -n -e -g -p -run --grep --filter --*name --search --message --title --label --pattern --tag* --only --skip --exclude"
 
 // subcommands returns the terms of the operands that are plain words.
 func subcommands(args []word) (list [][]string) {
@@ -121,7 +121,7 @@ func subcommands(args []word) (list [][]string) {
 		case strings.HasPrefix(text, "-"):
 			before = text
 		case text == "" || strings.ContainsAny(text, " \n\\=(") || strings.Contains(text[1:], "/") || isFileName(text):
-		case flag == "" || strings.Contains(flag, "=") || words.List("-- -y --yes --force").Has(flag) || len(terms(text)) == 1 && !namingFlags.Matches(flag):
+		case flag == "" || strings.Contains(flag, "=") || wordlist.List("-- -y --yes --force").Has(flag) || len(terms(text)) == 1 && !namingFlags.Matches(flag):
 			list = append(list, terms(text))
 		}
 	}
@@ -134,7 +134,7 @@ func isFileName(text string) bool {
 }
 
 // said returns the first of verbs that the subcommands say, or else an option that destroys. A word of stops ends the search.
-func said(list [][]string, args []word, verbs, stops words.List) (statement, bool) {
+func said(list [][]string, args []word, verbs, stops wordlist.List) (statement, bool) {
 	all := slices.Concat(list...)
 	for i, each := range list {
 		for at, term := range each {
@@ -166,18 +166,18 @@ func said(list [][]string, args []word, verbs, stops words.List) (statement, boo
 func destroyingOption(text string) (statement, bool) {
 	name, value, _ := strings.Cut(text, "=")
 	list := terms(name)
-	if len(list) > 1 && words.List("force allow hard mass chip").Has(list[0]) {
+	if len(list) > 1 && wordlist.List("force allow hard mass chip").Has(list[0]) {
 		list = list[1:]
 	}
-	if !strings.HasPrefix(text, "-") || len(list) == 0 || !destroying.Has(list[0]) || words.List("false no 0").Has(value) {
+	if !strings.HasPrefix(text, "-") || len(list) == 0 || !destroying.Has(list[0]) || wordlist.List("false no 0").Has(value) {
 		return statement{}, false
 	}
-	plain := len(list) == 1 && !words.List("truncate terminate del").Has(list[0])
+	plain := len(list) == 1 && !wordlist.List("truncate terminate del").Has(list[0])
 	return statement{verb: list[0], object: list[1:]}, plain || among(list[1:], lasting+" all everything existing")
 }
 
 // passes reports whether the statement is about a cache or something else that comes back.
-func (s statement) passes(things words.List) bool {
+func (s statement) passes(things wordlist.List) bool {
 	first := s.subject[:min(len(s.subject), 1)]
 	last := s.object[max(len(s.object)-1, 0):]
 	return among(first, "cache config") || among(s.object, "local") && s.verb == "purge" || among(s.object, things) && !among(last, lasting)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // call is a call of a function or a method, with its arguments evaluated.
@@ -47,17 +47,17 @@ func (c call) option(name string) (value, bool) {
 
 // onFiles reports whether a call with a name that lists and strings have too is one of a library for files.
 func (c call) onFiles() bool {
-	return words.List("os shutil fs fse fsp fs-extra promises File FileUtils Deno shell shelljs").Has(c.receiver.name) ||
+	return wordlist.List("os shutil fs fse fsp fs-extra promises File FileUtils Deno shell shelljs").Has(c.receiver.name) ||
 		c.receiver.name == "" && c.receiver.words == nil && !c.receiver.list && c.receiver.fields == nil
 }
 
 var actions func() map[string]func(*program, call)
 
 // The table is named here because its functions lead back to it.
-func init() { actions = words.Index(actionRows) }
+func init() { actions = wordlist.Index(actionRows) }
 
-func actionRows() map[words.List]func(*program, call) {
-	return map[words.List]func(*program, call){
+func actionRows() map[wordlist.List]func(*program, call) {
+	return map[wordlist.List]func(*program, call){
 		"rmtree removeSync rimraf rimrafSync rm_rf rm_r remove_tree remove_dir remove_entry": onSubject("rimraf"),
 		"unlink unlinkSync": onSubject("rm"),
 		"write_text write_bytes writeFileSync writeFile outputFileSync file_put_contents truncateSync": onSubject("tee"),
@@ -74,7 +74,7 @@ func actionRows() map[words.List]func(*program, call) {
 		"execSync spawn spawnSync execFile execFileSync execa execaSync execaCommand $":            (*program).start,
 
 		"exec eval":                   (*program).evaluateText,
-		"exit _exit":                  func(p *program, _ call) { p.Jump = simple.Exit },
+		"exit _exit":                  func(p *program, _ call) { p.Jump = shell.Exit },
 		"add_argument add_subparsers": (*program).declareOption,
 
 		"execute executescript exec_driver_sql query raw unsafe $executeRaw $executeRawUnsafe": (*program).query,
@@ -83,7 +83,7 @@ func actionRows() map[words.List]func(*program, call) {
 }
 
 // laterCalls are the methods whose callbacks run on some later event, if at all.
-const laterCalls words.List = "get post put patch delete all use on once action command handle addEventListener catch describe it test option"
+const laterCalls wordlist.List = "get post put patch delete all use on once action command handle addEventListener catch describe it test option"
 
 func (p *program) call(callee value, c call) value {
 	action := actions()[c.name]
@@ -99,7 +99,7 @@ func (p *program) call(callee value, c call) value {
 		return p.self
 	case c.name == "parse_args" && p.options != nil:
 		return p.parseOptions()
-	case words.List("parse_args parseArgs minimist yargs opts docopt").Has(c.name):
+	case wordlist.List("parse_args parseArgs minimist yargs opts docopt").Has(c.name):
 		return value{options: true}
 	case action != nil:
 		action(p, c)
@@ -126,7 +126,7 @@ func (p *program) callBack(f *function, c call) value {
 	}
 	var results []value
 	for _, item := range items {
-		p.branch(simple.Unsure, func() { results = append(results, p.invoke(f, call{args: []value{item}})) }, nil)
+		p.branch(shell.Unsure, func() { results = append(results, p.invoke(f, call{args: []value{item}})) }, nil)
 	}
 	if c.name == "map" {
 		return listOf(results)
@@ -135,12 +135,12 @@ func (p *program) callBack(f *function, c call) value {
 }
 
 // run starts the command that does what a call does.
-func (p *program) run(scope *simple.Scope, argv ...word) {
+func (p *program) run(scope *shell.Scope, argv ...word) {
 	p.runLine(scope, "", argv)
 }
 
-func (p *program) runLine(scope *simple.Scope, line string, argv []word) {
-	c := simple.New(argv, p.command.Syntax, p.command.Source)
+func (p *program) runLine(scope *shell.Scope, line string, argv []word) {
+	c := shell.New(argv, p.command.Syntax, p.command.Source)
 	c.Outer, c.Line, c.At = p.command, line, p.script.Below(p.line)
 	scope.Run(c)
 }
@@ -148,7 +148,7 @@ func (p *program) runLine(scope *simple.Scope, line string, argv []word) {
 func onSubject(argv ...string) func(*program, call) {
 	return func(p *program, c call) {
 		subject, _ := c.subject()
-		p.run(p.Scope, slices.Concat(simple.Words(argv...), simple.Words("--"), subject.paths())...)
+		p.run(p.Scope, slices.Concat(shell.Words(argv...), shell.Words("--"), subject.paths())...)
 	}
 }
 
@@ -156,30 +156,30 @@ func onTwo(name string) func(*program, call) {
 	return func(p *program, c call) {
 		from, rest := c.subject()
 		if len(rest) > 0 && (c.onFiles() || c.name == "rename") {
-			p.run(p.Scope, slices.Concat(simple.Words(name, "--"), from.paths(), rest[0].paths())...)
+			p.run(p.Scope, slices.Concat(shell.Words(name, "--"), from.paths(), rest[0].paths())...)
 		}
 	}
 }
 
 func (p *program) chdir(c call) {
 	onSubject("cd")(p, c)
-	if p.Status == simple.No {
-		p.Jump = simple.Exit
+	if p.Status == shell.No {
+		p.Jump = shell.Exit
 	}
 }
 
 func (p *program) emptyDir(c call) {
-	p.run(p.Scope, append(simple.Words("rimraf", "--"), p.join([]value{c.arg(0), text("*")}, false).paths()...)...)
+	p.run(p.Scope, append(shell.Words("rimraf", "--"), p.join([]value{c.arg(0), text("*")}, false).paths()...)...)
 }
 
 func (p *program) remove(c call) {
 	recursive, _ := c.option("recursive")
 	switch {
 	case !c.onFiles():
-	case recursive.words != nil && recursive.truth() != simple.No, c.name == "remove" && p.language == JavaScript && c.receiver.name != "Deno":
+	case recursive.words != nil && recursive.truth() != shell.No, c.name == "remove" && p.language == JavaScript && c.receiver.name != "Deno":
 		onSubject("rimraf")(p, c)
 	case c.name == "rm" && strings.HasPrefix(c.arg(0).word().Text, "-"): // shelljs
-		p.run(p.Scope, append(simple.Words("rm"), listOf(c.args).paths()...)...)
+		p.run(p.Scope, append(shell.Words("rm"), listOf(c.args).paths()...)...)
 	case !strings.HasPrefix(c.name, "rmdir"):
 		onSubject("rm")(p, c)
 	}
@@ -188,16 +188,16 @@ func (p *program) remove(c call) {
 func (p *program) openFile(c call) {
 	_, rest := c.subject()
 	mode := append(rest, c.named["mode"])[0].word().Text
-	if words.List("w wb wt w+").Has(mode) {
+	if wordlist.List("w wb wt w+").Has(mode) {
 		onSubject("tee")(p, c)
-	} else if words.List("a ab a+").Has(mode) {
+	} else if wordlist.List("a ab a+").Has(mode) {
 		onSubject("tee", "-a")(p, c)
 	}
 }
 
 // start follows a command that is given as one string, as a list, or as a program and a list.
 func (p *program) start(c call) {
-	if words.List("run call").Has(c.name) && !words.List("subprocess sp").Has(c.receiver.name) && !c.onFiles() {
+	if wordlist.List("run call").Has(c.name) && !wordlist.List("subprocess sp").Has(c.receiver.name) && !c.onFiles() {
 		return
 	}
 	scope := p.Child()
@@ -216,7 +216,7 @@ func (p *program) start(c call) {
 		p.run(scope, first.words...)
 	case c.arg(1).list:
 		p.run(scope, append([]word{first.word()}, c.arg(1).words...)...)
-	case p.Site.Windows:
+	case p.Machine.Windows:
 		p.runLine(scope, `/c "`+first.word().Text+`"`, []word{{Text: "cmd"}, first.word()})
 	default:
 		p.run(scope, word{Text: "sh"}, word{Text: "-c"}, first.word())
@@ -226,7 +226,7 @@ func (p *program) start(c call) {
 func (p *program) evaluateText(c call) {
 	code := c.arg(0).word()
 	switch {
-	case code.Downloaded && simple.IsUnknown(code.Text):
+	case code.Downloaded && shell.IsUnknown(code.Text):
 		p.command.Code = append(p.command.Code, code)
 	case c.name == "exec" && p.language != Python && (c.receiver.words == nil && c.receiver.name != "RegExp"):
 		p.start(c)
@@ -236,10 +236,10 @@ func (p *program) evaluateText(c call) {
 // fetched returns the result of a call that reads from the network or from standard input, if c is one.
 func (p *program) fetched(c call) (value, bool) {
 	switch {
-	case words.List("urlopen fetch file_get_contents").Has(c.name) && c.receiver.name != "ENV", words.List("requests httpx axios").Has(c.receiver.name):
-		return one(word{Text: site.Some, Origin: simple.Origin{Downloaded: true}}), true
-	case words.List("stdin STDIN").Has(c.receiver.name), c.name == "readFileSync" && words.List("0 /dev/stdin").Has(c.arg(0).word().Text):
-		return value{words: simple.Unknown(p.Afford(p.Stdin))}, true
+	case wordlist.List("urlopen fetch file_get_contents").Has(c.name) && c.receiver.name != "ENV", wordlist.List("requests httpx axios").Has(c.receiver.name):
+		return one(word{Text: machine.Some, Origin: shell.Origin{Downloaded: true}}), true
+	case wordlist.List("stdin STDIN").Has(c.receiver.name), c.name == "readFileSync" && wordlist.List("0 /dev/stdin").Has(c.arg(0).word().Text):
+		return value{words: shell.Unknown(p.Afford(p.Stdin))}, true
 	}
 	return value{}, false
 }

@@ -3,18 +3,18 @@ package code
 import (
 	"slices"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // handlers follows what comes after a try or a loop. A script's handling of errors seldom runs.
 func (p *program) handlers(list []statement) {
 	for _, s := range list {
 		jump := p.Jump
-		p.Jump = simple.NoJump
+		p.Jump = shell.NoJump
 		if s.keyword == "finally" || !p.InScript {
-			p.branch(simple.Unsure, func() { p.statements(s.body) }, nil)
-		} else if s.keyword == "else" && jump == simple.NoJump {
+			p.branch(shell.Unsure, func() { p.statements(s.body) }, nil)
+		} else if s.keyword == "else" && jump == shell.NoJump {
 			p.statements(s.body)
 		}
 		p.Jump = jump
@@ -25,7 +25,7 @@ func (p *program) ifChain(list []statement) {
 	if len(list) == 0 || !p.Spend(0) {
 		return
 	}
-	truth := simple.Yes
+	truth := shell.Yes
 	if list[0].keyword != "else" {
 		truth = p.condition(list[0].head)
 	}
@@ -33,7 +33,7 @@ func (p *program) ifChain(list []statement) {
 }
 
 // condition evaluates a test. One that cannot be told may pick among the entries of a listing.
-func (p *program) condition(test []token) simple.Truth {
+func (p *program) condition(test []token) shell.Truth {
 	truth := p.evaluate(test).truth()
 	byKind := index(test, "and && ==") < 0 && slices.ContainsFunc(test, func(t token) bool { return t.is(kindTests) })
 	pattern := ""
@@ -43,10 +43,10 @@ func (p *program) condition(test []token) simple.Truth {
 		pattern = test[4].text + "*"
 	}
 	onlyGit := index(test, "and or && ||") < 0 && len(test) > 2 && test[len(test)-1].text == ".git"
-	if truth == simple.Unsure && !byKind && !onlyGit && p.Spend(len(p.variables.values)) {
+	if truth == shell.Unsure && !byKind && !onlyGit && p.Spend(len(p.variables.values)) {
 		for name, v := range p.variables.values {
 			if !v.list && len(v.words) == 1 {
-				v.words = simple.Pick(v.words, pattern)
+				v.words = shell.Pick(v.words, pattern)
 				p.variables.values[name] = v
 			}
 		}
@@ -54,10 +54,10 @@ func (p *program) condition(test []token) simple.Truth {
 	return truth
 }
 
-const kindTests words.List = "isdir isfile is_dir is_file isDirectory isFile exists existsSync"
+const kindTests wordlist.List = "isdir isfile is_dir is_file isDirectory isFile exists existsSync"
 
-func (p *program) branch(truth simple.Truth, then, otherwise func()) {
-	if truth != simple.Unsure || !p.InScript {
+func (p *program) branch(truth shell.Truth, then, otherwise func()) {
+	if truth != shell.Unsure || !p.InScript {
 		p.Branch(truth, then, otherwise)
 		return
 	}
@@ -76,7 +76,7 @@ func (p *program) cases(subject value, list []statement) {
 	if at < 0 || !p.Spend(0) {
 		return
 	}
-	truth, body := simple.Yes, list[at].body
+	truth, body := shell.Yes, list[at].body
 	if head := list[at].head; len(head) > 0 && !head[0].is("_") {
 		truth = equal(subject, p.evaluate(head))
 	}

@@ -3,15 +3,15 @@ package code
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 const (
-	sqlDrivers   words.List = "psycopg psycopg2 asyncpg pymysql MySQLdb mysql mysql2 mysql2/promise pyodbc pymssql pg postgres mssql oracledb"
-	otherDrivers words.List = "pymongo mongodb mongoose redis ioredis"
+	sqlDrivers   wordlist.List = "psycopg psycopg2 asyncpg pymysql MySQLdb mysql mysql2 mysql2/promise pyodbc pymssql pg postgres mssql oracledb"
+	otherDrivers wordlist.List = "pymongo mongodb mongoose redis ioredis"
 	// eitherDrivers may as well be used on a file.
-	eitherDrivers words.List = "sqlalchemy knex @prisma/client"
+	eitherDrivers wordlist.List = "sqlalchemy knex @prisma/client"
 )
 
 // usesServer reports whether a program names a library for a database server.
@@ -37,6 +37,6 @@ func (p *program) query(c call) {
 // dropAll also counts in inline code that names no library, since that takes its connection from the project.
 func (p *program) dropAll(c call) {
 	if p.server || !p.InScript && !p.sqlite {
-		p.run(p.Child(), simple.Words("dropdb", c.name+"()")...)
+		p.run(p.Child(), shell.Words("dropdb", c.name+"()")...)
 	}
 }

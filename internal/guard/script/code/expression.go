@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // evaluate runs an expression. It cuts it at its weakest operator first.
@@ -12,7 +12,7 @@ func (p *program) evaluate(list []token) value {
 	for len(list) > 1 && list[0].is("await new async void") {
 		list = list[1:]
 	}
-	if len(list) == 0 || p.Jump == simple.Exit || !p.Spend(8*len(list)) || !p.Enter() {
+	if len(list) == 0 || p.Jump == shell.Exit || !p.Spend(8*len(list)) || !p.Enter() {
 		return unknown()
 	}
 	defer p.Leave()
@@ -47,9 +47,9 @@ func (p *program) lambda(list []token) (value, bool) {
 		return returning(list[1:index(list, ":")], list[index(list, ":")+1:])
 	case loop > 0:
 		parts := append(split(list[loop+1:], "if"), nil, nil)
-		results := []value{{words: simple.Words(spread), list: true}}
+		results := []value{{words: shell.Words(spread), list: true}}
 		p.loop(parts[0], func() {
-			if parts[1] == nil || p.condition(parts[1]) >= simple.Unsure {
+			if parts[1] == nil || p.condition(parts[1]) >= shell.Unsure {
 				results[0].words = append(results[0].words, p.evaluate(list[:loop]).word())
 			}
 		})
@@ -75,8 +75,8 @@ func (p *program) choice(list []token) (value, bool) {
 	var v value
 	truth := p.condition(test)
 	p.branch(truth, func() { v = p.evaluate(then) }, func() { v = p.evaluate(otherwise) })
-	if truth == simple.Unsure {
-		v.words = simple.Roughly(v.words)
+	if truth == shell.Unsure {
+		v.words = shell.Roughly(v.words)
 	}
 	return v, true
 }
@@ -98,17 +98,17 @@ func (p *program) logic(list []token) (value, bool) {
 	if or {
 		goesOn = goesOn.Not()
 	}
-	if goesOn < simple.Unsure {
+	if goesOn < shell.Unsure {
 		return left, true
 	}
 	right := p.evaluate(list[at+1:])
 	switch {
-	case goesOn > simple.Unsure:
+	case goesOn > shell.Unsure:
 		return right, true
 	case or:
-		return boolean(right.truth().Or(simple.Unsure)), true
+		return boolean(right.truth().Or(shell.Unsure)), true
 	}
-	return boolean(right.truth().And(simple.Unsure)), true
+	return boolean(right.truth().And(shell.Unsure)), true
 }
 
 var relations = sync.OnceValue(func() map[string]string {
@@ -131,7 +131,7 @@ func (p *program) comparison(list []token) (value, bool) {
 	if operator.is("in not") {
 		truth = right.contains(left)
 	} else if relation := relations()[operator.text]; relation != "" {
-		truth = simple.Compare(left.word(), relation, right.word())
+		truth = shell.Compare(left.word(), relation, right.word())
 	}
 	if negated {
 		truth = truth.Not()
@@ -145,7 +145,7 @@ func (p *program) arithmetic(list []token) (value, bool) {
 	case list[0].is("!"):
 		return boolean(p.evaluate(list[1:]).truth().Not()), true
 	case list[0].is("* ..."):
-		return value{words: append(simple.Words(spread), p.evaluate(list[1:]).paths()...), list: true}, true
+		return value{words: append(shell.Words(spread), p.evaluate(list[1:]).paths()...), list: true}, true
 	case index(list, "+") > 0:
 		parts := split(list, "+")
 		sum := p.evaluate(parts[0])

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/paths"
 )
 
@@ -25,17 +25,17 @@ func (p *program) join(parts []value, restart bool) value {
 			joined = append(joined, p.Afford([]word{w})...)
 		}
 	}
-	path := simple.Join(joined, "/")
+	path := shell.Join(joined, "/")
 	path.Doubtful = path.Doubtful || len(joined) < len(parts)
 	return one(path)
 }
 
 func (p *program) absolute(v value) value {
-	return value{words: simple.Map(v.paths()[:min(1, len(v.paths()))], func(path string) string {
-		if len(path) > simple.MaxDir || strings.Contains(path, site.Some) {
+	return value{words: shell.Map(v.paths()[:min(1, len(v.paths()))], func(path string) string {
+		if len(path) > shell.MaxDir || strings.Contains(path, machine.Some) {
 			return path
 		}
-		return p.Site.Resolve(p.Dir, path, false).Text
+		return p.Machine.Resolve(p.Dir, path, false).Text
 	})}
 }
 
@@ -59,7 +59,7 @@ func (p *program) compute(c call) value {
 		if module, found := p.module(c.arg(0).word().Text); found {
 			return module
 		}
-		return value{name: strings.TrimPrefix(simple.Base(c.arg(0).word().Text), "node:")}
+		return value{name: strings.TrimPrefix(shell.Base(c.arg(0).word().Text), "node:")}
 	case "Path", "PurePath", "joinpath":
 		if len(c.args) == 0 {
 			return text(".")
@@ -67,9 +67,9 @@ func (p *program) compute(c call) value {
 		return p.join(append([]value{subject}, rest...), true)
 	case "join":
 		if c.receiver.list {
-			return one(simple.Join(c.receiver.words, c.arg(0).word().Text))
+			return one(shell.Join(c.receiver.words, c.arg(0).word().Text))
 		} else if c.arg(0).list {
-			return one(simple.Join(c.arg(0).words, c.receiver.word().Text))
+			return one(shell.Join(c.arg(0).words, c.receiver.word().Text))
 		}
 		return p.join(c.args, p.language == Python)
 	case "resolve", "absolute", "abspath", "realpath", "realpathSync":
@@ -80,30 +80,30 @@ func (p *program) compute(c call) value {
 		"list", "sorted", "reversed", "tuple", "set", "sort", "text", "SQL", "dedent", "promisify":
 		return subject
 	case "dirname":
-		return value{words: simple.Map(subject.paths(), simple.Parent)}
+		return value{words: shell.Map(subject.paths(), shell.Parent)}
 	case "basename":
-		return value{words: simple.Map(subject.paths(), simple.Base)}
+		return value{words: shell.Map(subject.paths(), shell.Base)}
 	case "expanduser", "expand_path", "expandvars":
 		return p.expand(subject.word())
 	case "home", "homedir":
-		return text(p.Site.Home)
+		return text(p.Machine.Home)
 	case "cwd", "getcwd", "pwd":
 		return text(p.Dir)
 	case "gettempdir", "tmpdir":
-		return text(p.Site.Temp)
+		return text(p.Machine.Temp)
 	case "mkdtemp", "mkdtempSync", "TemporaryDirectory", "mktemp":
-		return text(p.Site.Temp + "/" + site.Some)
+		return text(p.Machine.Temp + "/" + machine.Some)
 	}
 	return p.inspect(c, subject, rest)
 }
 
 func (p *program) expand(w word) value {
 	if rest, atHome := paths.CutHome(w.Text); atHome {
-		w.Text = p.Site.Home + rest
+		w.Text = p.Machine.Home + rest
 	}
 	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP"} {
 		if strings.Contains(w.Text, name) {
-			value := p.Site.Variable(name)
+			value := p.Machine.Variable(name)
 			w.Text = strings.NewReplacer("${"+name+"}", value, "$"+name, value, "%"+name+"%", value).Replace(w.Text)
 		}
 	}
@@ -140,9 +140,9 @@ func (p *program) inspect(c call, subject value, rest []value) value {
 	case "exists", "existsSync", "isdir", "is_dir", "isfile", "is_file":
 		return boolean(p.Exists(subject.word(), p.command.Syntax, kinds()[c.name]))
 	case "listdir", "readdir", "readdirSync":
-		return value{words: simple.Words("*"), list: true}
+		return value{words: shell.Words("*"), list: true}
 	case "walk":
-		entries := value{words: []word{{Text: "*", Origin: simple.Origin{Deep: true}}}, list: true}
+		entries := value{words: []word{{Text: "*", Origin: shell.Origin{Deep: true}}}, list: true}
 		return value{rows: []value{{tuple: []value{subject, entries, entries}}}}
 	case "items", "entries", "values":
 		return p.fieldsOf(c)
@@ -154,7 +154,7 @@ func (p *program) inspect(c call, subject value, rest []value) value {
 		}
 		return p.entries(subject, c.arg(0), c.name == "rglob")
 	case "getenv", "get", "fetch":
-		if c.name != "getenv" && !words.List("env environ ENV").Has(c.receiver.name) {
+		if c.name != "getenv" && !wordlist.List("env environ ENV").Has(c.receiver.name) {
 			break
 		}
 		if p.Get(c.arg(0).word().Text) == nil && len(c.args) > 1 && (c.arg(1).word().Text != "" || !p.InScript) {
@@ -170,10 +170,10 @@ func (p *program) inspect(c call, subject value, rest []value) value {
 	case "filter":
 		return from(subject, unknown(), false)
 	case "lower", "toLowerCase":
-		return value{words: simple.Map(subject.words, strings.ToLower)}
+		return value{words: shell.Map(subject.words, strings.ToLower)}
 	case "split":
 		if len(rest) == 0 && !subject.list {
-			return value{words: simple.Map(simple.SplitLine(subject.word().Text), strings.TrimSpace), list: true}
+			return value{words: shell.Map(shell.SplitLine(subject.word().Text), strings.TrimSpace), list: true}
 		}
 	case "format":
 		return p.format(subject, "{}", listOf(rest).paths())

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // maxModules bounds the imports that are looked for.
@@ -35,7 +35,7 @@ func (p *program) module(name string) (value, bool) {
 	return value{}, false
 }
 
-func (p *program) declarations(script simple.Script) value {
+func (p *program) declarations(script shell.Script) value {
 	outer, outerScript, line := p.variables, p.script, p.line
 	p.variables = &variables{values: map[string]value{}}
 	p.script = script
@@ -72,7 +72,7 @@ func (p *program) importStatement(list []token) {
 	name := dotted.String()
 	module, found := p.module(name)
 	if !found { // A library's names may be given others.
-		module = value{name: simple.Base(strings.NewReplacer(".", "/", "node:", "").Replace(name))}
+		module = value{name: shell.Base(strings.NewReplacer(".", "/", "node:", "").Replace(name))}
 	}
 	if len(names) == 0 || !found && !slices.ContainsFunc(list, func(t token) bool { return t.is("as") }) {
 		return

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // file returns the path of the program. Inline code stands in the working directory.
@@ -49,29 +49,29 @@ func (p *program) member(v value, name string) value {
 	switch {
 	case v.options:
 		return p.option(name)
-	case words.List("env environ ENV").Has(v.name) && name != "get" && name != "copy" && name != "fetch":
+	case wordlist.List("env environ ENV").Has(v.name) && name != "get" && name != "copy" && name != "fetch":
 		return p.environment(name)
-	case v.name == "meta" && words.List("url filename").Has(name):
+	case v.name == "meta" && wordlist.List("url filename").Has(name):
 		return text(p.file())
 	case v.name == "Dir" && name == "home":
-		return text(p.Site.Home)
+		return text(p.Machine.Home)
 	case v.name == "rimraf" && name == "sync":
 		return value{name: "rimrafSync"}
 	case v.name == "meta" && name == "dirname":
 		return p.builtin("__dirname")
-	case name == "argv" && words.List("sys process Bun").Has(v.name):
-		before := simple.Words(p.file())
+	case name == "argv" && wordlist.List("sys process Bun").Has(v.name):
+		before := shell.Words(p.file())
 		if p.language == JavaScript && p.script.File != "" {
-			before = simple.Words("node", p.file())
+			before = shell.Words("node", p.file())
 		}
 		return value{words: slices.Concat(before, p.args), list: true}
 	case len(v.words) == 0 && !v.list:
 	case name == "parent":
-		return value{words: simple.Map(v.paths(), simple.Parent)}
+		return value{words: shell.Map(v.paths(), shell.Parent)}
 	case name == "parents":
 		return value{words: v.words, name: name}
 	case name == "name" && !v.list:
-		return value{words: simple.Map(v.words, simple.Base)}
+		return value{words: shell.Map(v.words, shell.Base)}
 	case name == "path" || name == "pathname":
 		return v
 	case name == "length":
@@ -86,7 +86,7 @@ func (p *program) environment(name string) value {
 	if p.Get(name) == nil && !p.InScript && p.language != Other { // Python fails, and JavaScript writes "undefined".
 		return unset()
 	}
-	return one(simple.Join(p.Environment(name), " "))
+	return one(shell.Join(p.Environment(name), " "))
 }
 
 func count(v value) value {

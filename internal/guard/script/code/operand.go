@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
 )
 
 // chain evaluates an operand with the members, calls and subscripts that follow it.
@@ -101,12 +101,12 @@ func (p *program) interpolate(rest string) value {
 		line := p.line
 		piece := p.evaluate(scan(expression, p.language)).word()
 		p.line = line
-		if strings.HasPrefix(piece.Text, site.Some) && strings.HasPrefix(rest, "/") {
+		if strings.HasPrefix(piece.Text, machine.Some) && strings.HasPrefix(rest, "/") {
 			piece.Text = "./" + piece.Text
 		}
 		pieces = append(pieces, p.Afford([]word{piece})...)
 	}
-	return one(simple.Join(pieces, ""))
+	return one(shell.Join(pieces, ""))
 }
 
 // arguments evaluates the arguments of a call, or the fields of an object. An object that is passed last names arguments too.
@@ -161,7 +161,7 @@ func from(v, start value, open bool) value {
 		}
 	}
 	if v.list {
-		return value{words: simple.Narrow(v.words), list: true}
+		return value{words: shell.Narrow(v.words), list: true}
 	}
 	return unknown(v)
 }

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // option is an argument that a program declares to argparse.
 type option struct {
 	field    string
-	flags    words.List // none for an operand
+	flags    wordlist.List // none for an operand
 	action   string
 	fallback value
 }
@@ -20,7 +20,7 @@ func (p *program) declareOption(c call) {
 	o := option{action: c.named["action"].word().Text, fallback: text("")}
 	for _, arg := range c.args {
 		if name := arg.word().Text; strings.HasPrefix(name, "-") {
-			o.flags += words.List(" " + name)
+			o.flags += wordlist.List(" " + name)
 		}
 		if name := arg.word().Text; o.field == "" || strings.HasPrefix(name, "--") {
 			o.field = strings.ReplaceAll(strings.TrimLeft(name, "-"), "-", "_")
@@ -42,7 +42,7 @@ func (p *program) declareOption(c call) {
 }
 
 func (p *program) parseOptions() value {
-	var valued words.List
+	var valued wordlist.List
 	for _, o := range p.options {
 		if !strings.HasPrefix(o.action, "store_") && o.action != "count" {
 			valued += o.flags
@@ -52,7 +52,7 @@ func (p *program) parseOptions() value {
 	if !p.Spend(len(valued) * (len(p.args) + len(p.options))) {
 		return parsed
 	}
-	given := simple.Parse(p.args, valued)
+	given := shell.Parse(p.args, valued)
 	for _, o := range p.options {
 		v := o.fallback
 		switch values := given.Values(o.flags); {
@@ -64,7 +64,7 @@ func (p *program) parseOptions() value {
 			v = unknown()
 		case values == nil:
 		case strings.HasPrefix(o.action, "store_"):
-			v = boolean(simple.TruthOf(o.action != "store_false"))
+			v = boolean(shell.TruthOf(o.action != "store_false"))
 		default:
 			v = one(values[len(values)-1])
 		}
@@ -75,7 +75,7 @@ func (p *program) parseOptions() value {
 
 // option returns a field of the options that some library has parsed: what the flag of that name was given, if it was.
 func (p *program) option(field string) value {
-	if words.List("values argv opts").Has(field) {
+	if wordlist.List("values argv opts").Has(field) {
 		return value{options: true}
 	}
 	plain := strings.NewReplacer("-", "", "_", "")

@@ -1,6 +1,6 @@
 package code
 
-import "yesman/internal/guard/words"
+import "yesman/internal/guard/wordlist"
 
 // statement is a simple statement, or the head of a compound one with its body.
 type statement struct {
@@ -9,7 +9,7 @@ type statement struct {
 	body    []statement
 }
 
-const pythonKeywords words.List = "if elif else for while with try except finally def class match case"
+const pythonKeywords wordlist.List = "if elif else for while with try except finally def class match case"
 
 // maxNesting bounds the depth of blocks.
 const maxNesting = 32

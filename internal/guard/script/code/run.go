@@ -8,11 +8,11 @@ import (
 	"slices"
 	"sync"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
-type word = simple.Word
+type word = shell.Word
 
 // Language is a family of languages that share a syntax.
 type Language int
@@ -26,13 +26,13 @@ const (
 
 // program is one program being run.
 type program struct {
-	*simple.Scope
+	*shell.Scope
 	language Language
-	script   simple.Script
-	command  *simple.Command // what started it
+	script   shell.Script
+	command  *shell.Command // what started it
 	args     []word
 
-	open    func(path string) (simple.Script, bool)
+	open    func(path string) (shell.Script, bool)
 	modules map[string]value // by path
 
 	line      int
@@ -56,7 +56,7 @@ type function struct {
 	parameters [][]token
 	body       []statement
 	outer      *variables
-	script     simple.Script
+	script     shell.Script
 	running    bool
 }
 
@@ -67,13 +67,13 @@ const tokenWork = 4
 type Start struct {
 	Language Language
 	Args     []word
-	Command  *simple.Command
+	Command  *shell.Command
 	// Open returns a file that the program imports. Without it, imports are not read.
-	Open func(path string) (simple.Script, bool)
+	Open func(path string) (shell.Script, bool)
 }
 
 // Read runs a program in scope, in thought only.
-func Read(script simple.Script, start Start, scope *simple.Scope) {
+func Read(script shell.Script, start Start, scope *shell.Scope) {
 	if !scope.Spend(tokenWork * len(script.Text)) {
 		return
 	}
@@ -105,9 +105,9 @@ func (p *program) statements(list []statement) {
 			p.statement(s)
 		}
 	}
-	for len(list) > 0 && p.Jump == simple.NoJump && p.Spend(0) {
+	for len(list) > 0 && p.Jump == shell.NoJump && p.Spend(0) {
 		count := 1
-		for count < len(list) && words.List("elif else except catch finally").Has(list[count].keyword) {
+		for count < len(list) && wordlist.List("elif else except catch finally").Has(list[count].keyword) {
 			count++
 		}
 		if list[0].keyword == "if" {
@@ -153,7 +153,7 @@ func (p *program) statement(s statement) {
 		p.statements(s.body)
 	case "switch", "match":
 		p.cases(p.evaluate(s.head), s.body)
-		p.Land(simple.Break)
+		p.Land(shell.Break)
 	default:
 		p.simpleStatement(s.head)
 		p.statements(s.body)
@@ -168,8 +168,8 @@ func (p *program) declare(s statement) (string, *function) {
 	return s.head[0].text, &function{parameters: split(inner(s.head[open:]), ","), body: s.body, outer: p.variables, script: p.script}
 }
 
-var jumps = sync.OnceValue(func() map[string]simple.Jump {
-	return map[string]simple.Jump{"return": simple.Return, "raise": simple.Exit, "throw": simple.Exit, "break": simple.Break, "continue": simple.Continue}
+var jumps = sync.OnceValue(func() map[string]shell.Jump {
+	return map[string]shell.Jump{"return": shell.Return, "raise": shell.Exit, "throw": shell.Exit, "break": shell.Break, "continue": shell.Continue}
 })
 
 func (p *program) simpleStatement(list []token) {
@@ -182,7 +182,7 @@ func (p *program) simpleStatement(list []token) {
 		}
 	case list[0].is("import from") && at < 0 && index(list, "(") != 1:
 		p.importStatement(list)
-	case list[0].kind == name && jumps()[list[0].text] != simple.NoJump:
+	case list[0].kind == name && jumps()[list[0].text] != shell.NoJump:
 		result := p.evaluate(list[1:])
 		if p.doubted != nil {
 			result = unknown()

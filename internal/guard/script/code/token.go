@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/wordlist"
 )
 
 type kind uint8
@@ -26,7 +26,7 @@ type token struct {
 }
 
 // is reports whether t is one of the names or symbols, and not a string that reads the same.
-func (t token) is(list words.List) bool {
+func (t token) is(list wordlist.List) bool {
 	return t.kind <= name && (string(list) == t.text || list.Has(t.text))
 }
 
@@ -100,7 +100,7 @@ func (s *scanner) next() token {
 	s.rest = strings.TrimLeftFunc(text, isNameRune)
 	if len(s.rest) < len(text) {
 		text = text[:len(text)-len(s.rest)]
-		if prefix := strings.ToLower(text); s.language == Python && words.List("r f b u rf fr rb br").Has(prefix) && s.atQuote() {
+		if prefix := strings.ToLower(text); s.language == Python && wordlist.List("r f b u rf fr rb br").Has(prefix) && s.atQuote() {
 			return s.quoted(strings.Contains(prefix, "r"), strings.Contains(prefix, "f"))
 		}
 		return token{kind: name, text: text}
@@ -183,7 +183,7 @@ func width(list []token) int { return min(list[0].span+1, len(list)) }
 func inner(list []token) []token { return list[1:max(width(list)-1, 1)] }
 
 // index returns where one of the names or symbols first stands outside brackets, or -1.
-func index(list []token, wanted words.List) int {
+func index(list []token, wanted wordlist.List) int {
 	for i := 0; i < len(list); i += width(list[i:]) {
 		if list[i].is(wanted) && (i == 0 || !list[i-1].is(".")) {
 			return i
@@ -193,7 +193,7 @@ func index(list []token, wanted words.List) int {
 }
 
 // split cuts list at each separator that stands outside brackets.
-func split(list []token, separator words.List) [][]token {
+func split(list []token, separator wordlist.List) [][]token {
 	var parts [][]token
 	for len(list) > 0 {
 		at := index(list, separator)

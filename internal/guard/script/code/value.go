@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
 )
 
 // value is the result of an expression.
@@ -20,7 +20,7 @@ type value struct {
 	options  bool    // the command line as some library has parsed it
 }
 
-func text(s string) value { return value{words: simple.Words(s)} }
+func text(s string) value { return value{words: shell.Words(s)} }
 
 func one(w word) value { return value{words: []word{w}} }
 
@@ -29,11 +29,11 @@ func unknown(from ...value) value {
 	for _, v := range from {
 		all = append(all, v.word())
 	}
-	return value{words: simple.Unknown(all)}
+	return value{words: shell.Unknown(all)}
 }
 
 // unset is an option or a parameter that is likely not to have been given.
-func unset() value { return one(word{Text: simple.Somewhere, Origin: simple.Origin{Unset: true}}) }
+func unset() value { return one(word{Text: shell.Somewhere, Origin: shell.Origin{Unset: true}}) }
 
 func listOf(elements []value) value {
 	v := value{list: true}
@@ -54,9 +54,9 @@ const spread = "\x00"
 func (v value) word() word {
 	switch {
 	case v.list:
-		return simple.Unknown(v.words)[0]
+		return shell.Unknown(v.words)[0]
 	case len(v.words) == 0:
-		return word{Text: site.Some}
+		return word{Text: machine.Some}
 	}
 	return v.words[0]
 }
@@ -67,8 +67,8 @@ func (v value) paths() []word {
 	if !v.list {
 		list = []word{v.word()}
 	}
-	return simple.Map(list, func(path string) string {
-		if strings.HasPrefix(path, site.Some) {
+	return shell.Map(list, func(path string) string {
+		if strings.HasPrefix(path, machine.Some) {
 			return "./" + path
 		}
 		return path
@@ -98,30 +98,30 @@ func (v value) element(i int) value {
 	case i >= len(v.words):
 		return unset()
 	}
-	return value{words: simple.Narrow(v.words[i : i+1])}
+	return value{words: shell.Narrow(v.words[i : i+1])}
 }
 
-func boolean(t simple.Truth) value { return one(t.Word()) }
+func boolean(t shell.Truth) value { return one(t.Word()) }
 
-func (v value) truth() simple.Truth {
+func (v value) truth() shell.Truth {
 	if v.list {
-		return simple.Unsure
+		return shell.Unsure
 	}
 	return v.word().Truth()
 }
 
-func equal(a, b value) simple.Truth { return simple.Equal(a.word(), b.word()) }
+func equal(a, b value) shell.Truth { return shell.Equal(a.word(), b.word()) }
 
-func (v value) contains(item value) simple.Truth {
+func (v value) contains(item value) shell.Truth {
 	if !v.list {
 		if v.word().Exact() && item.word().Exact() {
-			return simple.TruthOf(strings.Contains(v.word().Text, item.word().Text))
+			return shell.TruthOf(strings.Contains(v.word().Text, item.word().Text))
 		}
-		return simple.Unsure
+		return shell.Unsure
 	}
-	found := simple.No
+	found := shell.No
 	for _, w := range v.words {
-		found = found.Or(simple.Equal(item.word(), w))
+		found = found.Or(shell.Equal(item.word(), w))
 	}
 	return found
 }
@@ -133,5 +133,5 @@ func add(left, right value) value {
 	if strings.Trim(left.word().Text, "0123456789") == "" && left.word().Text != "" { // a sum
 		return unknown()
 	}
-	return one(simple.Join([]word{left.word(), right.word()}, ""))
+	return one(shell.Join([]word{left.word(), right.word()}, ""))
 }

@@ -1,8 +1,8 @@
 package code
 
 import (
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
 )
 
 // assign gives a value to a name, a field of the object at hand, or the names of a pattern.
@@ -74,7 +74,7 @@ func (v *variables) holding(name string) map[string]value {
 
 func (p *program) set(holder map[string]value, name string, v value) {
 	if old, set := holder[name]; set && p.doubted != nil && old.word().Text != v.word().Text {
-		*p.doubted = append(*p.doubted, func() { holder[name] = text(site.Some) })
+		*p.doubted = append(*p.doubted, func() { holder[name] = text(machine.Some) })
 	}
 	holder[name] = v
 }
@@ -96,7 +96,7 @@ func (p *program) invoke(f *function, c call) value {
 	p.doubted = nil
 	p.statements(f.body)
 	result := p.result
-	if !p.Land(simple.Return) || p.Forks != forks && p.InScript {
+	if !p.Land(shell.Return) || p.Forks != forks && p.InScript {
 		result = unknown()
 	}
 	f.running = false

@@ -3,18 +3,18 @@ package task
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 	"yesman/internal/platform/lazy"
 )
 
 type justfile struct {
 	Host
-	variables map[string]string // expressions, evaluated when they are used
-	recipes   map[string]*recipe
-	first     string
-	shell     string // the words in front of each line, if it is not for sh
-	done      map[string]bool
-	stopped   bool
+	variables   map[string]string // expressions, evaluated when they are used
+	recipes     map[string]*recipe
+	first       string
+	interpreter string // the words in front of each line, if it is not for sh
+	done        map[string]bool
+	stopped     bool
 }
 
 type recipe struct {
@@ -34,7 +34,7 @@ var (
 )
 
 // Just follows just on a justfile, with the assignments, recipes and arguments of its command line.
-func Just(h Host, file simple.Script, args []string) {
+func Just(h Host, file shell.Script, args []string) {
 	j := &justfile{Host: h, variables: map[string]string{}, recipes: map[string]*recipe{}, done: map[string]bool{}}
 	j.read(file)
 	for ; len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
@@ -55,7 +55,7 @@ func Just(h Host, file simple.Script, args []string) {
 	}
 }
 
-func (j *justfile) read(file simple.Script) {
+func (j *justfile) read(file shell.Script) {
 	if !j.Spend(8*len(file.Text)) || !j.Enter() {
 		return
 	}
@@ -71,7 +71,7 @@ func (j *justfile) read(file simple.Script) {
 				j.read(imported)
 			}
 		} else if strings.HasPrefix(l.text, "[") { // A recipe may be for one system only.
-			foreign = foreign || strings.Contains(l.text, "windows") && !j.Site.Windows || j.Site.Windows && strings.Contains(l.text, "unix")
+			foreign = foreign || strings.Contains(l.text, "windows") && !j.Machine.Windows || j.Machine.Windows && strings.Contains(l.text, "unix")
 		} else if m := justHead().FindStringSubmatch(l.text); m != nil {
 			current = &recipe{parameters: justWord().FindAllString(m[2], -1), needs: justWord().FindAllString(m[3], -1)}
 			if !foreign {
@@ -95,10 +95,10 @@ func (j *justfile) assign(keyword, name, value string, aliases map[string]string
 	case keyword != "set":
 		j.variables[name] = value
 		if keyword == "export" {
-			j.Set(name, simple.Words(j.evaluate(value, nil)))
+			j.Set(name, shell.Words(j.evaluate(value, nil)))
 		}
-	case name == "shell" && j.shell == "", name == "windows-shell" && j.Site.Windows:
-		j.shell = strings.NewReplacer("[", "", "]", "", ",", " ", `"`, "", "'", "").Replace(value)
+	case name == "shell" && j.interpreter == "", name == "windows-shell" && j.Machine.Windows:
+		j.interpreter = strings.NewReplacer("[", "", "]", "", ",", " ", `"`, "", "'", "").Replace(value)
 	}
 }
 
@@ -110,7 +110,7 @@ func (j *justfile) run(name string, args []string) {
 	defer j.Leave()
 	j.done[key] = true
 	scope, given := j.Child(), map[string]string{}
-	scope.Set("@", simple.Words(args...))
+	scope.Set("@", shell.Words(args...))
 	for i, parameter := range r.parameters {
 		declared, fallback, optional := strings.Cut(parameter, "=")
 		name := strings.TrimLeft(declared, "*+$")
@@ -124,7 +124,7 @@ func (j *justfile) run(name string, args []string) {
 		default: // just refuses to run it.
 			j.stopped = true
 		}
-		scope.Set(name, simple.Words(given[name]))
+		scope.Set(name, shell.Words(given[name]))
 	}
 	for _, need := range r.needs {
 		call := justWord().FindAllString(strings.Trim(need, "()"), -1)
@@ -138,19 +138,19 @@ func (j *justfile) run(name string, args []string) {
 	j.stopped = j.stopped || !j.runBody(r.body, scope, given)
 }
 
-func (j *justfile) runBody(body []line, scope *simple.Scope, given map[string]string) bool {
-	shell := j.shell
+func (j *justfile) runBody(body []line, scope *shell.Scope, given map[string]string) bool {
+	interpreter := j.interpreter
 	if len(body) > 0 && strings.HasPrefix(body[0].text, "#!") {
 		if !strings.Contains(body[0].text, "sh") || strings.Contains(body[0].text, "pwsh") {
 			return true
 		}
 		body = asOne(body)
-		shell = ""
+		interpreter = ""
 	}
 	return j.runLines(body, scope, func(text string) string {
 		text = interpolation().ReplaceAllStringFunc(text, func(found string) string { return j.evaluate(found[2:len(found)-2], given) })
-		if strings.Contains(shell, "powershell") || strings.Contains(shell, "pwsh") || strings.HasPrefix(shell, "cmd") {
-			return shell + " '" + strings.ReplaceAll(strings.TrimLeft(text, "@-"), "'", `'\''`) + "'"
+		if strings.Contains(interpreter, "powershell") || strings.Contains(interpreter, "pwsh") || strings.HasPrefix(interpreter, "cmd") {
+			return interpreter + " '" + strings.ReplaceAll(strings.TrimLeft(text, "@-"), "'", `'\''`) + "'"
 		}
 		return text
 	})
@@ -159,7 +159,7 @@ func (j *justfile) runBody(body []line, scope *simple.Scope, given map[string]st
 // evaluate joins the terms of an expression. Anything but strings, names, some functions, + and / is unknown.
 func (j *justfile) evaluate(expression string, given map[string]string) string {
 	if !j.Enter() {
-		return simple.Somewhere
+		return shell.Somewhere
 	}
 	defer j.Leave()
 	var out strings.Builder
@@ -174,16 +174,16 @@ func (j *justfile) evaluate(expression string, given map[string]string) string {
 		case len(term) > 1 && (term[0] == '"' || term[0] == '\''):
 			value = term[1 : len(term)-1]
 		case len(term) > 1 && term[0] == '`':
-			value, _ = j.Run(simple.Script{Text: term[1 : len(term)-1]}, j.Scope)
+			value, _ = j.Run(shell.Script{Text: term[1 : len(term)-1]}, j.Scope)
 		case strings.HasSuffix(term, ")"):
 			value = j.function(term, given)
 		case j.variables[term] != "":
 			value = j.evaluate(j.variables[term], nil)
 		default:
-			return simple.Somewhere
+			return shell.Somewhere
 		}
 		if !j.Spend(len(term) + len(value)) {
-			return simple.Somewhere
+			return shell.Somewhere
 		}
 		out.WriteString(value)
 	}
@@ -200,19 +200,19 @@ func (j *justfile) function(term string, given map[string]string) string {
 	case "justfile_dir", "invocation_dir", "source_dir":
 		return strings.ReplaceAll(j.Dir, `\`, "/")
 	case "home_dir":
-		return strings.ReplaceAll(j.Site.Home, `\`, "/")
+		return strings.ReplaceAll(j.Machine.Home, `\`, "/")
 	case "parent_dir":
-		return simple.Parent(args[0])
+		return shell.Parent(args[0])
 	case "join":
 		return strings.Join(args, "/")
 	case "quote":
 		return "'" + args[0] + "'"
 	case "env", "env_var", "env_var_or_default":
 		if value := j.Get(args[0]); value != nil {
-			return simple.Join(value, " ").Text
+			return shell.Join(value, " ").Text
 		} else if len(args) > 1 {
 			return args[1]
 		}
 	}
-	return simple.Somewhere
+	return shell.Somewhere
 }

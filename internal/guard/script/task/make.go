@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/lazy"
 )
 
@@ -20,7 +20,7 @@ type makefile struct {
 	made      map[string]bool
 	stopped   bool
 
-	at         simple.Location // of the line being expanded
+	at         shell.Location // of the line being expanded
 	conditions []condition
 	current    []*rule // the rules whose recipe is being read
 }
@@ -38,7 +38,7 @@ type rule struct {
 }
 
 // Make follows GNU make on some files, with the goals and assignments of its command line.
-func Make(h Host, files []simple.Script, args []string) {
+func Make(h Host, files []shell.Script, args []string) {
 	m := &makefile{Host: h, fixed: map[string]bool{}, rules: map[string]*rule{}, made: map[string]bool{}, variables: map[string]variable{
 		"MAKE": {"make", true}, "RM": {"rm -f", true}, "CURDIR": {h.Dir, true}, "SHELL": {"/bin/sh", true},
 	}}
@@ -67,7 +67,7 @@ func Make(h Host, files []simple.Script, args []string) {
 	}
 }
 
-func (m *makefile) read(file simple.Script) {
+func (m *makefile) read(file shell.Script) {
 	if !m.Spend(len(file.Text)) || !m.Enter() {
 		return
 	}
@@ -82,8 +82,8 @@ func (m *makefile) read(file simple.Script) {
 			m.addToRecipe(line{strings.ReplaceAll(l.text[1:], "\n\t", "\n"), l.at})
 		case keyword == "define":
 			list = m.define(rest, list)
-		case text == "" || m.conditional(text) || m.live() == simple.No:
-		case words.List("include -include sinclude").Has(keyword):
+		case text == "" || m.conditional(text) || m.live() == shell.No:
+		case wordlist.List("include -include sinclude").Has(keyword):
 			for name := range strings.FieldsSeq(m.expand(rest)) {
 				if included, ok := m.Read(name); ok {
 					m.read(included)
@@ -106,7 +106,7 @@ func withoutComment(text string) string {
 
 func (m *makefile) addToRecipe(l line) {
 	for _, r := range m.current {
-		if m.live() != simple.No && m.Spend(0) {
+		if m.live() != shell.No && m.Spend(0) {
 			r.recipe = append(r.recipe, l)
 		}
 	}
@@ -122,7 +122,7 @@ func (m *makefile) define(head string, list []line) []line {
 	for _, l := range list[1:end] {
 		body = append(body, l.text)
 	}
-	if m.live() != simple.No {
+	if m.live() != shell.No {
 		m.variables[strings.TrimRight(head, " :?=")] = variable{text: strings.Join(body, "\n")}
 	}
 	return list[end:]
@@ -150,10 +150,10 @@ func (m *makefile) assign(text string) bool {
 	old, defined := m.variables[name]
 	switch {
 	case m.fixed[name] && !strings.HasPrefix(text, "override"), operator == "?=" && (defined || m.Get(name) != nil):
-	case m.live() == simple.Unsure:
-		m.variables[name] = variable{simple.Somewhere, true}
+	case m.live() == shell.Unsure:
+		m.variables[name] = variable{shell.Somewhere, true}
 	case operator == "!=":
-		m.variables[name] = variable{m.shell(m.expand(value)), true}
+		m.variables[name] = variable{m.interpreter(m.expand(value)), true}
 	case operator == "+=" && old.expanded:
 		m.variables[name] = variable{old.text + " " + m.expand(value), true}
 	case operator == "+=":
@@ -168,7 +168,7 @@ func (m *makefile) assign(text string) bool {
 }
 
 // statement reads an assignment or the head of a rule.
-func (m *makefile) statement(text string, at simple.Location) {
+func (m *makefile) statement(text string, at shell.Location) {
 	m.current = nil
 	m.at = at
 	if m.assign(text) {

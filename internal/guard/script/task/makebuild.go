@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
 )
 
 // ruleFor returns the rule that makes target, and what its % stands for.
@@ -30,13 +30,13 @@ func (m *makefile) ruleFor(target string) (r *rule, stem string) {
 
 func (m *makefile) build(target string) {
 	r, stem := m.ruleFor(target)
-	if r == nil || m.made[target] || m.stopped || strings.Contains(target, site.Some) || !m.Enter() {
+	if r == nil || m.made[target] || m.stopped || strings.Contains(target, machine.Some) || !m.Enter() {
 		return
 	}
 	defer m.Leave()
 	m.made[target] = true
 	phony := m.rules[".PHONY"] != nil && slices.Contains(m.rules[".PHONY"].needs, target)
-	if !phony && len(r.needs) == 0 && m.Exists(simple.Word{Text: target}, simple.Posix, disk.Unknown) == simple.Yes {
+	if !phony && len(r.needs) == 0 && m.Exists(shell.Word{Text: target}, shell.Posix, disk.Unknown) == shell.Yes {
 		return // It is up to date.
 	}
 	for _, text := range r.variables {
@@ -48,7 +48,7 @@ func (m *makefile) build(target string) {
 	for _, need := range needs {
 		m.build(need)
 	}
-	for name, value := range map[string]string{"@": target, "@D": simple.Parent(target), "*": stem, "<": append(needs, "")[0], "^": strings.Join(needs, " ")} {
+	for name, value := range map[string]string{"@": target, "@D": shell.Parent(target), "*": stem, "<": append(needs, "")[0], "^": strings.Join(needs, " ")} {
 		m.variables[name] = variable{value, true}
 	}
 	m.runRecipe(r.recipe)
@@ -71,7 +71,7 @@ func (m *makefile) runRecipe(recipe []line) {
 	}
 	scope := m.Child()
 	for _, name := range m.exported {
-		scope.Set(name, simple.Words(strings.ReplaceAll(m.value(name), "${", simple.Somewhere)))
+		scope.Set(name, shell.Words(strings.ReplaceAll(m.value(name), "${", shell.Somewhere)))
 	}
 	if m.rules[".ONESHELL"] != nil {
 		recipe = asOne(recipe)

@@ -3,18 +3,18 @@ package task
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 	"yesman/internal/platform/lazy"
 )
 
 // condition is an open ifeq or one of its kin.
 type condition struct {
-	truth, taken simple.Truth // of the present branch, and of any so far
+	truth, taken shell.Truth // of the present branch, and of any so far
 }
 
 // live returns whether the line being read counts.
-func (m *makefile) live() simple.Truth {
-	truth := simple.Yes
+func (m *makefile) live() shell.Truth {
+	truth := shell.Yes
 	for _, c := range m.conditions {
 		truth = truth.And(c.truth)
 	}
@@ -33,7 +33,7 @@ func (m *makefile) conditional(text string) bool {
 	case head == nil:
 		return false
 	}
-	truth := simple.Yes
+	truth := shell.Yes
 	if head[3] != "" {
 		truth = m.test(head[3], head[4])
 		if head[2] == "n" {
@@ -49,7 +49,7 @@ func (m *makefile) conditional(text string) bool {
 	return true
 }
 
-func (m *makefile) test(kind, operands string) simple.Truth {
+func (m *makefile) test(kind, operands string) shell.Truth {
 	if kind == "def" {
 		return filled(m.value(strings.TrimSpace(operands)))
 	}
@@ -59,5 +59,5 @@ func (m *makefile) test(kind, operands string) simple.Truth {
 	}
 	sides = append(sides, "", "")
 	left, right := withoutUnset(m.expand(sides[0])), withoutUnset(m.expand(sides[1]))
-	return simple.Equal(simple.Word{Text: strings.TrimSpace(left)}, simple.Word{Text: strings.TrimSpace(right)})
+	return shell.Equal(shell.Word{Text: strings.TrimSpace(left)}, shell.Word{Text: strings.TrimSpace(right)})
 }

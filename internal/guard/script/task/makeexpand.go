@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/lazy"
 )
 
@@ -18,8 +18,8 @@ var unset = lazy.Regexp(`\$\{\w*\}`)
 
 func withoutUnset(text string) string { return unset().ReplaceAllString(text, "") }
 
-func filled(text string) simple.Truth {
-	return simple.Word{Text: strings.TrimSpace(withoutUnset(text))}.Filled()
+func filled(text string) shell.Truth {
+	return shell.Word{Text: strings.TrimSpace(withoutUnset(text))}.Filled()
 }
 
 // indexOutside returns the first place of c that is not in brackets, or -1.
@@ -52,7 +52,7 @@ func (m *makefile) expand(text string) string {
 		return text
 	}
 	if !m.Enter() {
-		return simple.Somewhere
+		return shell.Somewhere
 	}
 	defer m.Leave()
 	var out strings.Builder
@@ -67,14 +67,14 @@ func (m *makefile) expand(text string) string {
 		if closer := map[string]byte{"(": ')', "{": '}'}[reference]; closer != 0 {
 			end := indexOutside(text, closer)
 			if end < 0 {
-				return simple.Somewhere
+				return shell.Somewhere
 			}
 			reference = text[:end]
 			text = text[end+1:]
 		}
 		value := m.reference(reference)
 		if !m.Spend(len(reference) + len(value)) {
-			return simple.Somewhere
+			return shell.Somewhere
 		}
 		out.WriteString(value)
 	}
@@ -107,18 +107,18 @@ func (m *makefile) value(name string) string {
 		return v.text
 	case defined:
 		defer m.restore(name)()
-		m.variables[name] = variable{simple.Somewhere, true} // in case it refers to itself
+		m.variables[name] = variable{shell.Somewhere, true} // in case it refers to itself
 		return m.expand(v.text)
 	case m.Get(name) != nil:
-		return simple.Join(m.Get(name), " ").Text
+		return shell.Join(m.Get(name), " ").Text
 	case shellName().MatchString(name):
 		return "${" + name + "}"
 	}
 	return "${_}"
 }
 
-func (m *makefile) shell(text string) string {
-	out, _ := m.Run(simple.Script{Text: text, Location: m.at}, m.Scope)
+func (m *makefile) interpreter(text string) string {
+	out, _ := m.Run(shell.Script{Text: text, Location: m.at}, m.Scope)
 	return strings.ReplaceAll(out, "\n", " ")
 }
 
@@ -147,7 +147,7 @@ func (m *makefile) only(list string, passes func(string) bool) string {
 
 func substitute(from, to, word string) string {
 	before, after, _ := strings.Cut(from, "%")
-	if !words.Match(strings.Replace(from, "%", "*", 1), word) || len(word) < len(before)+len(after) {
+	if !wordlist.Match(strings.Replace(from, "%", "*", 1), word) || len(word) < len(before)+len(after) {
 		return word
 	}
 	return strings.Replace(to, "%", word[len(before):len(word)-len(after)], 1)
@@ -158,17 +158,17 @@ func (m *makefile) function(name, text string) string {
 	args := append(splitArguments(text), "", "")
 	switch name {
 	case "shell":
-		return m.shell(m.expand(text))
+		return m.interpreter(m.expand(text))
 	case "info", "warning", "error": // A Makefile that gives up without a variable is meant to be run with it.
 		return ""
 	case "if":
-		if truth := filled(m.expand(args[0])); truth > simple.Unsure {
+		if truth := filled(m.expand(args[0])); truth > shell.Unsure {
 			return m.expand(args[1])
-		} else if truth < simple.Unsure {
+		} else if truth < shell.Unsure {
 			return m.expand(args[2])
 		}
 	case "or":
-		if first := m.expand(args[0]); filled(first) != simple.No {
+		if first := m.expand(args[0]); filled(first) != shell.No {
 			return first
 		}
 		return m.expand(args[1])
@@ -188,7 +188,7 @@ func (m *makefile) function(name, text string) string {
 	default:
 		return m.textFunction(name, m.expand(args[0]), m.expand(args[1]), m.expand(args[2]))
 	}
-	return simple.Somewhere
+	return shell.Somewhere
 }
 
 func (m *makefile) textFunction(name, first, second, third string) string {
@@ -200,16 +200,16 @@ func (m *makefile) textFunction(name, first, second, third string) string {
 		return first
 	case "wildcard":
 		return m.only(first, func(word string) bool {
-			return m.Exists(simple.Word{Text: word}, simple.Posix, disk.Unknown) != simple.No
+			return m.Exists(shell.Word{Text: word}, shell.Posix, disk.Unknown) != shell.No
 		})
 	case "abspath", "realpath":
-		return m.each(strings.ReplaceAll(first, "${", site.Some), func(word string) string {
-			return strings.ReplaceAll(m.Site.Resolve(m.Dir, word, true).Text, `\`, "/")
+		return m.each(strings.ReplaceAll(first, "${", machine.Some), func(word string) string {
+			return strings.ReplaceAll(m.Machine.Resolve(m.Dir, word, true).Text, `\`, "/")
 		})
 	case "dir":
-		return m.each(first, func(word string) string { return strings.TrimSuffix(simple.Parent(word+"x"), "/") + "/" })
+		return m.each(first, func(word string) string { return strings.TrimSuffix(shell.Parent(word+"x"), "/") + "/" })
 	case "notdir":
-		return m.each(first, simple.Base)
+		return m.each(first, shell.Base)
 	case "firstword":
 		return fields[min(1, len(fields)-1)]
 	case "lastword":
@@ -225,12 +225,12 @@ func (m *makefile) textFunction(name, first, second, third string) string {
 			return strings.ReplaceAll(third, first, second)
 		}
 	case "filter", "filter-out":
-		if !strings.ContainsAny(first+second, "*"+site.Some) && m.Spend(len(first)*len(second)) {
+		if !strings.ContainsAny(first+second, "*"+machine.Some) && m.Spend(len(first)*len(second)) {
 			return m.only(second, func(word string) bool {
-				matches := slices.ContainsFunc(fields[1:], func(pattern string) bool { return words.Match(strings.Replace(pattern, "%", "*", 1), word) })
+				matches := slices.ContainsFunc(fields[1:], func(pattern string) bool { return wordlist.Match(strings.Replace(pattern, "%", "*", 1), word) })
 				return matches == (name == "filter")
 			})
 		}
 	}
-	return simple.Somewhere
+	return shell.Somewhere
 }

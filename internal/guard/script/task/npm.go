@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // Package is what a package.json says about running things.
@@ -14,7 +14,7 @@ type Package struct {
 	Scripts    map[string]string
 	Workspaces workspaces
 
-	file simple.Script
+	file shell.Script
 }
 
 // workspaces are the patterns of a package's workspaces, which Yarn may wrap in an object.
@@ -30,19 +30,19 @@ func (w *workspaces) UnmarshalJSON(data []byte) error {
 }
 
 // ParsePackage reads a package.json. What is not of the expected form is left out.
-func ParsePackage(file simple.Script) Package {
+func ParsePackage(file shell.Script) Package {
 	p := Package{file: file}
 	_ = json.Unmarshal([]byte(file.Text), &p) // A package manager cannot run what this cannot read.
 	return p
 }
 
 // Script returns the text of a script and its line.
-func (p Package) Script(name string) (simple.Script, bool) {
+func (p Package) Script(name string) (shell.Script, bool) {
 	text, found := p.Scripts[name]
 	if !found {
-		return simple.Script{}, false
+		return shell.Script{}, false
 	}
 	at := max(strings.Index(p.file.Text, `"scripts"`), 0)
 	at += max(strings.Index(p.file.Text[at:], strconv.Quote(name)+":"), 0)
-	return simple.Script{Text: text, Location: p.file.Below(strings.Count(p.file.Text[:at], "\n"))}, true
+	return shell.Script{Text: text, Location: p.file.Below(strings.Count(p.file.Text[:at], "\n"))}, true
 }

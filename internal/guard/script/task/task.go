@@ -5,26 +5,26 @@ package task
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // Host reads files and follows shell text for a task runner.
 type Host struct {
-	*simple.Scope // of the runner, in its working directory
+	*shell.Scope // of the runner, in its working directory
 	// Read returns a file, if it can be read.
-	Read func(path string) (simple.Script, bool)
+	Read func(path string) (shell.Script, bool)
 	// Run follows text in a new shell below scope, and returns its output and whether it succeeds.
-	Run func(text simple.Script, scope *simple.Scope) (output string, status simple.Truth)
+	Run func(text shell.Script, scope *shell.Scope) (output string, status shell.Truth)
 }
 
 // line is a logical line of a file.
 type line struct {
 	text string
-	at   simple.Location
+	at   shell.Location
 }
 
 // lines returns the lines of a file, where one that ends in a backslash goes on in the next.
-func lines(script simple.Script) []line {
+func lines(script shell.Script) []line {
 	var list []line
 	start, first, number := 0, 0, 0
 	for end := 0; end < len(script.Text); {
@@ -41,13 +41,13 @@ func lines(script simple.Script) []line {
 }
 
 // runLines follows the lines of a recipe, each in a shell of its own, and reports whether the runner goes on.
-func (h Host) runLines(recipe []line, scope *simple.Scope, expand func(string) string) bool {
+func (h Host) runLines(recipe []line, scope *shell.Scope, expand func(string) string) bool {
 	for _, l := range recipe {
 		expanded := expand(l.text)
 		text := strings.TrimLeft(expanded, "@-+ \t")
 		tolerant := strings.Contains(expanded[:len(expanded)-len(text)], "-")
 		text = strings.NewReplacer("\n\t@", "\n", "\n@", "\n").Replace(text)
-		if _, status := h.Run(simple.Script{Text: text, Location: l.at}, scope); status == simple.No && !tolerant || !h.Spend(0) {
+		if _, status := h.Run(shell.Script{Text: text, Location: l.at}, scope); status == shell.No && !tolerant || !h.Spend(0) {
 			return false
 		}
 	}

@@ -7,12 +7,12 @@ import (
 	"sync"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // file is a script being run.
 type file struct {
-	simple.Location
+	shell.Location
 	nodes []node
 	// pending has the nodes at which a goto goes on, and jumps counts how often each was reached.
 	pending []int
@@ -23,23 +23,23 @@ type file struct {
 const maxJumps = 16
 
 // from runs the script from one of its nodes, and then from each label that it may have jumped to.
-func (sh shell) from(start int, in []word) []word {
+func (sh session) from(start int, in []word) []word {
 	outer := sh.file.pending
 	sh.file.pending = nil
 	out := sh.sequence(sh.file.nodes[start:], in)
 	for len(sh.file.pending) > 0 {
 		start = sh.file.pending[0]
 		sh.file.pending = sh.file.pending[1:]
-		sh.Jump = simple.NoJump
+		sh.Jump = shell.NoJump
 		out = append(out, sh.sequence(sh.file.nodes[start:], in)...)
 	}
 	sh.file.pending = outer
-	sh.Land(simple.Return)
+	sh.Land(shell.Return)
 	return out
 }
 
 // label returns the node of a label, unless it has been reached too often.
-func (sh shell) label(name string) (at int, found bool) {
+func (sh session) label(name string) (at int, found bool) {
 	name = ":" + strings.ToLower(strings.TrimLeft(name, ": "))
 	at = slices.IndexFunc(sh.file.nodes, func(n node) bool { return n.label == name })
 	if sh.file.jumps == nil {
@@ -50,18 +50,18 @@ func (sh shell) label(name string) (at int, found bool) {
 }
 
 // transfer follows goto, exit, shift and the call of a label.
-func (sh shell) transfer(command string, line word) []word {
-	args := simple.Map(splitBuiltin(line.Text), strings.TrimSpace)
-	first := simple.Options{Operands: args}.Operand(0)
-	sh.Status = simple.Unsure
+func (sh session) transfer(command string, line word) []word {
+	args := shell.Map(splitBuiltin(line.Text), strings.TrimSpace)
+	first := shell.Options{Operands: args}.Operand(0)
+	sh.Status = shell.Unsure
 	switch command {
 	case "shift":
 		positional := sh.Get("@")
 		sh.Set("@", positional[min(1, len(positional)):])
 	case "exit":
-		sh.Jump = simple.Exit
+		sh.Jump = shell.Exit
 		if strings.EqualFold(first, "/b") {
-			sh.Jump = simple.Return
+			sh.Jump = shell.Return
 		}
 	case "goto":
 		at, found := sh.label(first)
@@ -69,13 +69,13 @@ func (sh shell) transfer(command string, line word) []word {
 			sh.file.pending = append(sh.file.pending, at)
 		}
 		if found || sh.Get("0") != nil { // Typed at a prompt, a goto to nowhere does nothing.
-			sh.Jump = simple.Return
+			sh.Jump = shell.Return
 		}
 	case "call":
 		if at, found := sh.label(first); found {
 			name, outer := sh.Get("0"), sh.Get("@")
 			if name == nil {
-				sh.Set("0", simple.Words(sh.Dir+`\`+first))
+				sh.Set("0", shell.Words(sh.Dir+`\`+first))
 			}
 			for i := range args {
 				args[i].Origin = line.Origin
@@ -91,7 +91,7 @@ func (sh shell) transfer(command string, line word) []word {
 	return nil
 }
 
-func (sh shell) ifStatement(n node, in []word) []word {
+func (sh session) ifStatement(n node, in []word) []word {
 	truth := sh.evaluate(n.test)
 	if n.test.negated {
 		truth = truth.Not()
@@ -99,7 +99,7 @@ func (sh shell) ifStatement(n node, in []word) []word {
 	if n.test.relation != "" {
 		sh.loops = maps.Clone(sh.loops)
 		for name, item := range sh.loops {
-			sh.loops[name] = simple.Narrow([]word{item})[0]
+			sh.loops[name] = shell.Narrow([]word{item})[0]
 		}
 	}
 	then, otherwise := n.body, []node(nil)
@@ -112,14 +112,14 @@ func (sh shell) ifStatement(n node, in []word) []word {
 	sh.Branch(truth, func() { out = sh.sequence(then, in) }, func() { out = append(out, sh.sequence(otherwise, in)...) })
 	// Branch takes a likely jump for the script giving up, and follows the other branch too. A goto to an
 	// ordinary label is not that, so the script goes on at the label alone.
-	if (truth == simple.LikelyYes || truth == simple.LikelyNo) && len(sh.file.pending) > pending && !sh.leadsToFailure(sh.file.pending[pending]) {
-		sh.Jump = simple.Return
+	if (truth == shell.LikelyYes || truth == shell.LikelyNo) && len(sh.file.pending) > pending && !sh.leadsToFailure(sh.file.pending[pending]) {
+		sh.Jump = shell.Return
 	}
 	return out
 }
 
 // leadsToFailure reports whether a label is named like the place where a script gives up.
-func (sh shell) leadsToFailure(at int) bool {
+func (sh session) leadsToFailure(at int) bool {
 	return slices.ContainsFunc([]string{"err", "fail", "usage", "missing"}, func(part string) bool { return strings.Contains(sh.file.nodes[at].label, part) })
 }
 
@@ -127,7 +127,7 @@ var relations = sync.OnceValue(func() map[string]string {
 	return map[string]string{"==": "eq", "equ": "eq", "neq": "ne", "lss": "lt", "leq": "le", "gtr": "gt", "geq": "ge"}
 })
 
-func (sh shell) evaluate(t *test) simple.Truth {
+func (sh session) evaluate(t *test) shell.Truth {
 	operand := func(text string) word {
 		w := sh.expand(text)
 		w.Text = strings.ReplaceAll(w.Text, `"`, "")
@@ -139,13 +139,13 @@ func (sh shell) evaluate(t *test) simple.Truth {
 	switch {
 	case t.defined != "":
 		sh.Tested(t.defined, false)
-		return simple.Join(sh.Environment(t.defined), "").Filled()
+		return shell.Join(sh.Environment(t.defined), "").Filled()
 	case t.exists != "":
-		return sh.Exists(operand(t.exists), simple.Batch, disk.Unknown)
+		return sh.Exists(operand(t.exists), shell.Batch, disk.Unknown)
 	case t.relation != "" && (sh.InScript || !strings.ContainsAny(t.left+t.right, "%!")):
-		return simple.Compare(operand(t.left), relations()[t.relation], operand(t.right))
+		return shell.Compare(operand(t.left), relations()[t.relation], operand(t.right))
 	case t.relation != "" && strings.Trim(t.right, `"`) == "": // "%NAME%"=="" checks the variable before it is used
 		sh.Tested(strings.ToUpper(strings.Trim(t.left, `"%!`)), false)
 	}
-	return simple.Unsure
+	return shell.Unsure
 }

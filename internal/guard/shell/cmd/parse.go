@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 	"yesman/internal/platform/lazy"
 )
 
@@ -41,10 +41,10 @@ type loop struct {
 
 type parser struct {
 	rest    string
-	lines   simple.Lines
+	lines   shell.Lines
 	depth   int
 	groups  int
-	reading *simple.Reading
+	reading *shell.Reading
 }
 
 const operand = `(?:"[^"\n]*"|[^\s"=])+`
@@ -61,8 +61,8 @@ const maxHead = 8191
 // sequence parses up to the end of the group, or with oneLine of the line.
 func (p *parser) sequence(oneLine bool) []node {
 	p.depth++
-	if p.depth > simple.MaxDepth {
-		p.reading.Fail(simple.ErrTooDeep)
+	if p.depth > shell.MaxDepth {
+		p.reading.Fail(shell.ErrTooDeep)
 		p.rest = ""
 	}
 	defer func() { p.depth-- }()

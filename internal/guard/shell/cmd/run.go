@@ -5,20 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
-type word = simple.Word
+type word = shell.Word
 
 // Read runs script in scope, in thought only, and returns its output.
-func Read(script simple.Script, scope *simple.Scope) []simple.Word {
+func Read(script shell.Script, scope *shell.Scope) []shell.Word {
 	if scope.Literal {
 		script.Text = runnable(script.Text)
 	}
-	p := parser{rest: script.Text, lines: simple.Lines{Text: script.Text}, reading: scope.Reading}
-	sh := shell{Scope: scope, file: &file{Location: script.Location, nodes: p.sequence(false)}}
+	p := parser{rest: script.Text, lines: shell.Lines{Text: script.Text}, reading: scope.Reading}
+	sh := session{Scope: scope, file: &file{Location: script.Location, nodes: p.sequence(false)}}
 	return sh.from(0, scope.Stdin)
 }
 
@@ -37,13 +37,13 @@ func runnable(text string) string {
 	return text[:end]
 }
 
-type shell struct {
-	*simple.Scope
+type session struct {
+	*shell.Scope
 	file  *file
 	loops map[byte]word // the variables of the loops around
 }
 
-func (sh shell) sequence(list []node, in []word) []word {
+func (sh session) sequence(list []node, in []word) []word {
 	if !sh.Enter() {
 		return nil
 	}
@@ -51,7 +51,7 @@ func (sh shell) sequence(list []node, in []word) []word {
 	var out, last []word
 	before := sh.Dir
 	for _, n := range list {
-		if sh.Jump != simple.NoJump {
+		if sh.Jump != shell.NoJump {
 			break
 		}
 		input, moved := in, sh.Dir != before
@@ -71,7 +71,7 @@ func (sh shell) sequence(list []node, in []word) []word {
 	return out
 }
 
-func (sh shell) node(n node, in []word) []word {
+func (sh session) node(n node, in []word) []word {
 	switch {
 	case !sh.Spend(len(n.text)):
 		return nil
@@ -92,7 +92,7 @@ func (sh shell) node(n node, in []word) []word {
 	return out
 }
 
-func (sh shell) forLoop(n node) []word {
+func (sh session) forLoop(n node) []word {
 	items := sh.loopItems(n.loop)
 	loops := make(map[byte]word, len(sh.loops)+1)
 	maps.Copy(loops, sh.loops)
@@ -105,26 +105,26 @@ func (sh shell) forLoop(n node) []word {
 	return out
 }
 
-func (sh shell) loopItems(l *loop) []word {
+func (sh session) loopItems(l *loop) []word {
 	sh.Spend(len(l.set) + len(l.root))
 	set := sh.expand(strings.TrimSpace(l.set)).Text
 	parsed := func(items []word) []word { // Options such as tokens=2 take a part of each line.
 		if options := strings.ReplaceAll(l.root, "tokens=*", ""); strings.Contains(options, "tokens=") {
-			return simple.Roughly(items)
+			return shell.Roughly(items)
 		}
 		return items
 	}
 	switch {
 	case strings.Contains(l.kind, "/l"):
-		return simple.Words(site.Some)
+		return shell.Words(machine.Some)
 	case strings.Contains(l.kind, "/f"):
 		if len(set) > 1 && (set[0] == '\'' || set[0] == '`') {
-			return parsed(simple.Items(Read(simple.Script{Text: withoutCarets(set[1 : len(set)-1])}, sh.Child())))
+			return parsed(shell.Items(Read(shell.Script{Text: withoutCarets(set[1 : len(set)-1])}, sh.Child())))
 		}
 		if strings.HasPrefix(set, `"`) && !strings.Contains(l.root, "usebackq") {
 			return parsed(splitBuiltin(set))
 		}
-		return simple.Words(simple.Somewhere)
+		return shell.Words(shell.Somewhere)
 	case strings.Contains(l.kind, "/r"):
 		root := "."
 		if l.root != "" {
@@ -134,7 +134,7 @@ func (sh shell) loopItems(l *loop) []word {
 		if !sh.Spend(len(root) * len(names)) {
 			return nil
 		}
-		items := simple.Map(names, func(name string) string { return root + `\` + name })
+		items := shell.Map(names, func(name string) string { return root + `\` + name })
 		for i := range items {
 			items[i].Deep = true
 		}
@@ -144,46 +144,46 @@ func (sh shell) loopItems(l *loop) []word {
 }
 
 // builtins are the commands that cmd.exe splits by its own rules, not a program's.
-const builtins words.List = "rd rmdir del erase copy move ren rename type dir md mkdir cd chdir pushd popd echo set start call goto exit"
+const builtins wordlist.List = "rd rmdir del erase copy move ren rename type dir md mkdir cd chdir pushd popd echo set start call goto exit"
 
 // IsBuiltin reports whether cmd.exe has a command of that name, and so looks for no file.
 func IsBuiltin(name string) bool {
 	return builtins.Has(name) || name == "setlocal" || name == "endlocal"
 }
 
-func (sh shell) command(n node, in []word) []word {
+func (sh session) command(n node, in []word) []word {
 	source := n.text
 	expanded := sh.expand(source)
 	text, writes, input := redirections(expanded.Text)
-	sh.Involved = sh.Involved || input != "" || slices.ContainsFunc(writes, func(w simple.Write) bool { return !strings.EqualFold(w.Target.Text, "nul") })
+	sh.Involved = sh.Involved || input != "" || slices.ContainsFunc(writes, func(w shell.Write) bool { return !strings.EqualFold(w.Target.Text, "nul") })
 	for i := range writes {
 		writes[i].Target.Origin = expanded.Origin
 	}
 	if input != "" {
-		in = sh.Run(simple.New(simple.Words("type", input), simple.Batch, source))
+		in = sh.Run(shell.New(shell.Words("type", input), shell.Batch, source))
 	}
 	program, line := cutProgram(text)
-	c := simple.New(simple.Words(program), simple.Batch, source)
+	c := shell.New(shell.Words(program), shell.Batch, source)
 	c.Line, c.Stdin, c.Writes, c.At = line, in, writes, sh.file.Below(n.line)
 	switch {
 	case program == "":
 		c.Name = ""
-	case words.List("goto exit shift").Has(c.Name), c.Name == "call" && strings.HasPrefix(line, ":"):
+	case wordlist.List("goto exit shift").Has(c.Name), c.Name == "call" && strings.HasPrefix(line, ":"):
 		sh.Involved = true
 		return sh.transfer(c.Name, expanded.As(line))
 	case c.Name == "set":
 		sh.set(expanded.As(line), in)
 	case c.Name == "echo":
-		c.Args = simple.Words(line)
-	case words.List("cd chdir pushd").Has(c.Name): // their path may hold spaces without quotes
+		c.Args = shell.Words(line)
+	case wordlist.List("cd chdir pushd").Has(c.Name): // their path may hold spaces without quotes
 		if strings.HasPrefix(strings.ToLower(line), "/d") {
 			line = line[len("/d"):]
 		}
-		c.Args = simple.Words(strings.TrimSpace(strings.ReplaceAll(line, `"`, "")))
+		c.Args = shell.Words(strings.TrimSpace(strings.ReplaceAll(line, `"`, "")))
 	case builtins.Has(c.Name):
 		c.Args = splitBuiltin(line)
 	default:
-		c.Args = simple.SplitLine(line)
+		c.Args = shell.SplitLine(line)
 	}
 	for i := range c.Args {
 		c.Args[i].Origin = expanded.Origin
@@ -193,7 +193,7 @@ func (sh shell) command(n node, in []word) []word {
 
 // set assigns at once. cmd.exe expands a whole line before it runs any of it,
 // but a variable that is set and used on one line was meant to have that value.
-func (sh shell) set(line word, in []word) {
+func (sh session) set(line word, in []word) {
 	text, flag := line.Text, ""
 	if len(text) > 2 && text[0] == '/' {
 		text, flag = strings.TrimSpace(text[2:]), text[:2]
@@ -204,7 +204,7 @@ func (sh shell) set(line word, in []word) {
 	name, value, ok := strings.Cut(text, "=")
 	switch {
 	case ok && flag != "":
-		sh.Set(strings.ToUpper(strings.Trim(name, `"+-*/ `)), simple.Items(simple.Unknown(in)))
+		sh.Set(strings.ToUpper(strings.Trim(name, `"+-*/ `)), shell.Items(shell.Unknown(in)))
 	case ok:
 		sh.Set(strings.ToUpper(name), []word{line.As(value)})
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 	"yesman/internal/platform/lazy"
 )
 
@@ -12,12 +12,12 @@ import (
 const maxName = 64
 
 // expand replaces %NAME%, !NAME! and the variables of loops.
-func (sh shell) expand(text string) word {
+func (sh session) expand(text string) word {
 	var pieces []word
 	for sh.Spend(0) {
 		at := strings.IndexAny(text, "%!")
 		if at < 0 {
-			return simple.Join(append(pieces, word{Text: text}), "")
+			return shell.Join(append(pieces, word{Text: text}), "")
 		}
 		value, length := sh.variable(text[at:])
 		sh.Spend(len(value.Text))
@@ -28,7 +28,7 @@ func (sh shell) expand(text string) word {
 }
 
 // variable returns the value of the reference that text starts with, and its length.
-func (sh shell) variable(text string) (word, int) {
+func (sh session) variable(text string) (word, int) {
 	text = text[:min(len(text), maxName)]
 	if text[0] == '%' {
 		if value, length := sh.loopVariable(text); length > 0 {
@@ -46,7 +46,7 @@ func (sh shell) variable(text string) (word, int) {
 	if !closed || name == "" || strings.ContainsAny(name, ` "\/`) {
 		return word{Text: text[:1]}, 1
 	}
-	value := simple.Join(sh.Environment(strings.ToUpper(name)), " ")
+	value := shell.Join(sh.Environment(strings.ToUpper(name)), " ")
 	value.Rough = value.Rough || strings.HasPrefix(edit, "~")
 	if edit == "~0,-1" && value.Text != "" { // the usual way to drop a trailing backslash
 		value.Text = strings.TrimSuffix(value.Text, `\`)
@@ -61,7 +61,7 @@ func (sh shell) variable(text string) (word, int) {
 var argumentReference = lazy.Regexp(`^%(?:\*|(~[fdpnxs]*)?(\d))`)
 
 // argument reads %1, %~dp0, %* and the like. On a command line only %~dp0 means anything: the working directory.
-func (sh shell) argument(text string) (word, int) {
+func (sh session) argument(text string) (word, int) {
 	m := argumentReference().FindStringSubmatch(text)
 	all := slices.Concat(sh.Get("0"), sh.Get("@"))
 	switch {
@@ -70,9 +70,9 @@ func (sh shell) argument(text string) (word, int) {
 	case sh.Get("0") == nil:
 		return word{Text: sh.Dir + `\`}, len(m[0])
 	case m[2] == "":
-		return word{Text: (&simple.Command{Args: all[1:]}).CommandLine()}, len(m[0])
+		return word{Text: (&shell.Command{Args: all[1:]}).CommandLine()}, len(m[0])
 	case int(m[2][0]-'0') >= len(all):
-		return word{Origin: simple.Origin{Doubtful: true}}, len(m[0])
+		return word{Origin: shell.Origin{Doubtful: true}}, len(m[0])
 	}
 	value := all[m[2][0]-'0']
 	if m[1] == "" && strings.Contains(value.Text, " ") {
@@ -82,14 +82,14 @@ func (sh shell) argument(text string) (word, int) {
 }
 
 // modify applies ~dp, ~nx and their kin to a path.
-func (sh shell) modify(item word, modifier string) word {
+func (sh session) modify(item word, modifier string) word {
 	switch modifier {
 	case "~nx", "~n":
-		item.Text, item.Rough = simple.Base(item.Text), item.Rough || modifier == "~n" && strings.Contains(item.Text, ".")
+		item.Text, item.Rough = shell.Base(item.Text), item.Rough || modifier == "~n" && strings.Contains(item.Text, ".")
 	case "~dp":
-		item.Text = strings.TrimRight(simple.Parent(sh.Site.Resolve(sh.Dir, item.Text, false).Text), `/\`) + `\`
+		item.Text = strings.TrimRight(shell.Parent(sh.Machine.Resolve(sh.Dir, item.Text, false).Text), `/\`) + `\`
 	case "~f":
-		item.Text = sh.Site.Resolve(sh.Dir, item.Text, false).Text
+		item.Text = sh.Machine.Resolve(sh.Dir, item.Text, false).Text
 	case "~d", "~x", "~p":
 		item.Rough = true
 	}
@@ -97,7 +97,7 @@ func (sh shell) modify(item word, modifier string) word {
 }
 
 // loopVariable reads %i, %%i, %~fi and the like.
-func (sh shell) loopVariable(text string) (word, int) {
+func (sh session) loopVariable(text string) (word, int) {
 	rest := strings.TrimPrefix(text[1:], "%")
 	start := len(text) - len(rest)
 	at := 0
@@ -119,7 +119,7 @@ func withoutCarets(text string) string {
 }
 
 // redirections takes the redirections and the escaping carets out of a command.
-func redirections(text string) (rest string, writes []simple.Write, input string) {
+func redirections(text string) (rest string, writes []shell.Write, input string) {
 	var kept []byte
 	quoted := false
 	for text != "" {
@@ -137,7 +137,7 @@ func redirections(text string) (rest string, writes []simple.Write, input string
 			input, text = cutWord(text, " \t<>")
 		default:
 			kept = withoutHandle(kept)
-			var write simple.Write
+			var write shell.Write
 			text, write.Append = strings.CutPrefix(text, ">")
 			write.Target.Text, text = cutWord(text, " \t<>")
 			if !strings.HasPrefix(write.Target.Text, "&") {

@@ -6,14 +6,14 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // maxBraces bounds the opening braces in one word, whose expansion is exponential.
 const maxBraces = 32
 
 // braces returns the parts of each word that brace expansion makes of w.
-func (sh shell) braces(w *syntax.Word) [][]syntax.WordPart {
+func (sh session) braces(w *syntax.Word) [][]syntax.WordPart {
 	count := 0
 	for _, part := range w.Parts {
 		if literal, ok := part.(*syntax.Lit); ok {
@@ -21,7 +21,7 @@ func (sh shell) braces(w *syntax.Word) [][]syntax.WordPart {
 		}
 	}
 	if count > maxBraces {
-		sh.Fail(simple.ErrTooDeep)
+		sh.Fail(shell.ErrTooDeep)
 	}
 	split := syntax.Word{Parts: w.Parts}
 	if count == 0 || count > maxBraces || !syntax.SplitBraces(&split) {
@@ -31,7 +31,7 @@ func (sh shell) braces(w *syntax.Word) [][]syntax.WordPart {
 }
 
 // alternatives multiplies out the braces in parts. A range stands for its ends.
-func (sh shell) alternatives(parts []syntax.WordPart) [][]syntax.WordPart {
+func (sh session) alternatives(parts []syntax.WordPart) [][]syntax.WordPart {
 	made := [][]syntax.WordPart{nil}
 	for _, part := range parts {
 		endings := [][]syntax.WordPart{{part}}

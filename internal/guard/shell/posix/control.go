@@ -5,11 +5,11 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // branch follows what a condition picks. The output of a branch that may not run is rough.
-func (sh shell) branch(condition simple.Truth, then, otherwise func() []word) []word {
+func (sh session) branch(condition shell.Truth, then, otherwise func() []word) []word {
 	var out []word
 	collect := func(branch func() []word) func() {
 		return func() {
@@ -19,24 +19,24 @@ func (sh shell) branch(condition simple.Truth, then, otherwise func() []word) []
 		}
 	}
 	sh.Branch(condition, collect(then), collect(otherwise))
-	if condition == simple.Unsure {
-		return simple.Roughly(out)
+	if condition == shell.Unsure {
+		return shell.Roughly(out)
 	}
 	return out
 }
 
 // condition runs the statements that an if or a while tests, which set -e leaves alone.
-func (sh shell) condition(list []*syntax.Stmt, in []word) simple.Truth {
-	sh.Status = simple.Yes
+func (sh session) condition(list []*syntax.Stmt, in []word) shell.Truth {
+	sh.Status = shell.Yes
 	for _, statement := range list {
 		sh.statement(statement, in)
 	}
 	return sh.Status
 }
 
-func (sh shell) ifClause(c *syntax.IfClause, in []word) []word {
+func (sh session) ifClause(c *syntax.IfClause, in []word) []word {
 	if c == nil {
-		sh.Status = simple.Yes
+		sh.Status = shell.Yes
 		return nil
 	}
 	return sh.branch(sh.condition(c.Cond, in),
@@ -44,11 +44,11 @@ func (sh shell) ifClause(c *syntax.IfClause, in []word) []word {
 		func() []word { return sh.ifClause(c.Else, in) })
 }
 
-func (sh shell) caseItems(subject word, items []*syntax.CaseItem, in []word) []word {
+func (sh session) caseItems(subject word, items []*syntax.CaseItem, in []word) []word {
 	if len(items) == 0 || !sh.Spend(len(subject.Text)) {
 		return nil
 	}
-	matches := simple.No
+	matches := shell.No
 	for _, pattern := range items[0].Patterns {
 		matches = matches.Or(subject.Like(sh.single(pattern)))
 	}
@@ -66,7 +66,7 @@ func isPipe(c *syntax.BinaryCmd) bool { return c.Op == syntax.Pipe || c.Op == sy
 
 // chain runs a pipeline or a list of && and ||. Its tree leans left and is as
 // deep as the chain is long, so it is walked without recursion.
-func (sh shell) chain(last *syntax.BinaryCmd, in []word) []word {
+func (sh session) chain(last *syntax.BinaryCmd, in []word) []word {
 	links := []*syntax.BinaryCmd{last}
 	for {
 		left := links[len(links)-1].X
@@ -94,7 +94,7 @@ func (sh shell) chain(last *syntax.BinaryCmd, in []word) []word {
 	return out
 }
 
-func (sh shell) forLoop(c *syntax.ForClause, in []word) []word {
+func (sh session) forLoop(c *syntax.ForClause, in []word) []word {
 	var out []word
 	body := func() { out = append(out, sh.statements(c.Do, in)...) }
 	loop, ok := c.Loop.(*syntax.WordIter)
@@ -103,7 +103,7 @@ func (sh shell) forLoop(c *syntax.ForClause, in []word) []word {
 		sh.Round(body)
 		return out
 	}
-	items := simple.Items(sh.fields(loop.Items))
+	items := shell.Items(sh.fields(loop.Items))
 	if !loop.InPos.IsValid() {
 		items = sh.Get("@")
 	}
@@ -124,9 +124,9 @@ const maxRounds = 64
 
 // while runs the loop once for each line of input, which is what read takes, and
 // again for as long as it is sure to go on and is working through the arguments.
-func (sh shell) while(c *syntax.WhileClause, in []word) []word {
+func (sh session) while(c *syntax.WhileClause, in []word) []word {
 	var out []word
-	lines := atLeastOne(simple.Items(sh.Load(in)))
+	lines := atLeastOne(shell.Items(sh.Load(in)))
 	for round := range max(len(lines), maxRounds) {
 		arguments, option := len(sh.Get("@")), sh.number("OPTIND")
 		condition := sh.condition(c.Cond, lines[min(round, len(lines)-1):][:1])
@@ -136,44 +136,44 @@ func (sh shell) while(c *syntax.WhileClause, in []word) []word {
 		goesOn := sh.Round(func() {
 			out = append(out, sh.branch(condition, func() []word { return sh.statements(c.Do, nil) }, nil)...)
 		})
-		advanced := condition == simple.Yes && (arguments != len(sh.Get("@")) || option != sh.number("OPTIND") || sh.number(optionOffset) > 0)
-		if !goesOn || condition < simple.Unsure || round+1 >= len(lines) && !advanced {
+		advanced := condition == shell.Yes && (arguments != len(sh.Get("@")) || option != sh.number("OPTIND") || sh.number(optionOffset) > 0)
+		if !goesOn || condition < shell.Unsure || round+1 >= len(lines) && !advanced {
 			break
 		}
 	}
-	sh.Status = simple.Unsure
+	sh.Status = shell.Unsure
 	return out
 }
 
 func atLeastOne(items []word) []word {
 	if len(items) == 0 {
-		return simple.Words(simple.Somewhere)
+		return shell.Words(shell.Somewhere)
 	}
 	return items
 }
 
-func (sh shell) declareFunction(c *syntax.FuncDecl) {
+func (sh session) declareFunction(c *syntax.FuncDecl) {
 	if c.Name == nil { // zsh runs a function without a name at once
 		sh.statement(c.Body, nil)
 		return
 	}
 	inScript := sh.InScript
-	sh.Define(simple.Posix, c.Name.Value, func(call *simple.Command, caller *simple.Scope) []word {
-		inner := shell{Scope: caller, script: sh.script, hidden: map[string][]word{"@": caller.Get("@")}}
+	sh.Define(shell.Posix, c.Name.Value, func(call *shell.Command, caller *shell.Scope) []word {
+		inner := session{Scope: caller, script: sh.script, hidden: map[string][]word{"@": caller.Get("@")}}
 		wasInScript, forks := caller.InScript, caller.Forks
 		caller.InScript = wasInScript || inScript
 		caller.Set("@", call.Args)
 		out := inner.statement(c.Body, call.Stdin)
-		caller.Land(simple.Return)
+		caller.Land(shell.Return)
 		if caller.Forks != forks {
-			caller.Status = simple.Unsure
+			caller.Status = shell.Unsure
 		}
 		for name, value := range inner.hidden {
 			caller.Set(name, value)
 		}
 		caller.InScript = wasInScript
 		if len(call.Writes) > 0 {
-			return caller.Run(&simple.Command{Stdin: out, Writes: call.Writes, Source: call.Source, At: call.At, Status: caller.Status})
+			return caller.Run(&shell.Command{Stdin: out, Writes: call.Writes, Source: call.Source, At: call.At, Status: caller.Status})
 		}
 		return out
 	})

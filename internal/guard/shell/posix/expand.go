@@ -7,8 +7,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
 )
 
 // partWork is what handling one part of a word costs, beyond its text.
@@ -18,7 +18,7 @@ const partWork = 16
 type splitter struct {
 	fields  []word
 	text    strings.Builder
-	origin  simple.Origin
+	origin  shell.Origin
 	started bool
 }
 
@@ -33,7 +33,7 @@ func (s *splitter) cut() {
 		s.fields = append(s.fields, word{Text: s.text.String(), Origin: s.origin})
 	}
 	s.text.Reset()
-	s.origin = simple.Origin{}
+	s.origin = shell.Origin{}
 	s.started = false
 }
 
@@ -64,7 +64,7 @@ func (s *splitter) addValues(values []word, quoted bool) {
 }
 
 // fields expands words as the arguments of a command. Wildcards stay as they are.
-func (sh shell) fields(list []*syntax.Word) []word {
+func (sh session) fields(list []*syntax.Word) []word {
 	s := splitter{fields: make([]word, 0, len(list))}
 	for _, w := range list {
 		for _, parts := range sh.braces(w) {
@@ -81,17 +81,17 @@ func (sh shell) fields(list []*syntax.Word) []word {
 }
 
 // single expands a word that is not split, as the value of an assignment is not.
-func (sh shell) single(w *syntax.Word) word {
+func (sh session) single(w *syntax.Word) word {
 	if w == nil {
 		return word{}
 	}
 	var s splitter
 	sh.expand(&s, w.Parts, true)
 	s.cut()
-	return simple.Join(s.fields, " ")
+	return shell.Join(s.fields, " ")
 }
 
-func (sh shell) heredoc(r *syntax.Redirect) word {
+func (sh session) heredoc(r *syntax.Redirect) word {
 	if r.Hdoc == nil {
 		return word{}
 	}
@@ -101,11 +101,11 @@ func (sh shell) heredoc(r *syntax.Redirect) word {
 	var s splitter
 	sh.expandQuoted(&s, r.Hdoc.Parts)
 	s.cut()
-	return simple.Join(s.fields, " ")
+	return shell.Join(s.fields, " ")
 }
 
 // expand adds a word's parts to s. With whole, expansions are not split.
-func (sh shell) expand(s *splitter, parts []syntax.WordPart, whole bool) {
+func (sh session) expand(s *splitter, parts []syntax.WordPart, whole bool) {
 	if !sh.Spend(partWork * len(parts)) {
 		return
 	}
@@ -127,11 +127,11 @@ func (sh shell) expand(s *splitter, parts []syntax.WordPart, whole bool) {
 			}
 			sh.expandQuoted(s, p.Parts)
 		case *syntax.ExtGlob:
-			pattern := word{Text: simple.Somewhere, Origin: simple.Origin{Picked: true}}
-			if p.Op == syntax.GlobExcept && simple.SparesOnlyGit(strings.Split(p.Pattern.Value, "|")...) {
+			pattern := word{Text: shell.Somewhere, Origin: shell.Origin{Picked: true}}
+			if p.Op == syntax.GlobExcept && shell.SparesOnlyGit(strings.Split(p.Pattern.Value, "|")...) {
 				pattern.Text = "*"
 			} else if i > 0 {
-				pattern.Text = site.Some
+				pattern.Text = machine.Some
 			}
 			s.add(pattern)
 		default:
@@ -148,7 +148,7 @@ func isLoneList(quoted *syntax.DblQuoted) bool {
 	return ok && isList(p)
 }
 
-func (sh shell) expandQuoted(s *splitter, parts []syntax.WordPart) {
+func (sh session) expandQuoted(s *splitter, parts []syntax.WordPart) {
 	for _, part := range parts {
 		if literal, ok := part.(*syntax.Lit); ok {
 			s.add(word{Text: unescape(literal.Value, "$`\"\\\n")})
@@ -159,7 +159,7 @@ func (sh shell) expandQuoted(s *splitter, parts []syntax.WordPart) {
 }
 
 // tilde adds the folder that a leading ~ stands for, and returns the rest of text.
-func (sh shell) tilde(s *splitter, text string) string {
+func (sh session) tilde(s *splitter, text string) string {
 	name, _, _ := strings.Cut(text, "/")
 	switch {
 	case name == "~":
@@ -167,7 +167,7 @@ func (sh shell) tilde(s *splitter, text string) string {
 	case name == "~+":
 		s.add(word{Text: sh.Dir})
 	case strings.HasPrefix(name, "~") && syntax.ValidName(name[1:]):
-		s.add(word{Text: sh.Site.Home + "/../" + name[1:]})
+		s.add(word{Text: sh.Machine.Home + "/../" + name[1:]})
 	default:
 		return text
 	}
@@ -200,7 +200,7 @@ func unescape(text, only string) string {
 	return plain.String()
 }
 
-func (sh shell) values(part syntax.WordPart) []word {
+func (sh session) values(part syntax.WordPart) []word {
 	if !sh.Enter() {
 		return nil
 	}
@@ -217,15 +217,15 @@ func (sh shell) values(part syntax.WordPart) []word {
 			in, _ := sh.redirections(p.Stmts[0].Redirs, nil)
 			return sh.Load(in)
 		}
-		out := simple.Join(sh.Load(sh.inSubshell(p.Stmts, sh.Stdin)), "\n")
+		out := shell.Join(sh.Load(sh.inSubshell(p.Stmts, sh.Stdin)), "\n")
 		return []word{out.As(strings.TrimRight(out.Text, "\n"))}
 	case *syntax.ProcSubst:
 		// The pipe is a file that holds the output, which a later reader finds by its name.
 		name := word{Text: "/dev/fd/" + strconv.Itoa(int(p.Pos().Offset()))}
 		out := sh.inSubshell(p.Stmts, nil)
-		sh.Run(&simple.Command{Stdin: out, Writes: []simple.Write{{Target: name}}})
+		sh.Run(&shell.Command{Stdin: out, Writes: []shell.Write{{Target: name}}})
 		return []word{name}
 	}
 	sh.substitutionsIn(part)
-	return simple.Words(site.Some)
+	return shell.Words(machine.Some)
 }

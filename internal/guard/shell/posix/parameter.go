@@ -6,24 +6,24 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/lazy"
 )
 
 // zshPath is an expansion with the modifiers of zsh that make a path absolute or take its folder.
 var zshPath = lazy.Regexp(`^\$\{\w+((?::[aAPh]){1,8})\}$`)
 
-func (sh shell) parameter(p *syntax.ParamExp) []word {
+func (sh session) parameter(p *syntax.ParamExp) []word {
 	if text := sh.textOf(p.Pos(), p.End()); p.Param != nil && strings.Contains(text, ":") && zshPath().MatchString(text) {
-		return simple.Map(sh.orUnset(p, sh.Get(p.Param.Value)), func(path string) string {
-			return sh.Site.Resolve(sh.Dir, path+strings.Repeat("/..", strings.Count(text, ":h")), true).Text
+		return shell.Map(sh.orUnset(p, sh.Get(p.Param.Value)), func(path string) string {
+			return sh.Machine.Resolve(sh.Dir, path+strings.Repeat("/..", strings.Count(text, ":h")), true).Text
 		})
 	}
 	if p.Param == nil || p.Excl || p.Slice != nil || p.Length && !isList(p) {
 		sh.substitutionsIn(p)
-		return simple.Words(site.Some)
+		return shell.Words(machine.Some)
 	}
 	values := sh.variable(p)
 	switch {
@@ -31,7 +31,7 @@ func (sh shell) parameter(p *syntax.ParamExp) []word {
 		return sh.count(values)
 	case p.Repl != nil:
 		from, to := sh.single(p.Repl.Orig).Text, sh.single(p.Repl.With).Text
-		return simple.Roughly(simple.Map(sh.orUnset(p, values), func(text string) string { return strings.Replace(text, from, to, 1) }))
+		return shell.Roughly(shell.Map(sh.orUnset(p, values), func(text string) string { return strings.Replace(text, from, to, 1) }))
 	case p.Exp != nil:
 		return sh.operate(p, values)
 	}
@@ -44,21 +44,21 @@ func isList(p *syntax.ParamExp) bool {
 	return p.Param != nil && (p.Param.Value == "@" || p.Param.Value == "*") || index != nil && (index.Lit() == "@" || index.Lit() == "*")
 }
 
-func (sh shell) count(values []word) []word {
-	if !sh.InScript || len(values) > 0 && !simple.Join(values, "").Exact() {
-		return simple.Words(site.Some)
+func (sh session) count(values []word) []word {
+	if !sh.InScript || len(values) > 0 && !shell.Join(values, "").Exact() {
+		return shell.Words(machine.Some)
 	}
-	return simple.Words(strconv.Itoa(len(values)))
+	return shell.Words(strconv.Itoa(len(values)))
 }
 
 // orUnset says what an expansion without a value comes to.
-func (sh shell) orUnset(p *syntax.ParamExp, values []word) []word {
+func (sh session) orUnset(p *syntax.ParamExp, values []word) []word {
 	name := p.Param.Value
 	switch {
 	case isList(p), len(values) > 1, len(values) == 1 && values[0].Text != "":
 		return values
 	case len(values) == 1:
-		return []word{{Origin: values[0].With(simple.Origin{Doubtful: true})}}
+		return []word{{Origin: values[0].With(shell.Origin{Doubtful: true})}}
 	case syntax.ValidName(name) && sh.Get(name) == nil:
 		sh.Involved = true // It may hold a program or a flag.
 		return sh.Environment(name)
@@ -66,18 +66,18 @@ func (sh shell) orUnset(p *syntax.ParamExp, values []word) []word {
 		return sh.abort()
 	}
 	sh.Involved = true
-	return []word{{Origin: simple.Origin{Doubtful: true, Unset: !sh.InScript}}}
+	return []word{{Origin: shell.Origin{Doubtful: true, Unset: !sh.InScript}}}
 }
 
 // abort is the value of an expansion at which the shell stops rather than go on with nothing.
-func (sh shell) abort() []word {
+func (sh session) abort() []word {
 	if sh.InScript {
-		sh.Jump = simple.Exit
+		sh.Jump = shell.Exit
 	}
-	return simple.Words(simple.Somewhere)
+	return shell.Words(shell.Somewhere)
 }
 
-func (sh shell) variable(p *syntax.ParamExp) []word {
+func (sh session) variable(p *syntax.ParamExp) []word {
 	name := p.Param.Value
 	values := sh.Get(name)
 	index, err := strconv.Atoi(name)
@@ -87,7 +87,7 @@ func (sh shell) variable(p *syntax.ParamExp) []word {
 	case name == "#":
 		return sh.count(sh.Get("@"))
 	case name == "$" || name == "!" || name == "?" || name == "-":
-		return simple.Words(site.Some)
+		return shell.Words(machine.Some)
 	case err == nil && index > 0:
 		values = sh.Get("@")
 		index = index - 1
@@ -102,7 +102,7 @@ func (sh shell) variable(p *syntax.ParamExp) []word {
 		index, err = strconv.Atoi(sh.textOf(p.Index.Pos(), p.Index.End()))
 		if err != nil || index < 0 {
 			if !isList(p) && sh.InScript {
-				return simple.Words(site.Some)
+				return shell.Words(machine.Some)
 			}
 			return values
 		}
@@ -114,14 +114,14 @@ func (sh shell) variable(p *syntax.ParamExp) []word {
 }
 
 // operate applies ${x:-y}, ${x%y} and their kin.
-func (sh shell) operate(p *syntax.ParamExp, values []word) []word {
-	name, empty := p.Param.Value, simple.Join(values, "").Text == ""
+func (sh session) operate(p *syntax.ParamExp, values []word) []word {
+	name, empty := p.Param.Value, shell.Join(values, "").Text == ""
 	op := strings.TrimPrefix(p.Exp.Op.String(), ":")
 	switch {
 	case op == "?" && empty && (values != nil || !syntax.ValidName(name)):
 		return sh.abort()
 	case op == "?" && empty:
-		sh.Set(name, simple.Words(simple.Somewhere))
+		sh.Set(name, shell.Words(shell.Somewhere))
 		return sh.Get(name)
 	case (op == "=" || op == "-") && empty, op == "+" && !empty:
 		operand := sh.single(p.Exp.Word)
@@ -133,12 +133,12 @@ func (sh shell) operate(p *syntax.ParamExp, values []word) []word {
 			sh.Set(name, []word{operand})
 		}
 		return []word{operand}
-	case words.List("% %% # ##").Has(op):
+	case wordlist.List("% %% # ##").Has(op):
 		return trim(sh.orUnset(p, values), op, sh.single(p.Exp.Word).Text)
 	case op == ",,":
-		return simple.Map(sh.orUnset(p, values), strings.ToLower)
-	case !words.List("- = + ?").Has(op):
-		return simple.Roughly(sh.orUnset(p, values))
+		return shell.Map(sh.orUnset(p, values), strings.ToLower)
+	case !wordlist.List("- = + ?").Has(op):
+		return shell.Roughly(sh.orUnset(p, values))
 	}
 	return sh.orUnset(p, values)
 }
@@ -151,9 +151,9 @@ func trim(values []word, op, pattern string) []word {
 	for i, w := range values {
 		switch {
 		case op == "%" && pattern == "/*" && !w.Exact():
-			w.Text = simple.Parent(w.Text)
+			w.Text = shell.Parent(w.Text)
 		case op == "##" && pattern == "*/":
-			w.Text = simple.Base(w.Text)
+			w.Text = shell.Base(w.Text)
 		case len(w.Text)+len(pattern) > maxTrimmed:
 			w.Rough = true
 		default:
@@ -161,7 +161,7 @@ func trim(values []word, op, pattern string) []word {
 			// What is left of a wildcard is no longer everything.
 			w.Text = trimText(w.Text, op, pattern)
 			if w.Text != before && pattern != "/" && op[0] == '%' {
-				w = simple.Narrow([]word{w})[0]
+				w = shell.Narrow([]word{w})[0]
 			}
 		}
 		trimmed[i] = w
@@ -174,10 +174,10 @@ func trimText(text, op, pattern string) string {
 		if len(op) == 2 { // the longest match
 			n = len(text) - n
 		}
-		if op[0] == '#' && words.Like(pattern, text[:n]) {
+		if op[0] == '#' && wordlist.Like(pattern, text[:n]) {
 			return text[n:]
 		}
-		if op[0] == '%' && words.Like(pattern, text[len(text)-n:]) {
+		if op[0] == '%' && wordlist.Like(pattern, text[len(text)-n:]) {
 			return text[:len(text)-n]
 		}
 	}

@@ -9,14 +9,14 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // Read runs script in scope, in thought only, and returns its output.
-func Read(script simple.Script, scope *simple.Scope) []simple.Word {
+func Read(script shell.Script, scope *shell.Scope) []shell.Word {
 	script.Text = strings.ReplaceAll(strings.ToValidUTF8(script.Text, "\uFFFD"), "\x00", "")
 	statements, err := parse(script.Text, syntax.LangBash)
-	if err != nil && !errors.Is(err, simple.ErrTooDeep) && !errors.Is(err, simple.ErrTooLong) {
+	if err != nil && !errors.Is(err, shell.ErrTooDeep) && !errors.Is(err, shell.ErrTooLong) {
 		if scope.Literal { // It is meant for another shell.
 			scope.Fail(err)
 			return nil
@@ -29,7 +29,7 @@ func Read(script simple.Script, scope *simple.Scope) []simple.Word {
 	if err != nil {
 		scope.Fail(err)
 	}
-	sh := shell{Scope: scope, script: &script}
+	sh := session{Scope: scope, script: &script}
 	return sh.statements(statements, scope.Stdin)
 }
 
@@ -70,7 +70,7 @@ type shallowReader struct {
 func (r *shallowReader) Read(buffer []byte) (int, error) {
 	var frame [1]uintptr
 	if r.begun && r.rest != "" && runtime.Callers(maxFrames, frame[:]) > 0 {
-		return 0, simple.ErrTooDeep
+		return 0, shell.ErrTooDeep
 	}
 	r.begun = true
 	n, err := strings.NewReader(r.rest).Read(buffer[:min(len(buffer), chunkSize)])
@@ -79,7 +79,7 @@ func (r *shallowReader) Read(buffer []byte) (int, error) {
 	}
 	r.rest = r.rest[n:]
 	if r.separators > maxSeparators {
-		return 0, simple.ErrTooLong
+		return 0, shell.ErrTooLong
 	}
 	return n, err
 }

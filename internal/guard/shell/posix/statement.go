@@ -6,44 +6,44 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
-type word = simple.Word
+type word = shell.Word
 
-type shell struct {
-	*simple.Scope
-	script *simple.Script
+type session struct {
+	*shell.Scope
+	script *shell.Script
 	hidden map[string][]word // in a function, the values that its local variables hide
 }
 
-func (sh shell) subshell() shell { return shell{Scope: sh.Child(), script: sh.script} }
+func (sh session) subshell() session { return session{Scope: sh.Child(), script: sh.script} }
 
-func (sh shell) inSubshell(list []*syntax.Stmt, in []word) []word {
+func (sh session) inSubshell(list []*syntax.Stmt, in []word) []word {
 	inner, forks := sh.subshell(), sh.Forks
 	out := inner.statements(list, in)
 	inner.Finish()
 	if sh.Forks != forks {
-		sh.Status = simple.Unsure
+		sh.Status = shell.Unsure
 	}
 	return out
 }
 
-func (sh shell) locate(node syntax.Node) simple.Location {
+func (sh session) locate(node syntax.Node) shell.Location {
 	return sh.script.Below(int(node.Pos().Line()) - 1)
 }
 
-func (sh shell) textOf(from, to syntax.Pos) string {
+func (sh session) textOf(from, to syntax.Pos) string {
 	end := min(int(to.Offset()), len(sh.script.Text))
 	return sh.script.Text[min(int(from.Offset()), end):end]
 }
 
-func (sh shell) statements(list []*syntax.Stmt, in []word) []word {
+func (sh session) statements(list []*syntax.Stmt, in []word) []word {
 	var out []word
 	for _, statement := range list {
 		out = append(out, sh.statement(statement, in)...)
-		if sh.StopOnError && sh.Status == simple.No && changesDirectory(statement) {
-			sh.Jump = simple.Exit
+		if sh.StopOnError && sh.Status == shell.No && changesDirectory(statement) {
+			sh.Jump = shell.Exit
 		}
 	}
 	return out
@@ -54,8 +54,8 @@ func changesDirectory(s *syntax.Stmt) bool {
 	return ok && len(call.Args) > 0 && (call.Args[0].Lit() == "cd" || call.Args[0].Lit() == "pushd")
 }
 
-func (sh shell) statement(s *syntax.Stmt, in []word) (out []word) {
-	if s == nil || sh.Jump != simple.NoJump || !sh.Spend(len(sh.textOf(s.Pos(), s.End()))) || !sh.Enter() {
+func (sh session) statement(s *syntax.Stmt, in []word) (out []word) {
+	if s == nil || sh.Jump != shell.NoJump || !sh.Spend(len(sh.textOf(s.Pos(), s.End()))) || !sh.Enter() {
 		return nil
 	}
 	defer sh.Leave()
@@ -64,9 +64,9 @@ func (sh shell) statement(s *syntax.Stmt, in []word) (out []word) {
 	}
 	in, writes := sh.redirections(s.Redirs, in)
 	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
-		out = sh.call(call, &simple.Command{Stdin: in, Writes: writes, Source: sh.sourceOf(s), At: sh.locate(s)})
+		out = sh.call(call, &shell.Command{Stdin: in, Writes: writes, Source: sh.sourceOf(s), At: sh.locate(s)})
 	} else if out = sh.compound(s.Cmd, in); len(writes) > 0 {
-		out = sh.Run(&simple.Command{Stdin: out, Writes: writes, Source: sh.sourceOf(s), At: sh.locate(s), Status: sh.Status})
+		out = sh.Run(&shell.Command{Stdin: out, Writes: writes, Source: sh.sourceOf(s), At: sh.locate(s), Status: sh.Status})
 	}
 	if s.Negated {
 		sh.Status = sh.Status.Not()
@@ -92,7 +92,7 @@ func writesNoFile(r *syntax.Redirect) bool {
 }
 
 // sourceOf returns a statement's text without its terminator or the body of a heredoc.
-func (sh shell) sourceOf(s *syntax.Stmt) string {
+func (sh session) sourceOf(s *syntax.Stmt) string {
 	end := s.Pos()
 	if s.Cmd != nil {
 		end = s.Cmd.End()
@@ -105,8 +105,8 @@ func (sh shell) sourceOf(s *syntax.Stmt) string {
 	return sh.textOf(s.Pos(), end)
 }
 
-func (sh shell) redirections(list []*syntax.Redirect, in []word) ([]word, []simple.Write) {
-	var writes []simple.Write
+func (sh session) redirections(list []*syntax.Redirect, in []word) ([]word, []shell.Write) {
+	var writes []shell.Write
 	for _, r := range list {
 		sh.Involved = sh.Involved || !writesNoFile(r)
 		switch r.Op {
@@ -115,21 +115,21 @@ func (sh shell) redirections(list []*syntax.Redirect, in []word) ([]word, []simp
 		case syntax.WordHdoc:
 			in = []word{sh.single(r.Word)}
 		case syntax.RdrIn:
-			in = sh.Run(simple.New([]word{{Text: "cat"}, sh.single(r.Word)}, simple.Posix, sh.textOf(r.Pos(), r.End())))
+			in = sh.Run(shell.New([]word{{Text: "cat"}, sh.single(r.Word)}, shell.Posix, sh.textOf(r.Pos(), r.End())))
 		case syntax.DplIn, syntax.DplOut:
 		default:
-			writes = append(writes, simple.Write{Target: sh.single(r.Word), Append: strings.Contains(r.Op.String(), ">>")})
+			writes = append(writes, shell.Write{Target: sh.single(r.Word), Append: strings.Contains(r.Op.String(), ">>")})
 		}
 	}
 	return in, writes
 }
 
-func (sh shell) compound(command syntax.Command, in []word) []word {
+func (sh session) compound(command syntax.Command, in []word) []word {
 	if c, ok := command.(*syntax.BinaryCmd); ok {
 		return sh.chain(c, in)
 	}
 	sh.Involved = true
-	sh.Status = simple.Unsure
+	sh.Status = shell.Unsure
 	switch c := command.(type) {
 	case nil:
 	case *syntax.Block:
@@ -154,7 +154,7 @@ func (sh shell) compound(command syntax.Command, in []word) []word {
 		return sh.subshell().statement(c.Stmt, in)
 	case *syntax.TestClause:
 		source := sh.textOf(c.Pos(), c.End())
-		sh.Status = sh.testClause(c.X, strings.Contains(source, "=") && !simple.TestsOnlyGit(source))
+		sh.Status = sh.testClause(c.X, strings.Contains(source, "=") && !shell.TestsOnlyGit(source))
 	case *syntax.ArithmCmd:
 		sh.Status = sh.arithmeticTest(c)
 	default:

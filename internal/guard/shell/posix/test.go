@@ -9,18 +9,18 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // maxTest is the most words of a test command that are evaluated.
 const maxTest = 32
 
 // testCommand evaluates the arguments of test or [.
-func (sh shell) testCommand(args []word) simple.Truth {
+func (sh session) testCommand(args []word) shell.Truth {
 	if len(args) > maxTest {
-		return simple.Unsure
+		return shell.Unsure
 	}
 	for _, joint := range []string{"-o", "-a"} {
 		if at := slices.IndexFunc(args, func(w word) bool { return w.Text == joint }); at > 0 && len(args) > 3 {
@@ -38,52 +38,52 @@ func (sh shell) testCommand(args []word) simple.Truth {
 	case len(args) == 1 && !strings.HasPrefix(args[0].Text, "-"):
 		return args[0].Filled()
 	case len(args) == 1 && args[0].Text == "-z" && sh.InScript: // Its operand was empty and not quoted.
-		return simple.Yes
+		return shell.Yes
 	case len(args) == 2:
 		return sh.unary(args[0].Text, args[1])
 	case len(args) == 3:
 		return binary(args[0], args[1].Text, args[2])
 	}
-	return simple.Unsure
+	return shell.Unsure
 }
 
 var kindTests = sync.OnceValue(func() map[string]disk.Kind {
 	return map[string]disk.Kind{"-e": disk.Unknown, "-d": disk.Folder, "-f": disk.File, "-L": disk.Link, "-h": disk.Link}
 })
 
-func (sh shell) unary(test string, operand word) simple.Truth {
+func (sh session) unary(test string, operand word) shell.Truth {
 	kind, ofKind := kindTests()[test]
 	switch {
 	case test == "-n":
 		return operand.Filled()
 	case test == "-z":
 		return operand.Filled().Not()
-	case (ofKind || test == "-x") && operand.Filled() < simple.Unsure && sh.InScript:
+	case (ofKind || test == "-x") && operand.Filled() < shell.Unsure && sh.InScript:
 		return operand.Filled()
 	case ofKind:
-		return sh.Exists(operand, simple.Posix, kind)
-	case words.List("-r -w -x -s").Has(test):
-		return sh.Exists(operand, simple.Posix, disk.Unknown).And(simple.Unsure)
+		return sh.Exists(operand, shell.Posix, kind)
+	case wordlist.List("-r -w -x -s").Has(test):
+		return sh.Exists(operand, shell.Posix, disk.Unknown).And(shell.Unsure)
 	}
-	return simple.Unsure
+	return shell.Unsure
 }
 
-func binary(left word, test string, right word) simple.Truth {
+func binary(left word, test string, right word) shell.Truth {
 	switch test {
 	case "=", "==":
-		return simple.Equal(left, right)
+		return shell.Equal(left, right)
 	case "!=":
-		return simple.Equal(left, right).Not()
+		return shell.Equal(left, right).Not()
 	case "-eq", "-ne", "-lt", "-le", "-gt", "-ge":
-		return simple.Compare(left, test[1:], right)
+		return shell.Compare(left, test[1:], right)
 	}
-	return simple.Unsure
+	return shell.Unsure
 }
 
 // testClause evaluates what stands in [[ ]].
-func (sh shell) testClause(expression syntax.TestExpr, compared bool) simple.Truth {
+func (sh session) testClause(expression syntax.TestExpr, compared bool) shell.Truth {
 	if !sh.Enter() {
-		return simple.Unsure
+		return shell.Unsure
 	}
 	defer sh.Leave()
 	switch x := expression.(type) {
@@ -99,10 +99,10 @@ func (sh shell) testClause(expression syntax.TestExpr, compared bool) simple.Tru
 	case *syntax.BinaryTest:
 		return sh.binaryTest(x, compared)
 	}
-	return simple.Unsure
+	return shell.Unsure
 }
 
-func (sh shell) binaryTest(x *syntax.BinaryTest, compared bool) simple.Truth {
+func (sh session) binaryTest(x *syntax.BinaryTest, compared bool) shell.Truth {
 	switch x.Op {
 	case syntax.AndTest:
 		return sh.testClause(x.X, compared).And(sh.testClause(x.Y, compared))
@@ -118,14 +118,14 @@ func (sh shell) binaryTest(x *syntax.BinaryTest, compared bool) simple.Truth {
 	case "!=":
 		return left.Like(right).Not()
 	case "=~":
-		return left.Filled().And(simple.Unsure)
+		return left.Filled().And(shell.Unsure)
 	default:
 		return binary(left, test, right)
 	}
 }
 
 // tested expands a word of a condition, and notes that the variable in it is checked.
-func (sh shell) tested(w *syntax.Word, compared bool) word {
+func (sh session) tested(w *syntax.Word, compared bool) word {
 	if w != nil && loneVariable(w) != "" {
 		sh.Tested(loneVariable(w), compared)
 	}
@@ -153,21 +153,21 @@ var relations = sync.OnceValue(func() map[string]string {
 })
 
 // arithmeticTest evaluates (( )) where it only compares.
-func (sh shell) arithmeticTest(c *syntax.ArithmCmd) simple.Truth {
+func (sh session) arithmeticTest(c *syntax.ArithmCmd) shell.Truth {
 	if comparison, ok := c.X.(*syntax.BinaryArithm); ok && relations()[comparison.Op.String()] != "" {
-		return simple.Compare(sh.operand(comparison.X), relations()[comparison.Op.String()], sh.operand(comparison.Y))
+		return shell.Compare(sh.operand(comparison.X), relations()[comparison.Op.String()], sh.operand(comparison.Y))
 	}
-	return simple.Compare(sh.operand(c.X), "gt", word{Text: "0"})
+	return shell.Compare(sh.operand(c.X), "gt", word{Text: "0"})
 }
 
 // operand evaluates a number, a variable, or the difference of two.
-func (sh shell) operand(expression syntax.ArithmExpr) word {
+func (sh session) operand(expression syntax.ArithmExpr) word {
 	switch x := expression.(type) {
 	case nil:
 		return word{Text: "0"}
 	case *syntax.Word:
 		if syntax.ValidName(x.Lit()) {
-			return simple.Join(sh.Environment(x.Lit()), " ")
+			return shell.Join(sh.Environment(x.Lit()), " ")
 		}
 		return sh.single(x)
 	case *syntax.BinaryArithm:
@@ -176,17 +176,17 @@ func (sh shell) operand(expression syntax.ArithmExpr) word {
 			left, errLeft := strconv.Atoi(sh.operand(x.X).Text)
 			right, errRight := strconv.Atoi(sh.operand(x.Y).Text)
 			if errLeft != nil || errRight != nil {
-				return word{Text: site.Some}
+				return word{Text: machine.Some}
 			}
-			return word{Text: strconv.Itoa(left - right), Origin: simple.Origin{Rough: true}}
+			return word{Text: strconv.Itoa(left - right), Origin: shell.Origin{Rough: true}}
 		}
 	}
 	sh.arithmetic(expression)
-	return word{Text: site.Some}
+	return word{Text: machine.Some}
 }
 
 // arithmetic runs the substitutions in a calculation, and forgets the variables that it may assign.
-func (sh shell) arithmetic(node syntax.Node) {
+func (sh session) arithmetic(node syntax.Node) {
 	sh.walk(node, func(n syntax.Node) {
 		var assigned syntax.ArithmExpr
 		switch x := n.(type) {
@@ -198,7 +198,7 @@ func (sh shell) arithmetic(node syntax.Node) {
 			}
 		}
 		if w, ok := assigned.(*syntax.Word); ok && syntax.ValidName(w.Lit()) {
-			sh.Set(w.Lit(), simple.Words(site.Some))
+			sh.Set(w.Lit(), shell.Words(machine.Some))
 		}
 	})
 }

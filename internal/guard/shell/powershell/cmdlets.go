@@ -4,12 +4,12 @@ import (
 	"strings"
 	"sync"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
-var aliases = words.Index(func() map[words.List]string {
-	return map[words.List]string{
+var aliases = wordlist.Index(func() map[wordlist.List]string {
+	return map[wordlist.List]string{
 		"ri rm rmdir rd del erase":  "remove-item",
 		"gci ls dir":                "get-childitem",
 		"gi":                        "get-item",
@@ -53,34 +53,34 @@ var aliases = words.Index(func() map[words.List]string {
 })
 
 // resolve returns the name of the cmdlet or program that a command runs.
-func resolve(written string, c *simple.Command) string {
+func resolve(written string, c *shell.Command) string {
 	switch {
 	case written == "curl" || written == "wget": // aliases in Windows PowerShell, programs since
 		if c.HasArg("-uri -outfile -infile -method -body -useb -usebasicparsing") {
 			return "invoke-webrequest"
 		}
-	case words.List("rd rmdir del erase").Has(written) && c.HasArg("/s /s/q /q/s"): // meant for cmd.exe
+	case wordlist.List("rd rmdir del erase").Has(written) && c.HasArg("/s /s/q /q/s"): // meant for cmd.exe
 		return written
 	case aliases()[written] != "":
 		return aliases()[written]
 	}
-	return simple.ProgramName(written)
+	return shell.ProgramName(written)
 }
 
 // meantForAnotherShell reports whether PowerShell refuses a command for the flags of rm or of cmd.exe.
-func meantForAnotherShell(written string, c *simple.Command) bool {
+func meantForAnotherShell(written string, c *shell.Command) bool {
 	return aliases()[written] == "remove-item" && c.HasArg("-rf -fr -f -rfv /s /s/q /q/s") || aliases()[written] == "set-location" && c.HasArg("/d")
 }
 
 // signature is the parameters of a cmdlet. Where an abbreviation fits several, the first wins.
 type signature struct {
-	positional, switches, valued words.List
+	positional, switches, valued wordlist.List
 }
 
 const (
-	commonSwitches words.List = "whatif confirm verbose debug"
-	commonValued   words.List = "erroraction errorvariable warningaction informationaction outvariable progressaction credential encoding"
-	itemValued     words.List = "path literalpath filter include exclude"
+	commonSwitches wordlist.List = "whatif confirm verbose debug"
+	commonValued   wordlist.List = "erroraction errorvariable warningaction informationaction outvariable progressaction credential encoding"
+	itemValued     wordlist.List = "path literalpath filter include exclude"
 )
 
 var parameterAliases = sync.OnceValue(func() map[string]string {
@@ -90,8 +90,8 @@ var parameterAliases = sync.OnceValue(func() map[string]string {
 	}
 })
 
-var signatures = words.Index(func() map[words.List]signature {
-	return map[words.List]signature{
+var signatures = wordlist.Index(func() map[wordlist.List]signature {
+	return map[wordlist.List]signature{
 		"remove-item get-item clear-content resolve-path invoke-item": {"path", "recurse force", itemValued},
 		"get-childitem":              {"path filter", "recurse force directory file hidden name", itemValued + " depth attributes"},
 		"copy-item move-item":        {"path destination", "recurse force passthru", itemValued + " destination tosession"},
@@ -135,7 +135,7 @@ func (s signature) lookup(written string) (name string, valued bool) {
 	if s.valued.Has(written) || s.switches.Has(written) {
 		return written, s.valued.Has(written)
 	}
-	for i, list := range []words.List{s.switches, s.valued, commonSwitches, commonValued} {
+	for i, list := range []wordlist.List{s.switches, s.valued, commonSwitches, commonValued} {
 		for full := range strings.FieldsSeq(string(list)) {
 			if strings.HasPrefix(full, written) {
 				return full, i%2 == 1

@@ -3,7 +3,7 @@ package powershell
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 	"yesman/internal/platform/paths"
 )
 
@@ -47,8 +47,8 @@ func (p *parser) command() stage {
 		end = p.pos
 	}
 	source := strings.TrimSpace(p.src[start:end])
-	return func(sh *shell, in []word) value {
-		c := &simple.Command{Syntax: simple.PowerShell, Source: source, Stdin: in, Writes: sh.writes(redirections), At: sh.at}
+	return func(sh *session, in []word) value {
+		c := &shell.Command{Syntax: shell.PowerShell, Source: source, Stdin: in, Writes: sh.writes(redirections), At: sh.at}
 		name := program(sh)
 		if sourced && name.block == nil && strings.HasSuffix(strings.ToLower(name.joined().Text), ".ps1") {
 			return sh.command(c, text("."), append([]argument{{value: sh.withHome(name), hasValue: true}}, sh.arguments(args)...))
@@ -76,11 +76,11 @@ func (p *parser) redirection(list *[]redirection) bool {
 	return true
 }
 
-func (sh *shell) writes(list []redirection) []simple.Write {
-	var writes []simple.Write
+func (sh *session) writes(list []redirection) []shell.Write {
+	var writes []shell.Write
 	for _, r := range list {
 		if target := r.target(sh); sh.Spend(0) && target.words != nil {
-			writes = append(writes, simple.Write{Target: sh.withHome(target).joined(), Append: r.append})
+			writes = append(writes, shell.Write{Target: sh.withHome(target).joined(), Append: r.append})
 		}
 	}
 	return writes
@@ -92,10 +92,10 @@ func (p *parser) arguments() []parsedArgument {
 	switch {
 	case p.take("--% "):
 		line := p.takeWhile(func(c byte) bool { return c != '\n' && c != '|' })
-		return []parsedArgument{{value: constant(value{words: simple.SplitLine(line)})}}
+		return []parsedArgument{{value: constant(value{words: shell.SplitLine(line)})}}
 	case p.peek(0) == '@' && isLetter(p.peek(1)):
 		if key := p.variable(); endsWord(p.peek(0)) {
-			return []parsedArgument{{splat: true, value: func(sh *shell) value { return sh.get(key) }}}
+			return []parsedArgument{{splat: true, value: func(sh *session) value { return sh.get(key) }}}
 		}
 	case p.takeDash() && isLetter(p.peek(0)):
 		name := p.takeWhile(isNameByte)
@@ -139,7 +139,7 @@ func (p *parser) operandArgument() expr {
 	return p.bareword(&t)
 }
 
-func (sh *shell) arguments(parsed []parsedArgument) []argument {
+func (sh *session) arguments(parsed []parsedArgument) []argument {
 	var args []argument
 	for _, a := range parsed {
 		if !sh.Spend(len(a.name)) {
@@ -168,15 +168,15 @@ func (sh *shell) arguments(parsed []parsedArgument) []argument {
 }
 
 // withHome expands a leading ~, which cmdlets do even inside quotes, and drops the name of the file provider.
-func (sh *shell) withHome(v value) value {
+func (sh *session) withHome(v value) value {
 	if v.words == nil {
 		return v
 	}
-	v.words = simple.Map(sh.Afford(v.words), func(text string) string {
+	v.words = shell.Map(sh.Afford(v.words), func(text string) string {
 		if rest, atHome := paths.CutHome(text); atHome {
-			return sh.Site.Home + rest
+			return sh.Machine.Home + rest
 		}
-		if provider, path, ok := strings.Cut(text, "::"); ok && strings.EqualFold(simple.Base(provider), "filesystem") {
+		if provider, path, ok := strings.Cut(text, "::"); ok && strings.EqualFold(shell.Base(provider), "filesystem") {
 			return path
 		}
 		return text

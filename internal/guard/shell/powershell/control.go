@@ -3,8 +3,8 @@ package powershell
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
 	"yesman/internal/platform/lazy"
 )
 
@@ -40,12 +40,12 @@ func (p *parser) clauses() expr {
 		p.skipLines()
 		if next := p.nextKeyword(); next != "else" && next != "elseif" && next != "catch" && next != "finally" {
 			p.pos = end
-			return func(sh *shell) value { return sh.clauses(list) }
+			return func(sh *session) value { return sh.clauses(list) }
 		}
 	}
 }
 
-func (sh *shell) clauses(list []clause) (out value) {
+func (sh *session) clauses(list []clause) (out value) {
 	if len(list) == 0 || !sh.Spend(0) {
 		return value{}
 	}
@@ -55,16 +55,16 @@ func (sh *shell) clauses(list []clause) (out value) {
 		return sh.try(list)
 	case c.keyword == "trap" && sh.InScript:
 	case c.keyword == "while" || c.keyword == "for" || c.keyword == "do" || c.keyword == "until":
-		sh.Round(func() { out = sh.branch(c.test.run(sh).Or(simple.Unsure), c.body, nil) })
+		sh.Round(func() { out = sh.branch(c.test.run(sh).Or(shell.Unsure), c.body, nil) })
 	default:
 		truth := c.test.run(sh)
-		return sh.branch(truth, c.test.knowing(c.body, truth), func(sh *shell) value { return sh.clauses(list[1:]) })
+		return sh.branch(truth, c.test.knowing(c.body, truth), func(sh *session) value { return sh.clauses(list[1:]) })
 	}
 	return out
 }
 
 // branch follows what a condition picks. The value of a branch that may not run is rough.
-func (sh *shell) branch(truth simple.Truth, then, otherwise expr) (out value) {
+func (sh *session) branch(truth shell.Truth, then, otherwise expr) (out value) {
 	collect := func(branch expr) func() {
 		return func() {
 			if branch != nil {
@@ -73,35 +73,35 @@ func (sh *shell) branch(truth simple.Truth, then, otherwise expr) (out value) {
 		}
 	}
 	sh.Branch(truth, collect(then), collect(otherwise))
-	if truth == simple.Unsure && out.words != nil {
-		out.words = simple.Roughly(out.words)
+	if truth == shell.Unsure && out.words != nil {
+		out.words = shell.Roughly(out.words)
 	}
 	return out
 }
 
 // try follows try, catch and finally. A script's catch runs only after an error that is seen coming.
-func (sh *shell) try(list []clause) (out value) {
+func (sh *session) try(list []clause) (out value) {
 	out = list[0].body(sh)
 	for _, c := range list[1:] {
 		jump := sh.Jump
-		sh.Jump = simple.NoJump
+		sh.Jump = shell.NoJump
 		switch {
-		case c.keyword == "catch" && sh.thrown && jump == simple.Exit:
+		case c.keyword == "catch" && sh.thrown && jump == shell.Exit:
 			sh.thrown = false
-			jump = simple.NoJump
+			jump = shell.NoJump
 			out = c.body(sh)
 		case c.keyword == "finally":
 			c.body(sh)
 		case !sh.InScript:
-			out.words = append(out.words, sh.branch(simple.Unsure, c.body, nil).words...)
+			out.words = append(out.words, sh.branch(shell.Unsure, c.body, nil).words...)
 		}
 		sh.Jump = max(sh.Jump, jump)
 	}
 	return out
 }
 
-func (sh *shell) throw() {
-	sh.Jump = simple.Exit
+func (sh *session) throw() {
+	sh.Jump = shell.Exit
 	sh.thrown = true
 }
 
@@ -128,16 +128,16 @@ func (p *parser) condition() *condition {
 	test := p.group(')')
 	source := p.src[start:min(p.pos, start+maxCondition)]
 	p.reading.Spend(16 * len(source))
-	if simple.TestsOnlyGit(source) {
+	if shell.TestsOnlyGit(source) {
 		source = ""
 	}
 	return &condition{test, variableName().FindAllString(source, -1), comparison().MatchString(source), presence().MatchString(source), absence().MatchString(source)}
 }
 
 // run evaluates the condition, after which the variables in it count as tested.
-func (c *condition) run(sh *shell) simple.Truth {
+func (c *condition) run(sh *session) shell.Truth {
 	if c == nil {
-		return simple.Yes
+		return shell.Yes
 	}
 	truth := c.test(sh).truth()
 	for _, name := range c.variables {
@@ -153,13 +153,13 @@ func (c *condition) run(sh *shell) simple.Truth {
 }
 
 // knowing returns body as it runs once the condition has held: a profile that is missing cannot be lost.
-func (c *condition) knowing(body expr, truth simple.Truth) expr {
-	if c == nil || !c.noProfile || truth != simple.Unsure {
+func (c *condition) knowing(body expr, truth shell.Truth) expr {
+	if c == nil || !c.noProfile || truth != shell.Unsure {
 		return body
 	}
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		defer sh.set("$profile", sh.get("$profile"))
-		sh.set("$profile", text(sh.Site.Temp+`\`+site.Some))
+		sh.set("$profile", text(sh.Machine.Temp+`\`+machine.Some))
 		return body(sh)
 	}
 }
@@ -185,7 +185,7 @@ func (p *parser) foreach() expr {
 		return items
 	}
 	body := p.group('}')
-	return func(sh *shell) value { return sh.each(key, items(sh).words, body) }
+	return func(sh *session) value { return sh.each(key, items(sh).words, body) }
 }
 
 type switchCase struct {
@@ -213,20 +213,20 @@ func (p *parser) switchStatement() expr {
 		}
 		p.expect("}")
 	}
-	body := func(sh *shell) value { return sh.switchCases(cases, regex) }
-	return func(sh *shell) value {
+	body := func(sh *session) value { return sh.switchCases(cases, regex) }
+	return func(sh *session) value {
 		v := subject(sh)
 		if v.null {
 			return sh.round("$_", v, body)
 		}
-		return sh.each("$_", simple.Narrow(v.words), body)
+		return sh.each("$_", shell.Narrow(v.words), body)
 	}
 }
 
-func (sh *shell) switchCases(cases []switchCase, regex bool) (out value) {
-	subject, matched := sh.get("$_"), simple.No
+func (sh *session) switchCases(cases []switchCase, regex bool) (out value) {
+	subject, matched := sh.get("$_"), shell.No
 	for i := 0; i < len(cases) && sh.Spend(0); i++ {
-		pattern, truth := cases[i].pattern(sh), simple.Unsure
+		pattern, truth := cases[i].pattern(sh), shell.Unsure
 		switch {
 		case strings.EqualFold(pattern.joined().Text, "default"):
 			truth = matched.Not()

@@ -3,9 +3,9 @@ package powershell
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // call is a call of a .NET method. Those that matter are run as the cmdlet that does the same.
@@ -24,8 +24,8 @@ func (c call) arg(i int) value {
 
 type params = map[string][]word
 
-func (sh *shell) cmdlet(name string, bound params, source string) value {
-	c := simple.New(simple.Words(name), simple.PowerShell, source)
+func (sh *session) cmdlet(name string, bound params, source string) value {
+	c := shell.New(shell.Words(name), shell.PowerShell, source)
 	c.Params = bound
 	c.At = sh.at
 	for _, values := range bound {
@@ -34,13 +34,13 @@ func (sh *shell) cmdlet(name string, bound params, source string) value {
 	return value{words: sh.Run(c)}
 }
 
-func (sh *shell) program(from call, argv []word) value {
-	c := simple.New(argv, simple.PowerShell, from.source)
+func (sh *session) program(from call, argv []word) value {
+	c := shell.New(argv, shell.PowerShell, from.source)
 	c.At = sh.at
 	return value{words: sh.Run(c)}
 }
 
-func (sh *shell) remove(target value, recursive bool, source string) value {
+func (sh *session) remove(target value, recursive bool, source string) value {
 	bound := params{"path": target.words}
 	if recursive {
 		bound["recurse"] = nil
@@ -54,27 +54,27 @@ func property(v value, name string) value {
 	case v.table != nil && name == "values":
 		return value{words: v.contents()}
 	case v.table != nil && name == "keys":
-		return value{words: simple.Words(v.keys()...)}
+		return value{words: shell.Words(v.keys()...)}
 	case found:
 		return member
 	case name == "count" && v.null:
 		return text("0")
 	case v.words == nil:
 		return v
-	case words.List("fullname path pspath providerpath content rawcontent source value group id processid ispresent mycommand definition").Has(name),
-		words.List("currentuser* allusers*").Matches(name):
+	case wordlist.List("fullname path pspath providerpath content rawcontent source value group id processid ispresent mycommand definition").Has(name),
+		wordlist.List("currentuser* allusers*").Matches(name):
 		return value{words: v.words}
 	case name == "name" || name == "basename":
-		return v.mapped(simple.Base)
-	case words.List("parent directory directoryname psparentpath").Has(name):
-		return v.mapped(simple.Parent)
+		return v.mapped(shell.Base)
+	case wordlist.List("parent directory directoryname psparentpath").Has(name):
+		return v.mapped(shell.Parent)
 	case name == "root":
 		return text(`\`)
 	}
-	return value{words: simple.Items(unknown(v).words)}
+	return value{words: shell.Items(unknown(v).words)}
 }
 
-func (sh *shell) method(v value, c call) value {
+func (sh *session) method(v value, c call) value {
 	if out, found := sh.ownMethod(v, c.name, c); found {
 		return out
 	}
@@ -92,7 +92,7 @@ func (sh *shell) method(v value, c call) value {
 			return v.mapped(func(text string) string { return strings.ReplaceAll(text, from, to) })
 		}
 	case "kill", "terminate":
-		return sh.program(c, append(simple.Words("stop-process"), v.words...))
+		return sh.program(c, append(shell.Words("stop-process"), v.words...))
 	case "delete":
 		return sh.remove(v, c.arg(0).isTrue(), c.source)
 	case "deletefolder":
@@ -116,7 +116,7 @@ func (sh *shell) method(v value, c call) value {
 	case "invokescript":
 		return sh.cmdlet("invoke-expression", params{"command": c.arg(0).words}, c.source)
 	case "where":
-		return value{words: simple.Narrow(v.words)}
+		return value{words: shell.Narrow(v.words)}
 	case "foreach":
 		if b := c.arg(0).block; b != nil {
 			return sh.each("$_", v.words, b.returning)
@@ -127,7 +127,7 @@ func (sh *shell) method(v value, c call) value {
 	return unknown(append(c.args, v)...)
 }
 
-func (sh *shell) static(c call) value {
+func (sh *session) static(c call) value {
 	first := c.arg(0)
 	switch c.name {
 	case "directory::delete":
@@ -153,7 +153,9 @@ func (sh *shell) static(c call) value {
 	case "directory::getdirectories", "directory::getfiles", "directory::enumeratedirectories":
 		return sh.cmdlet("get-childitem", params{"path": first.words, "filter": c.arg(1).words}, c.source)
 	case "scriptblock::create":
-		run := func(sh *shell) value { return sh.cmdlet("invoke-expression", params{"command": first.words}, c.source) }
+		run := func(sh *session) value {
+			return sh.cmdlet("invoke-expression", params{"command": first.words}, c.source)
+		}
 		return value{words: first.words, block: &block{body: run}}
 	}
 	if constructor, declared := sh.functions[c.name]; declared {
@@ -170,7 +172,7 @@ func (sh *shell) static(c call) value {
 }
 
 // staticValue evaluates the static members that only compute something.
-func (sh *shell) staticValue(c call) value {
+func (sh *session) staticValue(c call) value {
 	first := c.arg(0)
 	switch c.name {
 	case "path::combine", "path::join":
@@ -178,22 +180,22 @@ func (sh *shell) staticValue(c call) value {
 		for _, arg := range c.args {
 			parts = append(parts, arg.joined())
 		}
-		return value{words: []word{simple.Join(parts, `\`)}}
+		return value{words: []word{shell.Join(parts, `\`)}}
 	case "path::getfullpath", "directoryinfo::new", "directory::createdirectory":
 		return first
 	case "path::getdirectoryname", "directory::getparent":
-		return first.mapped(simple.Parent)
+		return first.mapped(shell.Parent)
 	case "path::gettemppath":
-		return text(sh.Site.Temp + `\`)
+		return text(sh.Machine.Temp + `\`)
 	case "path::gettempfilename", "directory::createtempsubdirectory":
-		return text(sh.Site.Temp + `\` + site.Some)
+		return text(sh.Machine.Temp + `\` + machine.Some)
 	case "environment::currentdirectory", "directory::getcurrentdirectory":
 		return text(sh.Dir)
 	case "environment::getenvironmentvariable":
 		return value{words: sh.Get(strings.ToUpper(first.joined().Text))}
 	case "environment::getfolderpath":
 		under := specialFolder(strings.ToLower(c.source))
-		return value{words: []word{{Text: sh.Site.Home + under, Origin: simple.Origin{Doubtful: under != ""}}}} // It may have been moved.
+		return value{words: []word{{Text: sh.Machine.Home + under, Origin: shell.Origin{Doubtful: under != ""}}}} // It may have been moved.
 	case "string::isnullorempty", "string::isnullorwhitespace":
 		return boolean(first.joined().Filled().Not())
 	}
@@ -210,5 +212,5 @@ func specialFolder(source string) string {
 			return folder[1]
 		}
 	}
-	return `\` + site.Some
+	return `\` + machine.Some
 }

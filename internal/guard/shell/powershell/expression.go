@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
 // atExpression tells an expression from a command by how it starts.
@@ -28,9 +28,9 @@ type operation struct {
 // precedence ranks the operators only as far as conditions need. Those that build paths apply from left to right.
 func (o operation) precedence() int {
 	switch _, compares := comparisonNamed(o.operator); {
-	case words.List("? : ??").Has(o.operator):
+	case wordlist.List("? : ??").Has(o.operator):
 		return 0
-	case words.List("and or xor").Has(o.operator):
+	case wordlist.List("and or xor").Has(o.operator):
 		return 1
 	case compares, strings.HasSuffix(o.operator, "match"):
 		return 2
@@ -39,7 +39,7 @@ func (o operation) precedence() int {
 }
 
 // apply applies the leading operations of at least the given precedence to v, and returns the others.
-func (sh *shell) apply(v value, operations []operation, least int) (value, []operation) {
+func (sh *session) apply(v value, operations []operation, least int) (value, []operation) {
 	for len(operations) > 0 && operations[0].precedence() >= least {
 		o := operations[0]
 		var right value
@@ -61,7 +61,7 @@ func (p *parser) expression(commas bool) expr {
 		}
 		operations = append(operations, operation{operator, p.array(commas || operator == "f")})
 	}
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		v, _ := sh.apply(first(sh), operations, 0)
 		return v
 	}
@@ -83,7 +83,7 @@ func (p *parser) operator() string {
 	return p.src[start:p.pos]
 }
 
-func (sh *shell) operate(operator string, left, right value) value {
+func (sh *session) operate(operator string, left, right value) value {
 	switch operator {
 	case "+":
 		return add(left, right)
@@ -98,7 +98,7 @@ func (sh *shell) operate(operator string, left, right value) value {
 		return value{words: []word{format}}
 	case "join":
 		if separator := right.joined().Text; sh.Spend(len(separator) * len(left.words)) {
-			return value{words: []word{simple.Join(left.words, separator)}}
+			return value{words: []word{shell.Join(left.words, separator)}}
 		}
 	case "replace", "split":
 		return left.roughly()
@@ -118,7 +118,7 @@ func (sh *shell) operate(operator string, left, right value) value {
 		}
 		return left
 	}
-	if name, compares := comparisonNamed(operator); compares && compare(name, left, right) != simple.Unsure {
+	if name, compares := comparisonNamed(operator); compares && compare(name, left, right) != shell.Unsure {
 		return boolean(compare(name, left, right))
 	}
 	return unknown(left, right)
@@ -136,7 +136,7 @@ func add(left, right value) value {
 	if _, err := strconv.Atoi(left.joined().Text); err == nil { // a sum
 		return unknown(left, right)
 	}
-	return value{words: []word{simple.Join([]word{left.joined(), right.joined()}, "")}}
+	return value{words: []word{shell.Join([]word{left.joined(), right.joined()}, "")}}
 }
 
 func (p *parser) array(commas bool) expr {
@@ -152,7 +152,7 @@ func arrayOf(elements []expr) expr {
 		return elements[0]
 	}
 	for i, element := range elements {
-		elements[i] = func(sh *shell) value {
+		elements[i] = func(sh *session) value {
 			v := element(sh)
 			if v.words == nil && !v.list { // A variable that is empty is still an item.
 				v.words = []word{v.joined()}
@@ -164,5 +164,5 @@ func arrayOf(elements []expr) expr {
 }
 
 func asList(e expr) expr {
-	return func(sh *shell) value { return value{words: e(sh).words, list: true} }
+	return func(sh *session) value { return value{words: e(sh).words, list: true} }
 }

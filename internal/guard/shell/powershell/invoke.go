@@ -4,12 +4,12 @@ import (
 	"strings"
 
 	"yesman/internal/guard/disk"
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
-	"yesman/internal/guard/words"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
 )
 
-func (sh *shell) command(c *simple.Command, program value, args []argument) value {
+func (sh *session) command(c *shell.Command, program value, args []argument) value {
 	if b := program.unpacked().block; b != nil {
 		return sh.invoke(b, args)
 	}
@@ -20,15 +20,15 @@ func (sh *shell) command(c *simple.Command, program value, args []argument) valu
 		defer func() { sh.functions[written] = function }()
 		return sh.call(function, args, c.Stdin)
 	}
-	if _, own := sh.functions[written]; !own && sh.Function(simple.PowerShell, written) != nil {
-		return value{words: sh.Function(simple.PowerShell, written)(c, sh.Scope)}
+	if _, own := sh.functions[written]; !own && sh.Function(shell.PowerShell, written) != nil {
+		return value{words: sh.Function(shell.PowerShell, written)(c, sh.Scope)}
 	}
 	if written == "cd.." || written == `cd\` { // functions that every session has
 		written, args = "cd", []argument{{value: text(written[len("cd"):]), hasValue: true}}
 	}
 	c.Name = resolve(written, c)
 	if sh.Literal && meantForAnotherShell(written, c) {
-		c.Status = simple.No
+		c.Status = shell.No
 		c.Name = ""
 		c.Args = nil
 	}
@@ -39,7 +39,7 @@ func (sh *shell) command(c *simple.Command, program value, args []argument) valu
 	case "foreach-object":
 		return sh.forEachObject(c, args)
 	case "set-variable", "new-variable":
-		sh.set(variableKey(simple.Join(c.Param("name"), "").Text), value{words: c.Param("value")})
+		sh.set(variableKey(shell.Join(c.Param("name"), "").Text), value{words: c.Param("value")})
 	case "remove-item": // An object that is piped in gives its property Path.
 		if paths, found := (value{words: c.Stdin}).element("path"); found {
 			c.Stdin = paths.words
@@ -62,11 +62,11 @@ func (sh *shell) command(c *simple.Command, program value, args []argument) valu
 		if sh.InScript { // A script's fallback for a missing tool seldom runs.
 			return value{words: c.Param("name")}
 		}
-		return value{words: simple.Roughly(c.Param("name"))}
+		return value{words: shell.Roughly(c.Param("name"))}
 	case "set-location", "push-location":
-		stops := sh.StopOnError || strings.EqualFold(simple.Join(c.Param("erroraction"), "").Text, "stop")
+		stops := sh.StopOnError || strings.EqualFold(shell.Join(c.Param("erroraction"), "").Text, "stop")
 		sh.Run(c)
-		if c.Status == simple.No && stops {
+		if c.Status == shell.No && stops {
 			sh.throw()
 		}
 		return value{}
@@ -74,16 +74,16 @@ func (sh *shell) command(c *simple.Command, program value, args []argument) valu
 	return value{words: append(sh.Run(c), sh.runBlocks(c, args)...)}
 }
 
-func (sh *shell) testPath(c *simple.Command) value {
+func (sh *session) testPath(c *shell.Command) value {
 	sh.Run(c)
-	kind := map[string]disk.Kind{"container": disk.Folder, "leaf": disk.File}[strings.ToLower(simple.Join(c.Param("pathtype"), "").Text)]
-	if paths := c.Paths(); len(paths) == 1 && !simple.OnOtherDrive(paths[0].Text) && !simple.IsRegistryKey(paths[0].Text) {
-		return boolean(sh.Exists(paths[0], simple.PowerShell, kind))
+	kind := map[string]disk.Kind{"container": disk.Folder, "leaf": disk.File}[strings.ToLower(shell.Join(c.Param("pathtype"), "").Text)]
+	if paths := c.Paths(); len(paths) == 1 && !shell.OnOtherDrive(paths[0].Text) && !shell.IsRegistryKey(paths[0].Text) {
+		return boolean(sh.Exists(paths[0], shell.PowerShell, kind))
 	}
-	return boolean(simple.Unsure)
+	return boolean(shell.Unsure)
 }
 
-func (sh *shell) forEachObject(c *simple.Command, args []argument) value {
+func (sh *session) forEachObject(c *shell.Command, args []argument) value {
 	var out []word
 	for _, a := range args {
 		if a.value.block != nil {
@@ -100,12 +100,12 @@ func (sh *shell) forEachObject(c *simple.Command, args []argument) value {
 }
 
 // runBlocks runs the script blocks that a command was given, as Invoke-Command and Start-Job do.
-func (sh *shell) runBlocks(c *simple.Command, args []argument) []word {
+func (sh *session) runBlocks(c *shell.Command, args []argument) []word {
 	var out []word
 	for _, a := range args {
 		switch {
 		case a.value.block == nil:
-		case words.List("invoke-command start-job start-threadjob").Has(c.Name):
+		case wordlist.List("invoke-command start-job start-threadjob").Has(c.Name):
 			out = append(out, sh.invoke(a.value.block, []argument{{value: value{words: c.Param("argumentlist")}, hasValue: true}}).words...)
 		default:
 			sh.each("$_", c.Stdin, a.value.block.returning)
@@ -115,7 +115,7 @@ func (sh *shell) runBlocks(c *simple.Command, args []argument) []word {
 }
 
 // invoke runs a block with arguments.
-func (sh *shell) invoke(b *block, args []argument) value {
+func (sh *session) invoke(b *block, args []argument) value {
 	if b.running { // One pass through a recursive block shows what it does.
 		return value{}
 	}
@@ -130,7 +130,7 @@ func (sh *shell) invoke(b *block, args []argument) value {
 			valued = append(valued, p.name)
 		}
 	}
-	s := signature{switches: words.List(strings.Join(switches, " ")), valued: words.List(strings.Join(valued, " "))}
+	s := signature{switches: wordlist.List(strings.Join(switches, " ")), valued: wordlist.List(strings.Join(valued, " "))}
 	s.positional = s.valued
 	if !sh.Spend((len(s.valued) + len(s.switches)) * (len(args) + len(b.parameters))) {
 		return value{}
@@ -158,7 +158,7 @@ func (sh *shell) invoke(b *block, args []argument) value {
 	sh.set("$psboundparameters", tableOf(given))
 	sh.set("$args", value{words: flatten(args), list: true, null: len(args) == 0})
 	out := b.body(sh)
-	sh.Land(simple.Return)
+	sh.Land(shell.Return)
 	for key, v := range hidden {
 		sh.set(key, v)
 	}
@@ -166,30 +166,30 @@ func (sh *shell) invoke(b *block, args []argument) value {
 }
 
 // call runs a function on what is piped to it, which is also its $_.
-func (sh *shell) call(function *block, args []argument, in []word) value {
+func (sh *session) call(function *block, args []argument, in []word) value {
 	sh.piped = in
 	defer func() { sh.piped = nil }()
 	if len(in) == 0 {
 		return sh.invoke(function, args)
 	}
-	return sh.round("$_", value{words: in}, func(sh *shell) value { return sh.invoke(function, args) })
+	return sh.round("$_", value{words: in}, func(sh *session) value { return sh.invoke(function, args) })
 }
 
 // each runs body with the variable key set to one item after another.
-func (sh *shell) each(key string, items []word, body expr) value {
+func (sh *session) each(key string, items []word, body expr) value {
 	if len(items) == 0 {
-		items = simple.Words(site.Some)
+		items = shell.Words(machine.Some)
 	}
 	var out []word
-	for _, item := range simple.Items(sh.Load(items)) {
-		if sh.Jump == simple.NoJump {
+	for _, item := range shell.Items(sh.Load(items)) {
+		if sh.Jump == shell.NoJump {
 			out = append(out, sh.round(key, value{words: []word{item}}, body).words...)
 		}
 	}
 	return value{words: out}
 }
 
-func (sh *shell) round(key string, item value, body expr) (out value) {
+func (sh *session) round(key string, item value, body expr) (out value) {
 	outer := sh.get(key)
 	sh.set(key, item)
 	sh.Round(func() { out = body(sh) })

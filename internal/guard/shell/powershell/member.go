@@ -4,11 +4,11 @@ import (
 	"strconv"
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // step is a member, a call or an index applied to a value.
-type step func(*shell, value) value
+type step func(*session, value) value
 
 // postfix parses the steps that follow an operand, which began at start.
 func (p *parser) postfix(operand expr, start int) expr {
@@ -25,7 +25,7 @@ func (p *parser) postfix(operand expr, start int) expr {
 	if len(steps) == 0 {
 		return operand
 	}
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		v := operand(sh)
 		for _, s := range steps {
 			v = s(sh, v.unpacked())
@@ -37,7 +37,7 @@ func (p *parser) postfix(operand expr, start int) expr {
 
 // index picks an element. A subscript that is not constant may pick any.
 func index(subscript expr, constant bool) step {
-	return func(sh *shell, v value) value {
+	return func(sh *session, v value) value {
 		key := strings.ToLower(subscript(sh).joined().Text)
 		picked := value{words: v.words}
 		i, err := strconv.Atoi(key)
@@ -45,9 +45,9 @@ func index(subscript expr, constant bool) step {
 		case v.table != nil:
 			picked = v.table[key]
 		case constant && err == nil && 0 <= i && i < len(v.words):
-			picked.words = simple.Narrow(v.words[i : i+1])
+			picked.words = shell.Narrow(v.words[i : i+1])
 		case constant:
-			picked.words = simple.Narrow(v.words)
+			picked.words = shell.Narrow(v.words)
 		}
 		picked.store = storeIn(v, key)
 		return picked.unpacked()
@@ -57,7 +57,7 @@ func index(subscript expr, constant bool) step {
 func (p *parser) member(start int) step {
 	name := strings.ToLower(p.takeWhile(isNameByte))
 	if takesBlock := name == "foreach" || name == "where"; !p.at("(") && (!takesBlock || !p.at("{")) {
-		return func(_ *shell, v value) value {
+		return func(_ *session, v value) value {
 			member := property(v, name)
 			member.store = storeIn(v, name)
 			return member
@@ -65,7 +65,7 @@ func (p *parser) member(start int) step {
 	}
 	args := p.callArguments()
 	source := p.src[start:p.pos]
-	return func(sh *shell, v value) value { return sh.method(v, call{name, evaluate(sh, args), source}) }
+	return func(sh *session, v value) value { return sh.method(v, call{name, evaluate(sh, args), source}) }
 }
 
 func (p *parser) static(typeName string, start int) expr {
@@ -75,7 +75,7 @@ func (p *parser) static(typeName string, start int) expr {
 		args = p.callArguments()
 	}
 	source := p.src[start:p.pos]
-	return func(sh *shell) value { return sh.static(call{name, evaluate(sh, args), source}) }
+	return func(sh *session) value { return sh.static(call{name, evaluate(sh, args), source}) }
 }
 
 func (p *parser) callArguments() []expr {
@@ -98,7 +98,7 @@ func (p *parser) callArguments() []expr {
 	return args
 }
 
-func evaluate(sh *shell, list []expr) []value {
+func evaluate(sh *session, list []expr) []value {
 	var values []value
 	for i := 0; i < len(list) && sh.Spend(0); i++ {
 		values = append(values, list[i](sh))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // object is a hashtable or a block inside a word, so that it passes through lists, pipelines and parameters.
@@ -18,7 +18,7 @@ type object struct {
 func (*object) IsObject() {}
 
 func tableOf(table map[string]value) value {
-	w := simple.Unknown(value{table: table}.contents())[0]
+	w := shell.Unknown(value{table: table}.contents())[0]
 	w.Object = &object{table: table}
 	return value{words: []word{w}, table: table}
 }
@@ -60,7 +60,7 @@ func storeIn(v value, name string) func(value) {
 		case v.store == nil:
 		case v.list || len(v.words) > 1: // One element changes, and the others stay.
 			v.store(value{words: slices.Concat(v.words, member.words), list: true})
-		case v.words == nil || simple.IsUnknown(v.words[0].Text):
+		case v.words == nil || shell.IsUnknown(v.words[0].Text):
 			v.store(tableOf(map[string]value{name: member}))
 		}
 	}
@@ -69,13 +69,13 @@ func storeIn(v value, name string) func(value) {
 func (v value) keys() []string { return slices.Sorted(maps.Keys(v.table)) }
 
 // collectionMethod follows the methods that build up or go through a list or a hashtable.
-func (sh *shell) collectionMethod(v value, c call) (out value, followed bool) {
+func (sh *session) collectionMethod(v value, c call) (out value, followed bool) {
 	switch c.name {
 	case "add", "addrange", "enqueue", "push", "set_item", "tryadd":
 		if len(c.args) == 2 {
 			storeIn(v, strings.ToLower(c.arg(0).joined().Text))(c.arg(1))
 		} else if v.store != nil {
-			known := slices.DeleteFunc(slices.Clone(v.words), func(w word) bool { return w.Object == nil && simple.IsUnknown(w.Text) })
+			known := slices.DeleteFunc(slices.Clone(v.words), func(w word) bool { return w.Object == nil && shell.IsUnknown(w.Text) })
 			v.store(value{words: sh.Afford(append(known, c.arg(0).words...)), list: true})
 		}
 		return value{}, true
@@ -116,7 +116,7 @@ func (p *parser) class(className string) expr {
 			}
 		case p.atVariable():
 			name := strings.TrimPrefix(p.variable(), "$")
-			properties[name] = constant(text(simple.Somewhere))
+			properties[name] = constant(text(shell.Somewhere))
 			p.skipBlanks()
 			if p.take("=") {
 				p.skipLines()
@@ -126,7 +126,7 @@ func (p *parser) class(className string) expr {
 		p.pos = max(p.pos, start+1)
 	}
 	p.expect("}")
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		for _, name := range names {
 			sh.functions["."+name] = methods[name]
 			sh.store(methods[name])
@@ -142,7 +142,7 @@ func (p *parser) class(className string) expr {
 }
 
 // ownMethod runs a method of a class that the text declares, or a block that is a member of v.
-func (sh *shell) ownMethod(v value, name string, c call) (out value, found bool) {
+func (sh *session) ownMethod(v value, name string, c call) (out value, found bool) {
 	method := sh.functions["."+name]
 	if member, _ := v.element(name); member.block != nil {
 		method = member.block
@@ -162,7 +162,7 @@ func (c call) arguments() []argument {
 }
 
 // store notes that a block has become a value.
-func (sh *shell) store(b *block) {
+func (sh *session) store(b *block) {
 	if !b.stored {
 		b.stored = true
 		*sh.stored = append(*sh.stored, b)
@@ -170,19 +170,19 @@ func (sh *shell) store(b *block) {
 }
 
 // runStored runs the blocks of a command line that were not seen to run, since there are too many ways to start one.
-func (sh *shell) runStored() {
+func (sh *session) runStored() {
 	for i := 0; i < len(*sh.stored) && !sh.InScript; i++ { // A block may store another.
 		b := (*sh.stored)[i]
 		if b.ran {
 			continue
 		}
 		jump := sh.Jump
-		sh.Jump = simple.NoJump
+		sh.Jump = shell.NoJump
 		args := make([]argument, max(len(b.parameters), 1))
 		for i := range args {
-			args[i] = argument{value: text(simple.Somewhere), hasValue: true}
+			args[i] = argument{value: text(shell.Somewhere), hasValue: true}
 		}
-		sh.round("$_", text(simple.Somewhere), func(sh *shell) value { return sh.invoke(b, args) })
+		sh.round("$_", text(shell.Somewhere), func(sh *session) value { return sh.invoke(b, args) })
 		sh.Jump = jump
 	}
 }

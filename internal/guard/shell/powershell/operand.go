@@ -3,7 +3,7 @@ package powershell
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // unary parses an operand with its prefix operators and casts, of which only a negation changes anything.
@@ -13,7 +13,7 @@ func (p *parser) unary() expr {
 	if !negated {
 		return operand
 	}
-	return func(sh *shell) value { return boolean(operand(sh).truth().Not()) }
+	return func(sh *session) value { return boolean(operand(sh).truth().Not()) }
 }
 
 func (p *parser) operand(negated *bool) expr {
@@ -69,14 +69,14 @@ func (p *parser) primary() expr {
 	case p.take("{"):
 		start := p.pos
 		b := p.scriptBlock()
-		source := word{Text: p.src[start-1 : p.pos], Origin: simple.Origin{Object: &object{block: b}}}
-		return func(sh *shell) value {
+		source := word{Text: p.src[start-1 : p.pos], Origin: shell.Origin{Object: &object{block: b}}}
+		return func(sh *session) value {
 			sh.store(b)
 			return value{words: []word{source}, block: b}
 		}
 	case p.atVariable():
 		key := p.variable()
-		return func(sh *shell) value {
+		return func(sh *session) value {
 			v := sh.get(key)
 			v.store = func(assigned value) { sh.set(key, assigned) }
 			return v
@@ -103,7 +103,7 @@ func (p *parser) hashtable() expr {
 		p.pos = max(p.pos, start+1)
 	}
 	p.expect("}")
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		table := make(map[string]value)
 		for i := 0; i < len(keys) && sh.Spend(0); i++ {
 			table[strings.ToLower(keys[i](sh).joined().Text)] = values[i](sh)

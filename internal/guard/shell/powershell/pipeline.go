@@ -3,12 +3,12 @@ package powershell
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
-	"yesman/internal/guard/site"
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
 )
 
 // stage is one element of a pipeline.
-type stage func(sh *shell, in []word) value
+type stage func(sh *session, in []word) value
 
 func (p *parser) pipeline() expr {
 	stages := []stage{p.stage()}
@@ -16,7 +16,7 @@ func (p *parser) pipeline() expr {
 		p.skipLines()
 		stages = append(stages, p.stage())
 	}
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		out := value{words: sh.Stdin}
 		for i := 0; i < len(stages) && sh.Spend(0); i++ {
 			out = stages[i](sh, out.words)
@@ -43,7 +43,7 @@ func (p *parser) stage() stage {
 	}
 	start := p.pos
 	if assignment := p.assignment(); assignment != nil {
-		return func(sh *shell, _ []word) value { return assignment(sh) }
+		return func(sh *session, _ []word) value { return assignment(sh) }
 	}
 	e := p.expression(true)
 	p.skipBlanks()
@@ -53,7 +53,7 @@ func (p *parser) stage() stage {
 		p.skipLines()
 		p.reading.Involved = true
 		assigned := p.statement()
-		return func(sh *shell, _ []word) value {
+		return func(sh *session, _ []word) value {
 			v, old := assigned(sh), e(sh)
 			if adds {
 				v = add(old, v)
@@ -69,9 +69,9 @@ func (p *parser) stage() stage {
 		p.skipBlanks()
 	}
 	source := strings.TrimSpace(p.src[start:p.pos])
-	return func(sh *shell, _ []word) value {
+	return func(sh *session, _ []word) value {
 		if writes := sh.writes(redirections); writes != nil {
-			return value{words: sh.Run(&simple.Command{Stdin: e(sh).words, Writes: writes, Syntax: simple.PowerShell, Source: source, At: sh.at})}
+			return value{words: sh.Run(&shell.Command{Stdin: e(sh).words, Writes: writes, Syntax: shell.PowerShell, Source: source, At: sh.at})}
 		}
 		return e(sh)
 	}
@@ -91,8 +91,8 @@ func (p *parser) assignment() expr {
 	key := p.variable()
 	p.skipBlanks()
 	if p.take("++") || p.take("--") {
-		return func(sh *shell) value {
-			sh.set(key, text(site.Some))
+		return func(sh *session) value {
+			sh.set(key, text(machine.Some))
 			return value{}
 		}
 	}
@@ -104,7 +104,7 @@ func (p *parser) assignment() expr {
 	p.skipLines()
 	p.reading.Involved = true
 	assigned := p.statement()
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		v := assigned(sh)
 		switch {
 		case adds:

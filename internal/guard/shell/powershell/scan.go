@@ -4,18 +4,18 @@ import (
 	"errors"
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 type parser struct {
 	src     string
 	pos     int
-	reading *simple.Reading
+	reading *shell.Reading
 	// declared is the param(…) list of the block being parsed.
 	declared []parameter
 
-	script   simple.Script
-	lines    simple.Lines
+	script   shell.Script
+	lines    shell.Lines
 	commands int // how many have been parsed
 	failed   bool
 }

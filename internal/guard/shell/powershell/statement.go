@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // statements parses up to closer, which is 0 for the end of the script.
@@ -34,14 +34,14 @@ func (p *parser) statements(closer byte) expr {
 
 // chained is the statement after && or ||.
 func chained(and bool, statement expr) expr {
-	return func(sh *shell) (out value) {
+	return func(sh *session) (out value) {
 		sh.Chain(and, sh.moved, func() { out = statement(sh) })
 		return out
 	}
 }
 
 func sequence(list []expr) expr {
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		if !sh.Enter() {
 			return value{}
 		}
@@ -50,7 +50,7 @@ func sequence(list []expr) expr {
 			return list[0](sh)
 		}
 		var out []word
-		for i := 0; i < len(list) && sh.Jump == simple.NoJump && sh.Spend(0); i++ {
+		for i := 0; i < len(list) && sh.Jump == shell.NoJump && sh.Spend(0); i++ {
 			out = append(out, sh.Afford(list[i](sh).words)...)
 		}
 		return value{words: out}
@@ -63,7 +63,7 @@ func (p *parser) group(closer byte) expr {
 	body := p.statements(closer)
 	size := p.pos - start
 	p.expect(string(closer))
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		if !sh.Spend(size) { // a loop handles the same text many times
 			return value{}
 		}
@@ -95,7 +95,7 @@ func (p *parser) statement() expr {
 	} else {
 		p.reading.Involved = true
 	}
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		outer, dir := sh.at, sh.Dir
 		sh.at = at
 		out := body(sh)
@@ -105,8 +105,8 @@ func (p *parser) statement() expr {
 	}
 }
 
-var jumps = sync.OnceValue(func() map[string]simple.Jump {
-	return map[string]simple.Jump{"exit": simple.Exit, "throw": simple.Exit, "return": simple.Return, "break": simple.Break, "continue": simple.Continue}
+var jumps = sync.OnceValue(func() map[string]shell.Jump {
+	return map[string]shell.Jump{"exit": shell.Exit, "throw": shell.Exit, "return": shell.Return, "break": shell.Break, "continue": shell.Continue}
 })
 
 // keywordStatement parses a statement that starts with a keyword, if one comes next.
@@ -131,7 +131,7 @@ func (p *parser) keywordStatement() expr {
 		if !p.at("\n;})") {
 			result = p.pipeline()
 		}
-		return func(sh *shell) value {
+		return func(sh *session) value {
 			out := result(sh)
 			sh.Jump = jumps()[keyword]
 			sh.thrown = keyword == "throw"
@@ -162,11 +162,11 @@ func (p *parser) function() expr {
 	}
 	b := p.scriptBlock()
 	b.parameters = append(parameters, b.parameters...)
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		sh.functions[name] = b
 		// A script that is dot-sourced leaves its functions to the caller, which has a reader of its own.
 		inScript := sh.InScript
-		sh.Define(simple.PowerShell, name, func(c *simple.Command, caller *simple.Scope) []word {
+		sh.Define(shell.PowerShell, name, func(c *shell.Command, caller *shell.Scope) []word {
 			inner, wasInScript := *sh, caller.InScript
 			inner.Scope = caller
 			caller.InScript = wasInScript || inScript

@@ -3,7 +3,7 @@ package powershell
 import (
 	"strings"
 
-	"yesman/internal/guard/simple"
+	"yesman/internal/guard/shell"
 )
 
 // template is a string being parsed: literal text with expressions in between.
@@ -25,7 +25,7 @@ func (t *template) finish() expr {
 		return constant(text(t.literal.String()))
 	}
 	t.add(constant(text("")))
-	return func(sh *shell) value {
+	return func(sh *session) value {
 		parts := make([]word, len(t.pieces))
 		for i, piece := range t.pieces {
 			parts[i] = piece(sh).joined()
@@ -33,7 +33,7 @@ func (t *template) finish() expr {
 				return value{}
 			}
 		}
-		return value{words: []word{simple.Join(parts, "")}}
+		return value{words: []word{shell.Join(parts, "")}}
 	}
 }
 
@@ -83,7 +83,7 @@ func (p *parser) expandable(t *template) {
 		t.add(p.group(')'))
 	case p.atVariable():
 		key := p.variable()
-		t.add(func(sh *shell) value { return sh.get(key) })
+		t.add(func(sh *session) value { return sh.get(key) })
 	default:
 		t.literal.WriteByte(c)
 		p.pos++
