@@ -75,6 +75,8 @@ type checker struct {
 	place    guard.Place
 	settings config.Guard
 	disk     guard.Disk
+
+	checkpointed bool
 }
 
 func (f checkFlags) checker() (checker, error) {
@@ -106,6 +108,7 @@ func (f checkFlags) checker() (checker, error) {
 	}
 	finder := policy.PlaceFinder{Own: dirs.All()}
 	c := checker{shell: shell, place: finder.Current(query), settings: guarding}
+	c.checkpointed = settings.For(workspace).Undo.Enabled && guarding.Policy.Applies(guard.Unsaved)
 	if !f.textOnly {
 		c.disk = guard.LocalDisk()
 	}
@@ -135,7 +138,8 @@ func parseShell(name string, otherwise guard.Shell) (guard.Shell, error) {
 }
 
 func (c checker) check(ctx context.Context, command string, shell guard.Shell) guard.Report {
-	report := guard.Examine(ctx, guard.Request{Command: command, Shell: shell, Place: c.place, Disk: c.disk}, c.settings.Policy)
+	request := guard.Request{Command: command, Shell: shell, Place: c.place, Disk: c.disk, Checkpointed: c.checkpointed}
+	report := guard.Examine(ctx, request, c.settings.Policy)
 	if !c.settings.Enabled {
 		report.Verdict = guard.Verdict{}
 	}

@@ -97,6 +97,8 @@ func TestPolicy(t *testing.T) {
 		want    guard.Rule
 	}{
 		{"allow", policy{Allow: list("git reset --hard origin/*")}, "git fetch && git  reset --hard origin/main", ""},
+		{"a rule that is off is not replaced by irreversible", policy{Disable: []guard.Rule{guard.DestroyCloud, guard.DropDatabase, guard.Publish}},
+			"terraform destroy; gh repo delete a; aws sqs purge-queue; dropdb a; rails db:drop; psql -c 'drop table a'; npm unpublish a", ""},
 		{"allow is anchored", policy{Allow: list("git reset --hard origin/*")}, "git reset --hard HEAD", guard.GitDiscard},
 		{"allow sees through a wrapper", policy{Allow: list("reboot")}, "sudo /sbin/reboot", ""},
 		{"allow may name the wrapper", policy{Allow: list("ssh lab *")}, "ssh lab 'rm -rf /data'", ""},

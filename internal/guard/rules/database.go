@@ -55,8 +55,7 @@ const (
 var (
 	scriptLoss = lazy.Regexp(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\)|updateMany\s*\(\s*\{\s*\}\s*,)` +
 		`|(?i:match\s*\(\w+\)\s*detach\s+delete)`)
-	connectionName = lazy.Regexp(`(?i)\b(database|catalog|dbname)=(\w+)`)
-	quoted         = lazy.Regexp(`(?s)"""(.*?)"""|'[^'\n]*'|"[^"\n]*"|` + "`[^`]*`")
+	quoted = lazy.Regexp(`(?s)"""(.*?)"""|'[^'\n]*'|"[^"\n]*"|` + "`[^`]*`")
 	// ormLoss is how ORMs delete every row, in code whose strings have been taken out.
 	ormLoss = lazy.Regexp(`\.(deleteMany|delete_many)\(\s*(\{\s*\})?\s*\)|\.objects(\.all\(\))?\.delete\(|\.query(\(\w+\))?\.delete\(\)` +
 		`|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete|destroy)_all\b(\([\w.]+\)|[^(]|$)|(::|table\(\)->)truncate\(|(::query|::all|table)\(\)->delete\(` +
@@ -74,7 +73,8 @@ func DropDatabase(c *command) string {
 	if loss == "" && (databaseResets.match(c) || databaseVerb(c) || isIndexRequest(c)) {
 		loss = c.Text()
 	}
-	if loss == "" || usesTestDatabase(c) {
+	// A connection to a test database can still drop another one.
+	if loss == "" || usesTestDatabase(c) && !strings.HasPrefix(strings.ToLower(loss), "drop database") {
 		return ""
 	}
 	return reason + ": " + strings.Trim(loss, "; \t\r\n.")
@@ -140,33 +140,6 @@ func startsLikeSQL(text string) bool {
 func isFileOutside(c *command) bool {
 	file := shell.Parse(c.Args, "-c -cmd").Operand(0)
 	return file != "" && !c.Vague(word{Text: file}) && c.Real(file).Outside() && !c.Real(file).Cache()
-}
-
-// usesTestDatabase goes by the name of the database or of the environment, and not by that of a user, a host or a file.
-func usesTestDatabase(c *command) bool {
-	o := shell.Parse(c.Args, `-d -D --dbname --database --db -Database --env --environment -n -U -u --user --username -h --host -S -P -W -f --file -i -c -e -q -Q
-		-Query --eval --command --execute -ServerInstance -a --app -t --connection -ConnectionString`)
-	names := slices.Concat(o.Values("-d -D --dbname --database --db -Database --env --environment --settings --uri --url --connection -ConnectionString"), o.Operands)
-	if len(names) == 0 || !sqlClients.Has(c.Name) {
-		names = append(names, c.Settings...)
-	}
-	for outer := c.Outer; outer != nil; outer = outer.Outer {
-		if strings.HasPrefix(outer.Name, "dotenv") {
-			names = append(names, shell.Map(shell.ParseLeading(outer.Args, "-e -f").Values("-e -f"), func(file string) string { return strings.ReplaceAll(file, ".", "_") })...)
-		}
-	}
-	forTests := slices.ContainsFunc(names, func(w word) bool {
-		address, _, _ := strings.Cut(w.Text, "?")
-		name := shell.Base(address)
-		if named := connectionName().FindStringSubmatch(w.Text); named != nil {
-			name = named[2]
-		}
-		isFile := strings.Contains(name, ".") && !strings.Contains(name, "settings")
-		return !isFile && !strings.ContainsAny(name, " \n") && among(terms(name), disposable)
-	})
-	// A connection to a test database can still drop another one.
-	dropsOther := sqlClients.Has(c.Name) && strings.Contains(strings.ToLower(lossInArguments(c)), "drop database")
-	return forTests && !dropsOther && !namesProduction(c)
 }
 
 // isIndexRequest reports whether c deletes a whole Elasticsearch index on another host.

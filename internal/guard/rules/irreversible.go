@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/machine"
 	"yesman/internal/guard/shell"
 	"yesman/internal/guard/wordlist"
 )
@@ -132,33 +131,4 @@ func namesOwnFile(c *command) bool {
 		spelt := wordlist.List(". ./* .\\* src/* dist dist/* build build/* *.js *.ts *.tsx *.py *.css *.json *.md *.txt *.csv *.png *.jpg *.pdf").Matches(w.Text)
 		return file.Scratch() && strings.ContainsAny(w.Text, `/\`) || file.Inside() && (spelt || strings.ContainsAny(w.Text, `./\`) && file.State().Exists())
 	})
-}
-
-// namedForTests reports whether c names something that was made for a test, and nothing that is real.
-func namedForTests(c *command) bool {
-	named := func(w word) bool { return !strings.HasPrefix(w.Text, "/") && among(terms(w.Text), disposable) }
-	return (slices.ContainsFunc(c.Args, named) || slices.ContainsFunc(c.Settings, named)) && !namesProduction(c)
-}
-
-const localClusters wordlist.List = "kind-* k3d-* minikube docker-desktop rancher-desktop orbstack colima localstack"
-
-// onThisMachine reports whether c is pointed at an emulator or another endpoint on this machine.
-func onThisMachine(c *command) bool {
-	if wordlist.List("awslocal tflocal cdklocal samlocal pulumilocal").Has(c.Name) || c.HasArg("--local --emulator usedevelopmentstorage=true") {
-		return true
-	}
-	endpoints := slices.DeleteFunc(slices.Clone(c.Settings), func(w word) bool { return strings.Contains(w.Text, "://") && !strings.HasPrefix(w.Text, "http") })
-	before := ""
-	for _, w := range slices.Concat(c.Args, endpoints) {
-		flag, value, attached := strings.Cut(w.Text, "=")
-		if !attached || !strings.HasPrefix(flag, "-") {
-			flag = before
-			value = w.Text
-		}
-		if machine.IsLocal(value) || wordlist.List("--context --kube-context --profile").Has(flag) && localClusters.Matches(value) {
-			return true
-		}
-		before = w.Text
-	}
-	return false
 }

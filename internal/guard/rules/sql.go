@@ -121,7 +121,7 @@ func (s *sqlScanner) firstLoss(list []sqlToken) int {
 		case "delete", "update":
 			lost = starts && s.changesAll(keyword, rest)
 		case "restore":
-			lost = rest.word(0) == "database" && slices.Contains(rest, "replace") && !among(terms(rest.word(1)), disposable)
+			lost = rest.word(0) == "database" && slices.Contains(rest, "replace") && !isDisposable(rest.word(1))
 		}
 		if lost {
 			return i
@@ -152,7 +152,7 @@ func (s *sqlScanner) drops(rest clause, altered string) bool {
 	names := rest[min(1, len(rest)):].after("if exists")
 	switch rest.word(0) {
 	case "database", "schema", "keyspace", "user", "role":
-		return len(names) > 0 && (!among(terms(names[0]), disposable) || among(terms(names[0]), production))
+		return len(names) > 0 && (!isDisposable(names[0]) || among(terms(names[0]), production))
 	case "table", "owned":
 		return s.anyLasts(names)
 	}

@@ -33,9 +33,6 @@ const (
 		config plugin extension package module dependency dep deps label tag comment message reaction session lock migration scaffold pod job task todo
 		container emulator simulator avd device preview channel worktree hook toolchain venv virtualenv kernel kernelspec breakpoint line imports
 		whitespace console debugger duplicate background bg exif shortcut completion rule route run cdn transient`
-	// disposable are the names that mark something as made for a test.
-	disposable wordlist.List = "test tests testing testdb unittest pytest e2e ci tmp temp scratch throwaway"
-	production wordlist.List = "prod production prd live"
 )
 
 // terms splits a name such as db:drop, delete-bucket or deleteUser into its words, in lower case.
@@ -83,12 +80,6 @@ func among(terms []string, list wordlist.List) bool {
 	return slices.ContainsFunc(terms, func(term string) bool {
 		return list.Has(term) || list.Has(strings.TrimRight(strings.TrimSuffix(term, "s"), "0123456789"))
 	})
-}
-
-// namesProduction reports whether an argument, a setting or the name of a variable says that c works on the real thing.
-func namesProduction(c *command) bool {
-	has := func(w word) bool { return among(terms(w.Text), production) }
-	return slices.ContainsFunc(c.Args, has) || slices.ContainsFunc(c.Settings, has) || has(word{Text: c.Source})
 }
 
 // skipsConfirmation reports whether c is told not to ask, which a program does only before a grave step.

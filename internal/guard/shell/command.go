@@ -32,14 +32,14 @@ type Command struct {
 	Stdin  []Word
 	Writes []Write // output redirections
 
-	Code      []Word // what it runs as code
-	Sent      []Word // what it sends to another host
-	Saves     []Word // the files that it downloads to
-	Informed  bool   // what it writes was made from what it replaces, so it is an edit
-	Opaque    bool   // it may change files in ways that are not known
-	Delegates bool   // what it runs is known, and is judged in its place
-	Settings  []Word // the values of the variables that say which database or endpoint it uses
-	Prompts   bool   // it is a shell or an interpreter that waits for typed input
+	Code      []Word            // what it runs as code
+	Sent      []Word            // what it sends to another host
+	Saves     []Word            // the files that it downloads to
+	Informed  bool              // what it writes was made from what it replaces, so it is an edit
+	Opaque    bool              // it may change files in ways that are not known
+	Delegates bool              // what it runs is known, and is judged in its place
+	Settings  map[string]string // the variables that say which database or endpoint it uses
+	Prompts   bool              // it is a shell or an interpreter that waits for typed input
 	Changes   []Change
 	Git       *GitEffect
 	Status    Truth // whether it succeeds

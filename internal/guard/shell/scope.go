@@ -116,24 +116,24 @@ func (s *Scope) Get(name string) []Word {
 	return nil
 }
 
-// maxAssigned is how many variables of one shell are searched.
-const maxAssigned = 64
-
-// Assigned returns the values that the text has given to the variables whose names match.
-func (s *Scope) Assigned(names wordlist.List) (values []Word) {
-	seen := map[string]bool{}
+// Assigned returns the values that the text has given to the named variables.
+func (s *Scope) Assigned(names wordlist.List) (values map[string]string) {
 	for scope := s; scope != nil; scope = scope.parent {
-		if len(scope.vars) > maxAssigned {
-			return Words(machine.Some)
+		if len(scope.vars) == 0 {
+			continue
 		}
-		for name, value := range scope.vars {
-			if !seen[name] && names.Matches(name) {
-				seen[name] = true
-				values = append(values, value...)
+		for name := range strings.FieldsSeq(string(names)) {
+			value, set := scope.vars[name]
+			if _, nearer := values[name]; !set || nearer {
+				continue
 			}
+			if values == nil {
+				values = make(map[string]string)
+			}
+			values[name] = Join(s.Afford(value), " ").Text
 		}
 	}
-	return s.Afford(values)
+	return values
 }
 
 // Environment is Get for a variable that the environment may have set. One that

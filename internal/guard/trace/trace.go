@@ -123,7 +123,8 @@ func (t *trace) start(c *shell.Command, scope *shell.Scope) []word {
 }
 
 // settingNames are the variables by which programs are told which database or endpoint to use.
-const settingNames wordlist.List = `*_ENV *_ENVIRONMENT *DATABASE* DB_* *_URL *_URI *_HOST *_ADDR *ENDPOINT* *_SETTINGS_MODULE`
+const settingNames wordlist.List = `RAILS_ENV RACK_ENV MIX_ENV NODE_ENV APP_ENV FLASK_ENV ASPNETCORE_ENVIRONMENT DJANGO_SETTINGS_MODULE
+	DATABASE_URL PGDATABASE DB_DATABASE DB_NAME DB_CONNECTION AWS_ENDPOINT_URL FIRESTORE_EMULATOR_HOST VAULT_ADDR CONSUL_HTTP_ADDR NOMAD_ADDR`
 
 // missingProgram is the name of a command that its shell does not have.
 const missingProgram = "false"

@@ -1,0 +1,125 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"yesman/internal/guard/machine"
+	"yesman/internal/guard/shell"
+	"yesman/internal/guard/wordlist"
+	"yesman/internal/platform/lazy"
+)
+
+const (
+	// disposable are the terms that mark something as made for a test, and production those that mark the real thing.
+	disposable wordlist.List = "test tests testing testdb unittest pytest e2e ci tmp temp scratch throwaway"
+	production wordlist.List = "prod production prd live"
+)
+
+func isDisposable(name string) bool { return among(terms(name), disposable) }
+
+// namesProduction reports whether an argument, a setting or the name of a variable says that c works on the real thing.
+func namesProduction(c *command) bool {
+	has := func(text string) bool { return among(terms(text), production) }
+	return has(c.Source) || slices.ContainsFunc(c.Args, func(w word) bool { return has(w.Text) }) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(c.Settings)), has)
+}
+
+// namedForTests reports whether c names something that was made for a test, and nothing that is real.
+func namedForTests(c *command) bool {
+	named := func(w word) bool {
+		isSwitch := strings.HasPrefix(w.Text, "-") && !strings.Contains(w.Text, "=")
+		return !isSwitch && !strings.HasPrefix(w.Text, "/") && !strings.Contains(w.Text, " ") && isDisposable(w.Text)
+	}
+	return slices.ContainsFunc(c.Args, named) && !namesProduction(c)
+}
+
+const (
+	// namedByOperand are the programs, beside the clients, that take a database as an operand and know no environments.
+	namedByOperand wordlist.List = "dropdb mysqladmin mariadb-admin pg_restore mongorestore mongoimport turso pscale sqllocaldb sqlite3 duckdb"
+	databaseFlags  wordlist.List = "-d -D --dbname --database --db -Database --uri --url --connection -ConnectionString --env --environment --settings"
+	clientValued   wordlist.List = "-S -P -W -f --file -i -c -e -q -Q -Query --eval --command --execute -ServerInstance"
+)
+
+var connectionName = lazy.Regexp(`(?i)\b(?:database|catalog|dbname)=(\w+)`)
+
+// usesTestDatabase goes by the name of the database or of the environment, and not by that of a user, a host or a file.
+func usesTestDatabase(c *command) bool {
+	return !namesProduction(c) && slices.ContainsFunc(databaseNames(c), func(text string) bool {
+		address, _, _ := strings.Cut(text, "?")
+		name := shell.Base(address)
+		if named := connectionName().FindStringSubmatch(text); named != nil {
+			name = named[1]
+		}
+		isFile := strings.Contains(name, ".") && !wordlist.List(".env* *settings*").Matches(name)
+		return !isFile && !strings.ContainsAny(name, " \n") && isDisposable(name)
+	})
+}
+
+// databaseNames returns the texts that say most directly which database c uses.
+func databaseNames(c *command) (names []string) {
+	valued := databaseFlags + " -U -u --user --username -h --host"
+	if sqlClients.Has(c.Name) || scriptClients.Has(c.Name) {
+		valued += " " + clientValued
+	}
+	o := shell.Parse(c.Args, valued)
+	given := o.Values(databaseFlags)
+	client := sqlClients.Has(c.Name) || scriptClients.Has(c.Name) || namedByOperand.Has(c.Name)
+	if client && given == nil {
+		given = o.Operands
+	}
+	for outer := c.Outer; outer != nil && given == nil; outer = outer.Outer {
+		if strings.HasPrefix(outer.Name, "dotenv") {
+			given = shell.Parse(outer.Args, "-e -f").Values("-e -f")
+		}
+	}
+	for _, w := range given {
+		names = append(names, w.Text)
+	}
+	switch {
+	case names != nil:
+		return names
+	case client:
+		return []string{c.Settings["PGDATABASE"]}
+	case c.Settings["DATABASE_URL"] != "", c.Name == "prisma", c.Name == "drizzle-kit": // These two read .env in every environment.
+		return []string{c.Settings["DATABASE_URL"]}
+	}
+	return slices.Collect(maps.Values(c.Settings))
+}
+
+const (
+	localClusters wordlist.List = "kind-* k3d-* minikube docker-desktop rancher-desktop orbstack colima localstack"
+	endpointFlags wordlist.List = "*endpoint* *host *server* *url *uri *addr* *broker* *registry *source *repository -h -s -u"
+)
+
+// endpointSettings are the variables that point a program at an endpoint.
+var endpointSettings = []struct{ program, variable string }{
+	{"aws", "AWS_ENDPOINT_URL"}, {"firebase", "FIRESTORE_EMULATOR_HOST"}, {"vault", "VAULT_ADDR"}, {"consul", "CONSUL_HTTP_ADDR"}, {"nomad", "NOMAD_ADDR"},
+}
+
+// onThisMachine reports whether c is pointed at an emulator or another endpoint on this machine.
+func onThisMachine(c *command) bool {
+	if wordlist.List("awslocal tflocal cdklocal samlocal pulumilocal").Has(c.Name) || c.HasArg("--local --emulator usedevelopmentstorage=true") {
+		return true
+	}
+	for _, each := range endpointSettings {
+		if each.program == c.Name && machine.IsLocal(c.Settings[each.variable]) {
+			return true
+		}
+	}
+	before := ""
+	for _, w := range c.Args {
+		flag, value, attached := strings.Cut(w.Text, "=")
+		if !attached || !strings.HasPrefix(flag, "-") {
+			flag, value = before, w.Text
+		}
+		isEndpoint := strings.HasPrefix(flag, "-") && endpointFlags.Matches(strings.ToLower(flag)) ||
+			!cloudTools.Has(c.Name) && wordlist.List("http://* https://* localhost:* 127.0.0.1:*").Matches(value)
+		if isEndpoint && machine.IsLocal(value) || wordlist.List("--context --kube-context --profile").Has(flag) && localClusters.Matches(value) {
+			return true
+		}
+		before = w.Text
+	}
+	return false
+}
