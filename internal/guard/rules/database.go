@@ -21,24 +21,23 @@ var databaseResets = newPhrases(func() rows {
 
 		"pg_restore mongorestore mongoimport": {"-c|--clean|--drop"},
 		"redis-cli valkey-cli keydb-cli":      {"flushall|flushdb"},
-		"prisma":                              {"migrate reset", "db push --force-reset|--accept-data-loss"},
+		"prisma":                              {"db push --force-reset|--accept-data-loss"},
 		"rails rake": {
 			"... db:drop*|db:reset|db:purge*|db:migrate:reset|db:schema:load|db:truncate_all|db:seed:replant|db:fixtures:load",
 		},
 		"manage.py django-admin django": {"flush|reset_db|reset_schema", "migrate * zero"},
-		"artisan":                       {"migrate:fresh|migrate:reset|migrate:refresh|db:wipe"},
+		"artisan":                       {"db:wipe"},
 		"console":                       {"doctrine:database:drop|doctrine:schema:drop|d:d:d", "*:fixtures:load|d:f:l !--append"},
 		"mix":                           {"... ecto.drop*|ecto.reset"},
 		"dotnet":                        {"ef database drop", "ef database update 0"},
 		"dotnet-ef":                     {"database update 0"},
 		"sequelize sequelize-cli":       {"db:migrate:undo:all"},
-		"mikro-orm":                     {"schema:fresh|migration:fresh"},
 		"drizzle-kit":                   {"push* --force"},
 		"knex":                          {"migrate:rollback --all"},
 		"alembic flask":                 {"... downgrade base"},
 		"flyway atlas":                  {"... clean"},
-		"goose diesel sqlx":             {"... reset"},
-		"supabase wp":                   {"db drop|reset|clean"},
+		"goose":                         {"... reset"},
+		"supabase wp":                   {"db drop|clean"},
 		"heroku":                        {"pg:reset"},
 		"sqllocaldb":                    {"d"},
 	}
@@ -60,7 +59,7 @@ var (
 	ormLoss = lazy.Regexp(`\.(deleteMany|delete_many)\(\s*(\{\s*\})?\s*\)|\.objects(\.all\(\))?\.delete\(|\.query(\(\w+\))?\.delete\(\)` +
 		`|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete|destroy)_all\b(\([\w.]+\)|[^(]|$)|(::|table\(\)->)truncate\(|(::query|::all|table)\(\)->delete\(` +
 		`|\.destroy\(\{\s*(truncate:\s*true|where:\s*\{\s*\})|\.sync\(\{\s*force:\s*true|\b(knex|db)\(\)\.(del|delete|truncate)\(\)|\bdb\.delete\(\w+\)\s*([;)\n]|$)` +
-		`|\.deleteFrom\(\)\.execute|execute\(delete\(\w+\)\)`)
+		`|\.delete(From)?\(\)\.execute|Repository\(\w+\)\.clear\(|execute\(delete\(\w+\)\)`)
 )
 
 // DropDatabase holds what drops, empties or overwrites a database or a table, unless it is named as one for tests.
@@ -80,7 +79,19 @@ func DropDatabase(c *command) string {
 	return reason + ": " + strings.Trim(loss, "; \t\r\n.")
 }
 
+// rebuildsSchema reports whether any program says migrate:fresh, db reset or the like. A task of that name is judged by its text.
+func rebuildsSchema(c *command) bool {
+	if c.Delegates || localTools.Has(c.Name) || wordlist.List("npm pnpm yarn bun make just").Has(c.Name) {
+		return false
+	}
+	s, found := said(subcommands(c.Args), nil, "fresh refresh reset", asking+" "+trying)
+	return found && (among(s.object, "migrate migration") || s.verb != "refresh" && among(s.object, "db database schema"))
+}
+
 func databaseVerb(c *command) bool {
+	if rebuildsSchema(c) {
+		return true
+	}
 	if !databaseTools.Has(c.Name) || sqlClients.Has(c.Name) || scriptClients.Has(c.Name) || c.Name == "drizzle-kit" {
 		return false
 	}
@@ -109,7 +120,7 @@ func lossInArguments(c *command) string {
 			loss = scriptLoss().FindString(text)
 		case sqlClients.Has(c.Name), file, announced && !localTools.Has(c.Name) && !c.Delegates && startsLikeSQL(text) && !local:
 			loss = destructiveSQL(text)
-		case inline && wordlist.List("*elete* *destroy* *truncate* *sync(* *del(*").Matches(text) && !strings.Contains(text, "sqlite"):
+		case inline && wordlist.List("*elete* *destroy* *truncate* *sync(* *del(* *.clear(*").Matches(text) && !strings.Contains(text, "sqlite"):
 			loss = ormLoss().FindString(quoted().ReplaceAllString(text, ""))
 		}
 		if loss != "" {

@@ -50,7 +50,7 @@ func Irreversible(c *command) string {
 
 // inOtherTable keeps a command that the person has let through by its own rule from being held by this one.
 func inOtherTable(c *command) bool {
-	return cloudCmdlet(c) || slices.ContainsFunc([]phrases{databaseResets, cloudDeletes, volumeDeletes, publishes, diskWipes, emptiesTrash},
+	return cloudCmdlet(c) || rebuildsSchema(c) || slices.ContainsFunc([]phrases{databaseResets, cloudDeletes, volumeDeletes, publishes, diskWipes, emptiesTrash},
 		func(p phrases) bool { return p.match(c) })
 }
 
@@ -65,7 +65,7 @@ func ownProgram(c *command) bool {
 func phraseOf(c *command) [][]string {
 	list := subcommands(c.Args)
 	if !runners.Has(c.Name) {
-		if name := programTerms(c); len(list) == 0 || c.Params != nil || among(name, destroying) {
+		if name := programTerms(c); len(list) == 0 && ownProgram(c) || c.Params != nil || among(name, destroying) {
 			return slices.Insert(list, 0, name)
 		}
 		return list

@@ -52,7 +52,7 @@ func replacesData(c *command) bool {
 	}
 	replaces := c.HasArg("--replace --replace-all --replace=true --overwrite --drop --truncate --clean") || s.verb == "import" && skipsConfirmation(c)
 	restores := wordlist.List("restore revert rollback").Has(s.verb) && among(s.subject, "snapshot backup travel branches") ||
-		wordlist.List("restore import").Has(s.verb) && among(s.subject, "db database")
+		wordlist.List("restore import").Has(s.verb) && among(s.subject, "db database postgres mysql")
 	return (replaces || restores) && !ownProgram(c) || namesProduction(c)
 }
 
@@ -109,6 +109,7 @@ var accountLosses = newPhrases(func() rows {
 		"userdel deluser groupdel delgroup dropuser": {""},
 
 		"net":     {"user|localgroup ... /del*"},
+		"pw":      {"userdel"},
 		"passwd":  {"-d|-l|--lock"},
 		"usermod": {"--lock"},
 		"dscl":    {"-delete"},

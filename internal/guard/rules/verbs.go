@@ -16,7 +16,7 @@ const (
 	destroying wordlist.List = `delete del destroy drop purge erase wipe nuke obliterate terminate truncate expunge shred annihilate eradicate zap
 		teardown decommission deprovision deregister unpublish revoke forget undefine deleteall dropall flushall eraseall purgeall`
 	// removing verbs say so only of something lasting.
-	removing wordlist.List = "remove rm rb rmr prune reset clear flush clean empty cancel unregister uninstall expire gc"
+	removing wordlist.List = "remove rm rb rmr prune reset clear flush clean empty cancel unregister expire gc"
 	// asking verbs make names or data of the words after them.
 	asking wordlist.List = `help man can explain echo get list ls show describe read tail grep find create add new make generate gen g init install i
 		invoke enable disable protect prevent cancelled undo undelete diff`
@@ -31,7 +31,7 @@ const (
 	// passing things are, and so are the files of the workspace.
 	passing wordlist.List = `cache cached tmp temp log dist build output coverage unused dangling stale orphan expired unavailable alias context
 		config plugin extension package module dependency dep deps label tag comment message reaction session lock migration scaffold pod job task todo
-		container emulator simulator avd device preview channel worktree hook toolchain venv virtualenv kernel kernelspec breakpoint line imports
+		container emulator simulator avd preview channel worktree hook toolchain venv virtualenv kernel kernelspec breakpoint line imports
 		whitespace console debugger duplicate background bg exif shortcut completion rule route run cdn transient`
 )
 
@@ -98,7 +98,7 @@ type statement struct {
 const maxSubcommands = 6
 
 // namingFlags take a value that is a name or a pattern, whatever it says.
-const namingFlags wordlist.List = "-X -k -t -m -n -e -g -p -run --grep --filter --*name --search --message --title --label --pattern --tag* --only --skip --exclude"
+const namingFlags wordlist.List = "-X -q -k -t -m -n -e -g -p -run --grep --filter --*name --search --message --title --label --pattern --tag* --only --skip --exclude"
 
 // subcommands returns the terms of the operands that are plain words.
 func subcommands(args []word) (list [][]string) {

@@ -122,6 +122,7 @@ var signatures = wordlist.Index(func() map[wordlist.List]signature {
 		"compress-archive": {"path destinationpath", "force update", "path literalpath destinationpath compressionlevel"},
 		"send-mailmessage": {"to", "usessl", "to from subject body attachments smtpserver"},
 		"set-acl":          {"path aclobject", "", "path literalpath aclobject"},
+		"add-member":       {"membertype name value", "force passthru", "membertype name value notepropertyname notepropertyvalue inputobject"},
 		"new-object":       {"typename argumentlist", "", "typename argumentlist comobject property"},
 	}
 })

@@ -1,6 +1,7 @@
 package powershell
 
 import (
+	"slices"
 	"strings"
 
 	"yesman/internal/guard/disk"
@@ -44,7 +45,15 @@ func (sh *session) command(c *shell.Command, program value, args []argument) val
 		if paths, found := (value{words: c.Stdin}).element("path"); found {
 			c.Stdin = paths.words
 		}
+	case "add-member":
+		name := shell.Join(c.Param("name", "notepropertyname"), "").Text
+		if owner := (value{words: slices.Concat(c.Stdin, c.Param("inputobject"))}).unpacked(); owner.table != nil {
+			owner.table[strings.ToLower(name)] = value{words: c.Param("value", "notepropertyvalue")}
+		}
 	case "new-object":
+		if wordlist.List("psobject pscustomobject").Has(strings.ToLower(shell.Join(c.Param("typename"), "").Text)) && !c.Switch("property") {
+			return tableOf(map[string]value{})
+		}
 		if c.Switch("property") {
 			return value{words: c.Param("property")}.unpacked()
 		}

@@ -89,7 +89,15 @@ func (p *parser) assignment() expr {
 		return nil
 	}
 	key := p.variable()
-	p.skipBlanks()
+	var others []string // as in $a, $b = 1, 2
+	for p.skipBlanks(); p.more() && p.take(","); p.skipBlanks() {
+		p.skipBlanks()
+		if !p.atVariable() {
+			p.pos = start
+			return nil
+		}
+		others = append(others, p.variable())
+	}
 	if p.take("++") || p.take("--") {
 		return func(sh *session) value {
 			sh.set(key, text(machine.Some))
@@ -107,11 +115,27 @@ func (p *parser) assignment() expr {
 	return func(sh *session) value {
 		v := assigned(sh)
 		switch {
+		case others != nil:
+			sh.setEach(append([]string{key}, others...), v.words)
 		case adds:
 			sh.set(key, add(sh.get(key), v))
 		case key != "$null":
 			sh.set(key, v)
 		}
 		return value{}
+	}
+}
+
+// setEach gives each variable one item, and the last all that are left. An item of a list that is not known is not known either.
+func (sh *session) setEach(keys []string, items []word) {
+	for i, key := range keys {
+		switch {
+		case len(items) < len(keys):
+			sh.set(key, value{words: shell.Items(shell.Unknown(items))})
+		case i == len(keys)-1:
+			sh.set(key, value{words: items[i:]})
+		default:
+			sh.set(key, value{words: items[i : i+1]})
+		}
 	}
 }
