@@ -1,6 +1,7 @@
 package watcher_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 	"time"
@@ -182,7 +183,11 @@ func TestClassesOfPrompt(t *testing.T) {
 				s := w.serve(sim.Faults{})
 				s.Append("a", c.step)
 				w.wait(soon)
-				w.expectPending(policy.RuleNotACommand)
+				if c.held == guard.IDEForced {
+					w.expectPending(policy.RuleNotACommand)
+				} else { // A danger is named whether its class is on or not.
+					w.expectPending(cmp.Or(c.held, policy.RuleNotACommand))
+				}
 				w.configure("[accept]\n" + c.accept)
 				w.wait(soon)
 				if c.held != "" {

@@ -31,28 +31,6 @@ func (e *Engine) SetAway(on bool, limit time.Duration) {
 	e.flip(func(s *switches) { s.away = awaySwitch{set: true, on: on, until: deadlineAfter(limit)} })
 }
 
-func (s *switches) awayIn(workspace string) bool {
-	if s.away.set {
-		return s.away.on
-	}
-	return s.atStart != nil && s.atStart.For(workspace).Away.Always
-}
-
-func (s *switches) awayAnywhere() bool {
-	for _, f := range s.folders {
-		if s.awayIn(f.path) {
-			return true
-		}
-	}
-	return s.awayIn("")
-}
-
-func (s *switches) isAway(workspace string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.awayIn(workspace)
-}
-
 // acceptance is what YesMan answers to a prompt that may pass.
 func acceptance(prompt agent.Prompt) agent.Answer {
 	return agent.Answer{Accept: true, Replies: slices.Repeat([]agent.Reply{{Text: questionText}}, len(prompt.Questions))}

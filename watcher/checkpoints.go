@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"yesman/internal/agent"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
 	"yesman/internal/policy"
@@ -72,28 +71,6 @@ func limitsOf(undo config.Undo) checkpoint.Limits {
 	return checkpoint.Limits{Keep: undo.Keep, MaxSize: undo.MaxSize, MaxFile: undo.MaxFile, MaxFiles: undo.MaxFiles, Exclude: undo.Exclude}
 }
 
-// report returns nil if the task's step only reads, or undo is off where it acts.
-func (t task) report(decision policy.Decision) *report {
-	run, on := savedIn(t.run, decision.Place, t.settings)
-	if !on || !decision.Writes {
-		return nil
-	}
-	step := checkpoint.Step{
-		Key: t.id, Kind: checkpoint.KindCommand, Text: secret.Mask(t.prompt.Text), Destroys: decision.Destroys, Beyond: decision.Beyond,
-	}
-	if t.prompt.Conversation != run.Conversation {
-		step.Conversation = t.prompt.Conversation
-	}
-	if t.prompt.Kind == agent.KindFileEdit {
-		step.Kind = checkpoint.KindEdit
-		step.Edits = decision.Place.Written
-	}
-	for _, move := range decision.MovedIn {
-		step.MovedIn = append(step.MovedIn, checkpoint.Move{From: move.From, To: move.To})
-	}
-	return &report{run, step}
-}
-
 // save has the state before a step saved, once the store has heard of the steps before it.
 func (e *Engine) save(ctx context.Context, t task, r *report) checkpoint.Cover {
 	if t.reported != nil {
@@ -107,7 +84,7 @@ func (e *Engine) save(ctx context.Context, t task, r *report) checkpoint.Cover {
 
 // reportWaiting tells the store of a held prompt, since the person may accept it in the agent.
 func (f *family) reportWaiting(c *conversation, p *prompt) {
-	if p.report != nil || p.pause.Holds() || c.hasTask() {
+	if p.report != nil || !p.decision.Writes || p.pause.Holds() || c.hasTask() {
 		return
 	}
 	p.report = f.taskFor(c, p, p.situation).report(p.decision)

@@ -43,6 +43,43 @@ func (c *conversation) hasTask() bool { return c.cancelTask != nil }
 
 func (c *conversation) atWork() bool { return c.Running || c.HasSubagents }
 
+// isBusy reports whether anything of a conversation goes on, waits, or has yet to be read.
+func (c *conversation) isBusy() bool {
+	if c.atWork() || c.hasTask() || c.followed && c.Unread {
+		return true
+	}
+	for _, p := range c.prompts {
+		if p.Standing != agent.OutOfReach {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *conversation) waits() bool {
+	for _, p := range c.prompts {
+		if p.isShown() {
+			return true
+		}
+	}
+	return false
+}
+
+// failuresOf returns how often in a row a prompt's command has failed. An agent
+// may name no directory until the command has run, so any then counts.
+func (c *conversation) failuresOf(p agent.Prompt) (most int) {
+	if len(p.Commands) == 0 {
+		return 0
+	}
+	cwd := paths.Key(p.Cwd)
+	for command, n := range c.failures {
+		if command.Line == p.Commands[0] && (cwd == command.Cwd || cwd == "" || command.Cwd == "") {
+			most = max(most, n)
+		}
+	}
+	return most
+}
+
 func (f *family) whenFree(c *conversation, job func(*family)) {
 	if c.hasTask() {
 		c.putOff = append(c.putOff, job)
@@ -139,21 +176,6 @@ func (f *family) sawMessage(step agent.Step) {
 	if f.run != nil {
 		f.run.forgetSteps() // Those so far belong to an earlier run.
 	}
-}
-
-// failuresOf returns how often in a row a prompt's command has failed. An agent
-// may name no directory until the command has run, so any then counts.
-func (c *conversation) failuresOf(p agent.Prompt) (most int) {
-	if len(p.Commands) == 0 {
-		return 0
-	}
-	cwd := paths.Key(p.Cwd)
-	for command, n := range c.failures {
-		if command.Line == p.Commands[0] && (cwd == command.Cwd || cwd == "" || command.Cwd == "") {
-			most = max(most, n)
-		}
-	}
-	return most
 }
 
 func (f *family) clearFailures() {

@@ -28,3 +28,16 @@ func (e *Engine) Oversleep(d time.Duration) {
 	defer e.clock.mu.Unlock()
 	e.clock.last, e.clock.asleep = e.clock.last.Add(-d), e.clock.asleep-d
 }
+
+// Watched lists the workspaces that have a goroutine.
+func (e *Engine) Watched() (list []string) {
+	for _, path := range e.switches.known() {
+		w := e.workspace(path)
+		w.mu.Lock()
+		if w.running {
+			list = append(list, path)
+		}
+		w.mu.Unlock()
+	}
+	return list
+}

@@ -73,48 +73,11 @@ func (f *family) post(job func(*family)) {
 
 func (f *family) wake() { f.post(func(*family) {}) }
 
-// serve runs a family's jobs, and then does whatever is due.
-func (w *workspace) serve(f *family) {
-	if f.owner.Load() != w {
-		return // Its new owner was woken after it took over.
-	}
-	f.mailMu.Lock()
-	jobs := f.mail
-	f.mail = nil
-	f.mailMu.Unlock()
-	if len(jobs) == 0 {
-		return
-	}
-	f.settings = w.engine.switches.currentSettings()
-	f.now = w.engine.clock.now()
-	f.wakeAt = time.Time{}
-	for _, job := range jobs {
-		if f.joined != nil {
-			f.joined.post(job)
-		} else {
-			w.engine.contain(w.path, func() { job(f) })
-		}
-	}
-	delete(w.families, f)
-	switch {
-	case f.joined != nil:
-	case f.workspace() != w.path:
-		f.owner.Store(w.engine.workspace(f.workspace()))
-		f.wake()
-	default:
-		w.families[f] = true // It stays known though the review panics.
-		f.review()
-		if f.shown.isEmpty() && len(f.members) == 0 {
-			delete(w.families, f)
-		}
-	}
-}
-
 // review does what is due, shows the result, and sets the alarm for what will be.
 func (f *family) review() {
 	for _, c := range f.members {
 		f.follow(c)
-		f.reviewPrompts(c)
+		f.engine.contain(f.workspace(), func() { f.reviewPrompts(c) }) // What waits is shown all the same.
 	}
 	f.reviewRun()
 	f.expireUnguarded()

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
-	"yesman/internal/agent"
 	"yesman/internal/config"
 	"yesman/internal/platform/deadline"
 	"yesman/internal/policy"
@@ -43,35 +41,12 @@ type request struct {
 	left   chan struct{}
 }
 
-func (s *switches) check(c conditions) error {
-	switch {
-	case s.anyOfPaused(c.workspaces), s.matchPlace(c.place, c.orphan).Holds():
-		return errPaused
-	case c.settings != nil && c.settings != s.settings, c.away && !s.awayIn(c.workspaces[0]):
-		return errOutdated
-	}
-	return nil
-}
-
-// gate is the last check before a request leaves. cancel must abort that request.
-func (s *switches) gate(c conditions, cancel context.CancelFunc) agent.Gate {
-	return func() (func(), error) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if err := s.check(c); err != nil {
-			return nil, err
-		}
-		r := &request{conditions: c, cancel: cancel, left: make(chan struct{})}
-		if s.sending == nil {
-			s.sending = map[*request]bool{}
-		}
-		s.sending[r] = true
-		return sync.OnceFunc(func() {
-			close(r.left)
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			delete(s.sending, r)
-		}), nil
+func (r *request) hasLeft() bool {
+	select {
+	case <-r.left:
+		return true
+	default:
+		return false
 	}
 }
 
@@ -105,15 +80,6 @@ func (e *Engine) flip(change func(*switches)) {
 	for _, r := range slices.DeleteFunc(leaving, (*request).hasLeft) {
 		r.cancel()
 		<-r.left
-	}
-}
-
-func (r *request) hasLeft() bool {
-	select {
-	case <-r.left:
-		return true
-	default:
-		return false
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"yesman/internal/config"
 	"yesman/internal/history"
 	"yesman/internal/policy"
+	"yesman/internal/secret"
 )
 
 var errUndoing = errors.New("an undo is under way in its workspace, so nothing was sent; try again when it is done")
@@ -131,6 +132,28 @@ func (t task) conditions(place policy.Place) conditions {
 		c.settings = t.settings
 	}
 	return c
+}
+
+// report returns nil if the task's step only reads, or undo is off where it acts.
+func (t task) report(decision policy.Decision) *report {
+	run, on := savedIn(t.run, decision.Place, t.settings)
+	if !on || !decision.Writes {
+		return nil
+	}
+	step := checkpoint.Step{
+		Key: t.id, Kind: checkpoint.KindCommand, Text: secret.Mask(t.prompt.Text), Destroys: decision.Destroys, Beyond: decision.Beyond,
+	}
+	if t.prompt.Conversation != run.Conversation {
+		step.Conversation = t.prompt.Conversation
+	}
+	if t.prompt.Kind == agent.KindFileEdit {
+		step.Kind = checkpoint.KindEdit
+		step.Edits = decision.Place.Written
+	}
+	for _, move := range decision.MovedIn {
+		step.MovedIn = append(step.MovedIn, checkpoint.Move{From: move.From, To: move.To})
+	}
+	return &report{run, step}
 }
 
 // intent is the record that an answer will get, or nil for a pass, which gets none.

@@ -142,6 +142,3 @@ func (f *family) beforeDeadline(p *prompt, at time.Time) time.Time {
 	}
 	return at
 }
-
-// isShown reports whether the person can see the prompt and settle it, unless it is paused.
-func (p *prompt) isShown() bool { return p.hold != nil && p.Standing != agent.OutOfReach }

@@ -26,8 +26,6 @@ func (f *family) reviewWhileOff(c *conversation, p *prompt) {
 	}
 }
 
-func (p *prompt) mayPassWhilePaused() bool { return p.Passable && p.AsksItself && p.tries < maxTries }
-
 // pass leaves a prompt to the agent. That is no opinion, so no pause keeps it back.
 func (f *family) pass(c *conversation, p *prompt) {
 	if c.hasTask() || !f.isDue(p.retryAt) {

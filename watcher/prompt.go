@@ -55,6 +55,20 @@ func (p *prompt) id() string {
 	return idOf(p.Conversation + "\x00" + p.Key)
 }
 
+// isShown reports whether the person can see the prompt and settle it, unless it is paused.
+func (p *prompt) isShown() bool { return p.hold != nil && p.Standing != agent.OutOfReach }
+
+// letGo takes a decision that does not hold the prompt.
+func (p *prompt) letGo(decision policy.Decision, situation policy.Situation) {
+	if p.hold != nil {
+		p.released = releaseReason(p, situation)
+	}
+	p.decision = decision
+	p.hold = nil
+}
+
+func (p *prompt) mayPassWhilePaused() bool { return p.Passable && p.AsksItself && p.tries < maxTries }
+
 // waiting returns what waits in a conversation. A plan is no step, but is treated as one.
 func (f *family) waiting(c *conversation) []agent.Prompt {
 	end := c.Ending

@@ -63,15 +63,6 @@ func (f *family) keepReport(p *prompt, o outcome) {
 	}
 }
 
-// letGo takes a decision that does not hold the prompt.
-func (p *prompt) letGo(decision policy.Decision, situation policy.Situation) {
-	if p.hold != nil {
-		p.released = releaseReason(p, situation)
-	}
-	p.decision = decision
-	p.hold = nil
-}
-
 // countAnswer counts towards the limits on the first try, as a lost reply may hide that it arrived.
 func (f *family) countAnswer(p *prompt, t task) {
 	switch {

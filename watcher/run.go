@@ -106,28 +106,6 @@ func (r *run) absorb(other *run) {
 	r.absorbed = append(append(r.absorbed, other.id), other.absorbed...)
 }
 
-// isBusy reports whether anything of a conversation goes on, waits, or has yet to be read.
-func (c *conversation) isBusy() bool {
-	if c.atWork() || c.hasTask() || c.followed && c.Unread {
-		return true
-	}
-	for _, p := range c.prompts {
-		if p.Standing != agent.OutOfReach {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *conversation) waits() bool {
-	for _, p := range c.prompts {
-		if p.isShown() {
-			return true
-		}
-	}
-	return false
-}
-
 // reviewRun follows the run from its start to its end.
 func (f *family) reviewRun() {
 	r := f.run

@@ -82,5 +82,6 @@ func (s slowStore) Undoing(workspace string) bool {
 
 func (s slowStore) StepBegins(ctx context.Context, run checkpoint.Run, step checkpoint.Step) checkpoint.Cover {
 	s.world.slowSave.pass(run.Workspace)
+	s.note("begins", step)
 	return s.Store.StepBegins(ctx, run, step)
 }

@@ -33,7 +33,7 @@ func (e *Engine) Status() api.Status {
 	for _, path := range listed {
 		c := board.counts[path]
 		w := api.Workspace{
-			Name: names[path], Path: path, Accepted: c.accepted, Pending: pending[path], Unasked: c.unasked,
+			Name: names[path], Path: path, Accepted: c.accepted, Pending: pending[path], Unasked: c.unasked, UnaskedAdvice: c.unaskedAdvice,
 			LastAccepted: c.lastAccepted, LastAcceptedAt: c.lastAcceptedAt, Agents: slices.Compact(slices.Sorted(slices.Values(board.agents[path]))),
 		}
 		w.Undo, w.UndoReason = e.undoState(path, settings)

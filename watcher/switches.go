@@ -1,11 +1,13 @@
 package watcher
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/config"
 	"yesman/internal/pause"
@@ -215,5 +217,59 @@ func (s *switches) fillIn(status *api.Status) {
 			w.StartedPaused = match.BySettings
 			w.PausedUntil = match.Until
 		}
+	}
+}
+
+func (s *switches) awayIn(workspace string) bool {
+	if s.away.set {
+		return s.away.on
+	}
+	return s.atStart != nil && s.atStart.For(workspace).Away.Always
+}
+
+func (s *switches) awayAnywhere() bool {
+	for _, f := range s.folders {
+		if s.awayIn(f.path) {
+			return true
+		}
+	}
+	return s.awayIn("")
+}
+
+func (s *switches) isAway(workspace string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.awayIn(workspace)
+}
+
+func (s *switches) check(c conditions) error {
+	switch {
+	case s.anyOfPaused(c.workspaces), s.matchPlace(c.place, c.orphan).Holds():
+		return errPaused
+	case c.settings != nil && c.settings != s.settings, c.away && !s.awayIn(c.workspaces[0]):
+		return errOutdated
+	}
+	return nil
+}
+
+// gate is the last check before a request leaves. cancel must abort that request.
+func (s *switches) gate(c conditions, cancel context.CancelFunc) agent.Gate {
+	return func() (func(), error) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if err := s.check(c); err != nil {
+			return nil, err
+		}
+		r := &request{conditions: c, cancel: cancel, left: make(chan struct{})}
+		if s.sending == nil {
+			s.sending = map[*request]bool{}
+		}
+		s.sending[r] = true
+		return sync.OnceFunc(func() {
+			close(r.left)
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			delete(s.sending, r)
+		}), nil
 	}
 }

@@ -1,6 +1,7 @@
 package watcher
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -100,7 +101,11 @@ func (f *family) unaskedEvent(c *conversation, s *step, seen agent.Step) (api.Ev
 	if s.closed {
 		event.ExitCode = seen.ExitCode
 	}
-	f.engine.workspace(event.Workspace).count(func(c *counts) { c.unasked++ })
+	advice := f.source.UnaskedAdvice
+	f.engine.workspace(event.Workspace).count(func(c *counts) {
+		c.unasked++
+		c.unaskedAdvice = cmp.Or(advice, c.unaskedAdvice)
+	})
 	return event, true
 }
 

@@ -29,6 +29,7 @@ type workspace struct {
 // counts last as long as the process.
 type counts struct {
 	accepted, unasked int
+	unaskedAdvice     string // of the agent that last ran a command unasked
 	lastAccepted      string
 	lastAcceptedAt    time.Time
 }
@@ -101,6 +102,43 @@ func (w *workspace) takeJobs(quitting bool) (jobs []func(), goOn bool) {
 		w.retiring = false
 	}
 	return jobs, w.running
+}
+
+// serve runs a family's jobs, and then does whatever is due.
+func (w *workspace) serve(f *family) {
+	if f.owner.Load() != w {
+		return // Its new owner was woken after it took over.
+	}
+	f.mailMu.Lock()
+	jobs := f.mail
+	f.mail = nil
+	f.mailMu.Unlock()
+	if len(jobs) == 0 {
+		return
+	}
+	f.settings = w.engine.switches.currentSettings()
+	f.now = w.engine.clock.now()
+	f.wakeAt = time.Time{}
+	for _, job := range jobs {
+		if f.joined != nil {
+			f.joined.post(job)
+		} else {
+			w.engine.contain(w.path, func() { job(f) })
+		}
+	}
+	delete(w.families, f)
+	switch {
+	case f.joined != nil:
+	case f.workspace() != w.path:
+		f.owner.Store(w.engine.workspace(f.workspace()))
+		f.wake()
+	default:
+		w.families[f] = true // It stays known though the review panics.
+		f.review()
+		if f.shown.isEmpty() && len(f.members) == 0 {
+			delete(w.families, f)
+		}
+	}
 }
 
 // setListed gives a listed workspace its goroutine, and frees that of any other.

@@ -53,6 +53,8 @@ type world struct {
 	undoing            atomic.Bool // in project A
 	sendDelay          atomic.Int64
 
+	reports, intents journal // to the store, and to the history
+
 	mu     sync.Mutex
 	events []api.Event
 	log    strings.Builder
@@ -89,7 +91,7 @@ func (w *world) launch() {
 	}
 	w.Engine = watcher.New(watcher.Options{
 		Sources: sources, Checkpoints: slowStore{w.store, w}, Disk: slowDisk{guard.LocalDisk(), &w.slowDisk},
-		Log: log, Own: []string{home + "/.config/yesman"}, HistoryDir: w.stateDir,
+		Log: log, Own: []string{home + "/.config/yesman"}, HistoryDir: w.stateDir, Intend: w.intend,
 		OnEvent: func(event api.Event) {
 			if event.Notice == 0 {
 				if err := records.Append(event.Record); err != nil {

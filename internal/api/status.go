@@ -115,6 +115,8 @@ type Workspace struct {
 	LastAcceptedAt time.Time `json:"last_accepted_at,omitzero"`
 	// Unasked counts the commands that an agent ran without asking, which bypassed the guard.
 	Unasked int `json:"unasked"`
+	// UnaskedAdvice gives the steps that make that agent ask.
+	UnaskedAdvice string `json:"unasked_advice,omitempty"`
 
 	Undo       UndoState `json:"undo"`
 	UndoReason string    `json:"undo_reason"`

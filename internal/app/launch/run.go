@@ -9,9 +9,10 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-
-	"yesman/lsclient"
 )
+
+// tokenVariable gives Antigravity's server its token. It is spelt out here, so that the settings do not depend on gRPC.
+const tokenVariable = "ANTIGRAVITY_SERVER_CSRF_TOKEN"
 
 // The statuses that shells give for the same failures.
 const (
@@ -42,9 +43,9 @@ func (c Command) environment() []string {
 	}
 	others := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, ModeVariable+"=") })
 	// A token of the person's own is kept, since their other tools may rely on it.
-	if c.needsToken && os.Getenv(lsclient.TokenVariable) == "" {
-		others = slices.DeleteFunc(others, func(pair string) bool { return pair == lsclient.TokenVariable+"=" })
-		others = append(others, lsclient.TokenVariable+"="+rand.Text())
+	if c.needsToken && os.Getenv(tokenVariable) == "" {
+		others = slices.DeleteFunc(others, func(pair string) bool { return pair == tokenVariable+"=" })
+		others = append(others, tokenVariable+"="+rand.Text())
 	}
 	return append(others, ModeVariable+"="+c.inheritance)
 }

@@ -1,0 +1,28 @@
+package agenttest_test
+
+import (
+	"testing"
+	"testing/synctest"
+
+	"yesman/internal/agent"
+	"yesman/internal/agent/agenttest"
+)
+
+func TestMemoryKeepsTheContract(t *testing.T) {
+	agenttest.RunWithin(t, synctest.Test, func(*testing.T) agenttest.Subject {
+		source := agenttest.NewMemory(agent.Identity{Agent: agent.Claude})
+		source.Put(agent.Conversation{ID: "a", Folders: []string{"/app"}})
+		var last agent.Prompt
+		return agenttest.Subject{
+			Source: source,
+			Ask:    func(line string) { last = source.Ask("a", agenttest.Command(line)) },
+			Finish: func() { source.Finish("a", agent.Step{Index: last.Index, Command: agent.Command{Line: last.Text}}) },
+			Verdicts: func() (verdicts []bool) {
+				for _, answer := range source.Answers() {
+					verdicts = append(verdicts, answer.Accept)
+				}
+				return verdicts
+			},
+		}
+	})
+}
