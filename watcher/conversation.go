@@ -120,7 +120,7 @@ func (f *family) absorb(c *conversation, update agent.Update) {
 	c.seen = true
 	wrote := wasSeen && !c.LastMessage.IsZero() && !c.LastMessage.Equal(before.LastMessage)
 	if wrote && c == f.top && c.ParentID == "" { // A subagent's messages come from its parent.
-		f.hearMessage(false)
+		f.personWrote()
 	}
 	switch {
 	case c == f.top && !wasSeen:
@@ -168,12 +168,8 @@ func (f *family) countStep(c *conversation, step agent.Step) {
 }
 
 func (f *family) sawMessage(step agent.Step) {
-	if !step.Earlier {
-		f.hearMessage(true)
-		return
-	}
 	f.clearFailures()
-	if f.run != nil {
+	if step.Earlier && f.run != nil {
 		f.run.forgetSteps() // Those so far belong to an earlier run.
 	}
 }
@@ -190,28 +186,11 @@ func (f *family) personDecided() {
 	f.clearFailures()
 }
 
-// heardMessage is the first sign of a message, while the second is still to come.
-type heardMessage struct {
-	asStep bool
-	at     time.Time // by the engine's clock
-}
-
-// hearMessage counts a message once, though it shows both as a time in the
-// summary and as a step, in either order.
-func (f *family) hearMessage(asStep bool) {
-	const secondSignTime = 2 * time.Second
-	if first := f.heard; first.asStep != asStep && f.now.Sub(first.at) < secondSignTime {
-		f.heard = heardMessage{}
-		return
-	}
-	f.heard = heardMessage{asStep, f.now}
-	f.personWrote()
-}
-
 // personWrote starts every limit over, and a new run if the last one has ended.
 func (f *family) personWrote() {
 	f.personDecided()
-	f.rejections, f.messages = 0, 0
+	f.rejections = 0
+	f.messages = 0
 	if f.run != nil && f.run.hasEnded && !f.run.hasNews {
 		if f.run.reportedIn != nil {
 			f.reportRunEnded(f.run, func(*family, checkpoint.Totals) {})
@@ -220,5 +199,7 @@ func (f *family) personWrote() {
 	}
 	r := f.currentRun()
 	r.revive()
-	r.retries, r.stopped, r.halt = retries{}, false, notHalted
+	r.retries = retries{}
+	r.stopped = false
+	r.halt = notHalted
 }

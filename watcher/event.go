@@ -42,11 +42,19 @@ func (f *family) event(c *conversation, outcome history.Outcome, by string) api.
 
 func (f *family) promptEvent(c *conversation, p *prompt, outcome history.Outcome, by string) api.Event {
 	event := f.event(c, outcome, by)
-	event.Workspace, event.Quiet = p.place.Workspace, f.engine.switches.paused(f.workspacesOfPrompt(c, p)...)
-	event.ID, event.Kind, event.Text, event.Cwd, event.LeavesSandbox = p.id(), string(p.Kind), p.Text, p.Cwd, p.LeavesSandbox
-	event.Rule, event.Reason, event.Part = string(p.decision.Rule), p.decision.Reason, p.decision.Part
+	event.Workspace = p.place.Workspace
+	event.Quiet = f.engine.switches.paused(f.workspacesOfPrompt(c, p)...)
+	event.ID = p.id()
+	event.Kind = string(p.Kind)
+	event.Text = p.Text
+	event.Cwd = p.Cwd
+	event.LeavesSandbox = p.LeavesSandbox
+	event.Rule = string(p.decision.Rule)
+	event.Reason = p.decision.Reason
+	event.Part = p.decision.Part
 	if outcome != history.Held && outcome != history.Failed && outcome != history.Rejected {
-		event.Checkpoint, event.Uncovered = p.cover.ID, p.cover.Uncovered
+		event.Checkpoint = p.cover.ID
+		event.Uncovered = p.cover.Uncovered
 	}
 	return event
 }

@@ -34,7 +34,6 @@ type family struct {
 	run        *run
 	unguarded  []history.Record // unasked commands that the guard would have held
 
-	heard heardMessage
 	// These count from the person's last message.
 	turns      int // accepts; a decision by the person also starts it over
 	rejections int // made unattended

@@ -74,7 +74,8 @@ func (ps *problems) replace(reporter string, found []problem) (before, after map
 		ps.byReporter = map[string][]problem{}
 	}
 	before = ps.bySubject()
-	if ps.byReporter[reporter] = found; len(found) == 0 {
+	ps.byReporter[reporter] = found
+	if len(found) == 0 {
 		delete(ps.byReporter, reporter)
 	}
 	return before, ps.bySubject(), true

@@ -7,7 +7,6 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/history"
-	"yesman/internal/policy"
 )
 
 // retryGaps are the waits after each failed try. The first covers a prompt that

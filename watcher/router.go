@@ -79,13 +79,15 @@ func (r *router) Changed(updates []agent.Update) {
 			moved = append(moved, c)
 		}
 		if c.rests && (hasMoved || !c.Listed) {
-			c.rests, restingChanged = false, true
+			c.rests = false
+			restingChanged = true
 		}
 	}
 	for _, update := range updates {
 		switch c := r.entries[update.ID]; {
 		case c.family == nil && r.mayRest(c):
-			c.rests, restingChanged = true, true
+			c.rests = true
+			restingChanged = true
 		case c.family != nil || isCurrent(c.Conversation) || len(update.Prompts) > 0:
 			r.deliver(c, update)
 		}
@@ -147,7 +149,8 @@ func (r *router) listResting() {
 func (r *router) remember(view agent.Conversation) (c *entry, moved bool) {
 	c = r.entries[view.ID]
 	if c == nil {
-		c, moved = &entry{}, true
+		c = &entry{}
+		moved = true
 		r.entries[view.ID] = c
 	}
 	moved = moved || c.ParentID != view.ParentID || !slices.Equal(c.Folders, view.Folders) || !slices.Equal(c.Window.Folders, view.Window.Folders)
@@ -258,8 +261,8 @@ func (r *router) foldersOf(c *entry) []string {
 // open starts the watchers of some folders, and appends those that are new to a list.
 func (r *router) open(list, folders []string) []string {
 	for _, path := range folders {
-		if path = r.engine.workspace(path).path; !slices.Contains(list, path) {
-			list = append(slices.Clip(list), path)
+		if known := r.engine.workspace(path).path; !slices.Contains(list, known) {
+			list = append(slices.Clip(list), known)
 		}
 	}
 	return list

@@ -35,7 +35,8 @@ func (f *family) stop(reply func(error)) {
 		return
 	}
 	r := f.currentRun()
-	r.stopped, r.halt = true, halted
+	r.stopped = true
+	r.halt = halted
 	f.stopping++
 	for _, c := range f.members {
 		if c.hasTask() {

@@ -25,7 +25,8 @@ func (f *family) noteUnanswered(c *conversation, seen agent.Step, finished bool)
 	if !mayWrite || f.settings == nil || f.paused(c) {
 		return nil
 	}
-	id := idOf(fmt.Sprint(c.ID, seen.Index, prompt.Text, f.top.LastMessage.UnixNano()))
+	// The time tells it from a step that had this index before a revert.
+	id := idOf(fmt.Sprint(c.ID, seen.Index, prompt.Text, cmp.Or(seen.Started, f.top.LastMessage).UnixNano()))
 	s := &step{id: id, text: prompt.Text, unanswered: true, closed: finished, recorded: seen.Unasked && prompt.Kind == agent.KindCommand}
 	c.steps[seen.Index] = s
 

@@ -57,7 +57,8 @@ func (f *family) show() {
 	}
 	slices.Sort(v.listed)
 	slices.SortFunc(v.pending, func(a, b pending) int { return strings.Compare(a.ID, b.ID) })
-	v.listed, v.run = slices.Compact(v.listed), f.describeRun(v.pending)
+	v.listed = slices.Compact(v.listed)
+	v.run = f.describeRun(v.pending)
 	f.engine.setProblems(f.id, f.problems())
 	if !reflect.DeepEqual(v, f.shown) {
 		f.shown = v
@@ -97,12 +98,20 @@ func (f *family) describeRun(waiting []pending) api.Run {
 	blocked := f.waitsWhileOff()
 	switch d := r.death; {
 	case d != nil && d.sentAt.IsZero() && d.resumes.IsZero() && d.told:
-		run.State, run.Since, run.Error, run.Resumes = api.RunDead, d.at, d.describe(), d.Resets
+		run.State = api.RunDead
+		run.Since = d.at
+		run.Error = d.describe()
+		run.Resumes = d.Resets
 	case d != nil && d.sentAt.IsZero() && !d.resumes.IsZero():
-		run.State, run.Since, run.Error, run.Resumes = api.RunRetrying, d.at, d.Error, d.resumes
+		run.State = api.RunRetrying
+		run.Since = d.at
+		run.Error = d.Error
+		run.Resumes = d.resumes
 	case len(waiting) > 0 && !f.engine.switches.paused(waiting[0].workspaces...):
 		first := slices.MinFunc(waiting, func(a, b pending) int { return a.Since.Compare(b.Since) })
-		run.State, run.Since, run.Text = api.RunWaiting, first.Since, first.Text
+		run.State = api.RunWaiting
+		run.Since = first.Since
+		run.Text = first.Text
 		if first.Kind == agent.KindPlan {
 			run.State = api.RunPlan
 		}
@@ -112,7 +121,10 @@ func (f *family) describeRun(waiting []pending) api.Run {
 		run.Text = blocked.Text
 		run.Reason = blocked.waitsFor
 	case r.stall != nil:
-		run.State, run.Since, run.Text, run.LastLine = api.RunStalled, r.stall.since, cmp.Or(r.stall.text, r.latest), r.stall.lastLine
+		run.State = api.RunStalled
+		run.Since = r.stall.since
+		run.Text = cmp.Or(r.stall.text, r.latest)
+		run.LastLine = r.stall.lastLine
 	case !r.live, (r.halt == halted || !f.top.on) && !f.anyMember((*conversation).atWork):
 		return api.Run{}
 	}

@@ -45,7 +45,7 @@ type Conversation struct {
 	Fault string
 
 	// LastMessage is the time of the person's last message, by the server's clock,
-	// and Request its text, if known. A message from Send changes neither.
+	// and Request its text, if known. It changes once for each message, and one from Send changes neither.
 	LastMessage time.Time
 	Request     string
 

@@ -1,7 +1,7 @@
 // Package policy says whether a prompt may be accepted. [Resolve] works
-// out once where the prompt would act, and [Policy.Judge] gives the verdict under
-// that place's settings. Both may look at the disk, so both have a deadline, and
-// neither lets a panic out. The package knows no servers and keeps no prompts.
+// out the prompt's place, and [Policy.Judge] gives the verdict under that place's settings,
+// with every real path in which it acts. Both may look at the disk, so both have a deadline, and
+// neither lets a panic out. The package knows no agent by name, and keeps no prompts.
 package policy
 
 import (
