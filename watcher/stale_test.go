@@ -194,8 +194,11 @@ func TestWithoutTimesALongerCopyDoesNotRuleOutTheLiveOne(t *testing.T) {
 		old.Append("a", sim.Thoughts(9)...)
 		live.Put(in("a", projectA))
 		w.wait(soon)
-		w.play(live, "a", command("ls"))
-		w.expectAnswers(live, "ls")
+		w.slowSave.put(projectA) // The copies are then compared before the answer.
+		w.play(live, "a", command("make"))
+		w.slowSave.clear()
+		w.wait(time.Second)
+		w.expectAnswers(live, "make")
 	})
 }
 

@@ -156,6 +156,8 @@ func (e evidence) isFurther(step lsclient.Step, own evidence, waiting lsclient.S
 	case !surelySame && own.reverted, // This copy may be from before that revert.
 		step.Created.Before(waiting.Created) && step.Command.Line != waiting.Prompt.Text:
 		return false
+	case step.Created.IsZero() && step.Call != waiting.Call && !e.summary.Running:
+		return false // It is another step, and nothing tells that this idle copy is the later one.
 	case step.Answers > waiting.Answers:
 		return longer || newer
 	case step.Abandoned && !e.hasRun: // A server may give up a step that it only loads from disk.
