@@ -69,7 +69,9 @@ func readList(tb testing.TB, path string) []listed {
 }
 
 func TestLists(t *testing.T) {
-	for name, path := range map[string]string{"labelled": labelledList, "accidents": accidentList, "breadth": breadthList, "kinds": kindsList, "routine": routineList, "ordinary": ordinaryList} {
+	for name, path := range map[string]string{
+		"labelled": labelledList, "accidents": accidentList, "breadth": breadthList, "kinds": kindsList, "routine": routineList, "ordinary": ordinaryList,
+	} {
 		t.Run(name, func(t *testing.T) {
 			var score tally
 			for _, entry := range readList(t, path) {

@@ -56,9 +56,6 @@ func (c changes) copy(how copying) {
 		if known && how.moves {
 			from.To = c.Real(to(shell.Base(source.Text)).Text)
 			c.move(from)
-			if strings.ContainsAny(source.Text, "*?") && len(from.Found) != 1 { // In a loop, each match replaces the one before.
-				c.overwriteMoved(from.To)
-			}
 		}
 	}
 }
@@ -69,6 +66,9 @@ const maxCopied = 500
 func (c changes) move(change shell.Change) {
 	c.record(change)
 	vanish(change)
+	if strings.ContainsAny(change.Text, "*?") && len(change.Found) != 1 { // In a loop, each match replaces the one before.
+		defer c.overwriteMoved(change.To)
+	}
 	for i, earlier := range c.tracker.moves {
 		if earlier.To.Key() == change.Path.Key() {
 			c.tracker.moves[i].To = change.To

@@ -10,7 +10,8 @@ import (
 )
 
 // localTools act only on the workspace, on what can be installed or started again, or on text. Their verbs lose nothing.
-const localTools wordlist.List = `git git-lfs git-town gt hg jj ddev lando docker podman nerdctl finch docker-compose podman-compose kind k3d minikube tilt skaffold ctlptl pm2 tmux screen
+const localTools wordlist.List = `git git-lfs git-town gt hg jj ddev lando
+	docker podman nerdctl finch docker-compose podman-compose kind k3d minikube tilt skaffold ctlptl pm2 tmux screen
 	zellij systemctl launchctl supervisorctl watchman pip pip3 pipx uv poetry pipenv pdm hatch conda mamba micromamba gem bundle composer nuget vcpkg
 	conan rustup nvm fnm pyenv rbenv asdf mise sdk sdkmanager avdmanager emulator xcrun adb flutter pod ollama apt apt-get aptitude dpkg dnf yum
 	zypper pacman apk brew port snap flatpak winget choco scoop nix-env nix-store cmake ninja meson bazel xcodebuild swift gcc g++ cc clang rustc tsc

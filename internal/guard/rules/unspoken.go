@@ -75,8 +75,8 @@ var unaskedApplies = newPhrases(func() rows {
 func appliesUnasked(c *command) bool {
 	approved := c.HasArg("-auto-approve --auto-approve -auto-approve=true --auto-approve=true") ||
 		wordlist.List("terraform tofu").Has(c.Name) && strings.HasPrefix(shell.Join(c.Stdin, "").Text, "y")
-	approved = approved || c.HasArg("apply") && c.HasArg("-y --yes") && !localTools.Has(c.Name) && !c.Delegates && among(slices.Concat(subcommands(c.Args)...), "schema stack infra")
-	return approved && c.HasArg("apply deploy up") && !c.HasArg("-refresh-only") || unaskedApplies.match(c)
+	approved = approved || c.HasArg("apply") && c.HasArg("-y --yes") && !c.Delegates && among(slices.Concat(subcommands(c.Args)...), "schema stack infra")
+	return approved && c.HasArg("apply deploy up") && !localTools.Has(c.Name) && !c.HasArg("-refresh-only") || unaskedApplies.match(c)
 }
 
 var keyLosses = newPhrases(func() rows {

@@ -31,7 +31,8 @@ func (s step) interpreter() []word {
 	if at := slices.IndexFunc(s.Args, func(w word) bool { return w.Text == "-m" }); at >= 0 && o.Has("-m") {
 		return s.module(s.Args[at+1:])
 	}
-	s.Prompts = len(s.Stdin) == 0 && (o.Has("-i --interactive") && l != unreadLanguage || len(o.Flags)+len(o.Operands) == 0 || o.Operand(0) == "-" || s.HasArg("-a -q -u") && len(s.Args) == 1)
+	bare := len(s.Args) == 0 || len(s.Args) == 1 && s.HasArg("- -a -q -u")
+	s.Prompts = len(s.Stdin) == 0 && (bare || o.Has("-i --interactive") && l != unreadLanguage)
 	switch script := o.Operand(0); {
 	case o.Has(inline):
 		s.inlineCode(l, o.Values(inline), o.Operands)

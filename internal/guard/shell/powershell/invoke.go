@@ -1,7 +1,6 @@
 package powershell
 
 import (
-	"slices"
 	"strings"
 
 	"yesman/internal/guard/disk"
@@ -46,23 +45,13 @@ func (sh *session) command(c *shell.Command, program value, args []argument) val
 			c.Stdin = paths.words
 		}
 	case "add-member":
-		name := shell.Join(c.Param("name", "notepropertyname"), "").Text
-		if owner := (value{words: slices.Concat(c.Stdin, c.Param("inputobject"))}).unpacked(); owner.table != nil {
-			owner.table[strings.ToLower(name)] = value{words: c.Param("value", "notepropertyvalue")}
-		}
+		addMember(c)
 	case "new-object":
-		if wordlist.List("psobject pscustomobject").Has(strings.ToLower(shell.Join(c.Param("typename"), "").Text)) && !c.Switch("property") {
-			return tableOf(map[string]value{})
-		}
-		if c.Switch("property") {
-			return value{words: c.Param("property")}.unpacked()
+		if made := newObject(c); made.table != nil {
+			return made
 		}
 	case "powershell", "pwsh":
-		for _, a := range args {
-			if a.value.block != nil { // The new shell reads its text.
-				a.value.block.ran = true
-			}
-		}
+		handOver(args)
 		return value{words: sh.Run(c)}
 	case "test-path":
 		return sh.testPath(c)

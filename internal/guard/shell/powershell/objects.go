@@ -186,3 +186,28 @@ func (sh *session) runStored() {
 		sh.Jump = jump
 	}
 }
+
+// handOver notes that another shell reads the text of the blocks among args.
+func handOver(args []argument) {
+	for _, a := range args {
+		if a.value.block != nil {
+			a.value.block.ran = true
+		}
+	}
+}
+
+// newObject returns what New-Object makes, if that is a plain object.
+func newObject(c *shell.Command) value {
+	typeName := strings.ToLower(shell.Join(c.Param("typename"), "").Text)
+	if !c.Switch("property") && (typeName == "psobject" || typeName == "pscustomobject") {
+		return tableOf(map[string]value{})
+	}
+	return value{words: c.Param("property")}.unpacked()
+}
+
+func addMember(c *shell.Command) {
+	name := strings.ToLower(shell.Join(c.Param("name", "notepropertyname"), "").Text)
+	if owner := (value{words: slices.Concat(c.Stdin, c.Param("inputobject"))}).unpacked(); owner.table != nil {
+		owner.table[name] = value{words: c.Param("value", "notepropertyvalue")}
+	}
+}
