@@ -87,7 +87,13 @@ func (f *family) reportWaiting(c *conversation, p *prompt) {
 	if p.report != nil || !p.decision.Writes || p.pause.Holds() || c.hasTask() {
 		return
 	}
-	p.report = f.taskFor(c, p, p.situation).report(p.decision)
+	if s := c.stepAskedAgain(p); s != nil {
+		p.report = s.report
+		s.report = nil
+	}
+	if p.report == nil {
+		p.report = f.taskFor(c, p, p.situation).report(p.decision)
+	}
 	if p.report != nil {
 		p.cover.ID = f.engine.options.Checkpoints.StepWaits(p.report.run, p.report.step)
 	}

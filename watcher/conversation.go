@@ -80,6 +80,14 @@ func (c *conversation) failuresOf(p agent.Prompt) (most int) {
 	return most
 }
 
+// stepAskedAgain returns the step of a prompt that the agent raised by itself, after YesMan had let that step go.
+func (c *conversation) stepAskedAgain(p *prompt) *step {
+	if s := c.steps[p.Index]; s != nil && !p.Answerable && !s.closed && !s.unanswered && s.text == p.Text {
+		return s
+	}
+	return nil
+}
+
 func (f *family) whenFree(c *conversation, job func(*family)) {
 	if c.hasTask() {
 		c.putOff = append(c.putOff, job)

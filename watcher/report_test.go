@@ -108,6 +108,26 @@ func TestEveryStepThatMayWriteIsReportedInOrder(t *testing.T) {
 	})
 }
 
+func TestAStepThatTheAgentAsksAboutItselfIsOneStep(t *testing.T) {
+	withAgent(t, terminalAgent, "", func(w *world, source *agenttest.Memory) {
+		source.Put(working("a", w.folder("a.go")))
+		first := source.Ask("a", announced("./deploy", true))
+		w.wait(soon)
+		again := agenttest.Command(first.Text)
+		again.Index = first.Index
+		again.Answerable = false
+		again = source.Ask("a", again)
+		w.wait(soon)
+		source.Lapse(again, 0)
+		done := stepOf(first)
+		done.ExitCode = new(3)
+		source.Finish("a", done)
+		w.wait(soon)
+		w.expectReports("begins ./deploy", "waits ./deploy", "runs ./deploy", "ends ./deploy")
+		w.check(w.notices(api.Exited)[0].ID == w.eventsOf(history.Accepted)[0].ID, "the accept got no exit code")
+	})
+}
+
 func TestABackgroundCommandIsReportedWhenItEndsAfterItsRun(t *testing.T) {
 	withAgent(t, terminalAgent, "", func(w *world, source *agenttest.Memory) {
 		source.Put(working("a", w.folder("a.go")))

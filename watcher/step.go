@@ -62,6 +62,11 @@ func (f *family) expectStep(c *conversation, p *prompt, accepted bool) {
 	if !accepted {
 		f.engine.options.Checkpoints.StepRuns(p.report.run, p.report.step)
 	}
+	if s := c.stepAskedAgain(p); s != nil && s.report == nil {
+		s.report = p.report
+		s.mayNotRun = isCommand
+		return
+	}
 	if earlier := c.steps[p.Index]; earlier != nil && earlier.id != p.id() {
 		f.dropStep(c, p.Index)
 	}

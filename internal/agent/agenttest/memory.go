@@ -3,6 +3,7 @@
 package agenttest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,14 +67,14 @@ func (m *Memory) Put(view agent.Conversation) {
 	})
 }
 
-// Ask has a conversation's next step wait for an answer. It returns the prompt, with a key if it had none.
+// Ask has a step wait for an answer. It returns the prompt, with a new index and key where it had none.
 func (m *Memory) Ask(id string, prompt agent.Prompt) agent.Prompt {
 	m.change(id, func(c *conversation) {
 		prompt.Conversation = id
-		prompt.Index = c.nextIndex()
+		prompt.Index = cmp.Or(prompt.Index, c.nextIndex())
 		prompt.Standing = agent.Confirmed
 		if prompt.Key == "" {
-			prompt.Key = fmt.Sprint(id, "/", prompt.Index)
+			prompt.Key = fmt.Sprint(id, "/", c.steps)
 		}
 		c.Prompts = append(slices.Clip(c.Prompts), prompt)
 	})
