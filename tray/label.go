@@ -12,6 +12,7 @@ const (
 	maxNameLength    = 40
 	maxCommandLength = 40
 	maxLineLength    = 80
+	maxNoteLength    = 110
 )
 
 // ago leaves out seconds, which would redraw an open menu again and again.

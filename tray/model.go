@@ -6,12 +6,12 @@ import (
 
 	"yesman/assets"
 	"yesman/internal/api"
-	"yesman/internal/app/launch"
 	"yesman/internal/config"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
-const problemLines = 2
+const problemLines = 3
 
 // item is one line of the menu. It is disabled if it has neither action nor children.
 type item struct {
@@ -45,7 +45,7 @@ func (it item) onlyIf(shown bool) item {
 }
 
 func buildModel(view View, places *places) model {
-	needs := needsLine(view.Status)
+	needs := wording.Needs(view.Status)
 	menu := slices.Concat(
 		[]item{line(headline(view)), item{label: "⚠ " + needs + "…", action: openPage("")}.onlyIf(needs != "")},
 		problemItems(view),
@@ -54,7 +54,7 @@ func buildModel(view View, places *places) model {
 		[]item{separator},
 		switchItems(view),
 		[]item{
-			{label: "Quota" + lowestQuotaMark(view.Quota), children: quotaItems(view)},
+			item{label: "Quota" + lowestQuotaMark(view.Quota), children: quotaItems(view)}.onlyIf(mayHaveQuota(view.Status)),
 			{label: "Review and history…", action: openPage("")},
 			separator,
 		},
@@ -71,6 +71,8 @@ func problemItems(view View) []item {
 			items[i] = item{label: "✖ " + text.MaskedLine(view.Problems[i], maxLineLength), action: Action{Verb: Diagnose}}
 		}
 	}
+	more := len(view.Problems) - problemLines
+	items = append(items, item{label: "✖ " + text.Count(more, "more problem") + "…", action: openPage("")}.onlyIf(more > 0))
 	// A notification says this too, but there may be nothing to show one.
 	return append(items, line("✖ "+text.MaskedLine(view.Failure, maxLineLength)).onlyIf(view.Failure != ""))
 }
@@ -93,14 +95,8 @@ func switchItems(view View) []item {
 }
 
 func settingsItems(view View) []item {
-	set := func(key, value string) Action {
-		return send(api.Request{Action: api.SetSetting, Key: key, Value: value})
-	}
 	notifications := func(label string, value config.Notifications) item {
-		return checkbox(label, view.Settings.Notifications == value, set("notifications", string(value)))
-	}
-	agents := func(label string, mode launch.Mode) item {
-		return checkbox(label, view.Settings.Launch == mode, set("launch", string(mode)))
+		return checkbox(label, view.Settings.Notifications == value, setSetting("notifications", string(value)))
 	}
 	login := EnableLogin
 	if view.LaunchAtLogin {
@@ -112,16 +108,9 @@ func settingsItems(view View) []item {
 			notifications("Only when needed", config.NotifyAttention),
 			notifications("Off", config.NotifyOff),
 		}},
-		{label: "Terminal agents", children: []item{
-			agents("Ask as usual", launch.Off),
-			agents("Automatic", launch.Auto),
-			agents("Bypass permissions (unguarded)", launch.Bypass),
-			separator,
-			line("For agents started with “yesman launch”"),
-			line("The guard does not cover these agents"),
-		}},
+		{label: "Terminal agents", children: agentItems(view)},
 		checkbox("Launch at login", view.LaunchAtLogin, Action{Verb: login}),
-		checkbox("Keep awake while agents work", view.Settings.KeepAwake, set("keep_awake", strconv.FormatBool(!view.Settings.KeepAwake))),
+		checkbox("Keep awake while agents work", view.Settings.KeepAwake, setSetting("keep_awake", strconv.FormatBool(!view.Settings.KeepAwake))),
 		{label: "Settings…", action: Action{Verb: EditSettings}},
 		{label: "Diagnose…", action: Action{Verb: Diagnose}},
 		{label: "Quit", action: send(api.Request{Action: api.Quit})},

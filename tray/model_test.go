@@ -18,6 +18,8 @@ import (
 	"yesman/internal/ui/text"
 )
 
+var able = agent.Abilities{Accept: true, Stop: true, Send: true}
+
 var now = time.Date(2026, 3, 2, 3, 0, 0, 0, time.UTC)
 
 func modelOf(status api.Status) model {
@@ -75,13 +77,14 @@ func flatten(items []item) (all []item) {
 func TestTheWholeMenu(t *testing.T) {
 	got := draw(modelOf(api.Status{
 		State: api.NeedsYou, Servers: 1,
-		Runs: []api.Run{{Workspace: "/home/dev/code/shop-api", Title: "Fix the cart", State: api.RunWorking, Text: "npm test", Started: now.Add(-time.Hour)}},
+		Runs: []api.Run{{Workspace: "/home/dev/code/shop-api", Title: "Fix the cart", State: api.RunWorking, Can: able, Text: "npm test", Started: now.Add(-time.Hour)}},
 		Workspaces: []api.Workspace{
 			{Name: "scraped-repo", Path: "/srv/scraped-repo", State: api.Paused},
 			{Name: "shop-api", Path: "/home/dev/code/shop-api", Accepted: 14, Pending: 1, LastAccepted: "npm test", LastAcceptedAt: now.Add(-150 * time.Second)},
 			{Name: "Global", Undo: api.UndoUnavailable, UndoReason: "it has no folder", Unasked: 2, Accepted: 1, LastAccepted: "API_KEY=0123456789abcdef make", LastAcceptedAt: now},
 		},
 		Pending:  waiting(agent.KindCommand),
+		Agents:   []api.TerminalAgent{{Name: agent.Claude, Installed: true}},
 		Problems: []string{"The log cannot be written"},
 		Quota:    []agent.Quota{{Name: "Gemini", Remaining: new(0.3), Resets: new(now.Add(time.Hour))}, {Name: "Claude"}},
 	}).menu)
@@ -118,11 +121,11 @@ func TestTheWholeMenu(t *testing.T) {
   Pause for 2 hours
   ---
   Undo…
-  Undo is unavailable here: it has no folder
+  Undo is unavailable: it has no folder
   ---
   Conversations with no folder
   1 accepted · last: API_KEY=••• make, just now
-  2 run by Antigravity without asking, past the guard
+  2 ran unasked, past the guard
 ---
 Pause all
 Away
@@ -139,12 +142,13 @@ Notifications
   Only when needed
   Off
 Terminal agents
+  Claude Code: Not connected
+  ---
+  For agents started with “yesman launch”:
   ✓ Ask as usual
   Automatic
-  Bypass permissions (unguarded)
-  ---
-  For agents started with “yesman launch”
-  The guard does not cover these agents
+  Bypass permissions
+  An agent that is not connected runs unguarded
 Launch at login
 Keep awake while agents work
 Settings…
@@ -247,7 +251,7 @@ func TestNoTextFromOutsideCanHarmALabel(t *testing.T) {
 
 // systray can neither insert an item nor change its kind.
 func TestAnItemKeepsItsPlaceAndKind(t *testing.T) {
-	busy := api.Status{Servers: 1, AllPaused: true, Problems: make([]string, 5), Quota: make([]agent.Quota, 3)}
+	busy := api.Status{Servers: 1, AllPaused: true, Problems: make([]string, 5), Agents: []api.TerminalAgent{{Name: agent.Codex}}, Quota: make([]agent.Quota, 3)}
 	for i := range 2 * poolSize {
 		busy.Workspaces = append(busy.Workspaces, api.Workspace{Path: fmt.Sprint("/", i)})
 	}

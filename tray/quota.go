@@ -11,6 +11,9 @@ const (
 	veryLowQuota = 0.2
 )
 
+// mayHaveQuota is false while terminal agents work alone, as only Antigravity tells its quota.
+func mayHaveQuota(s api.Status) bool { return !s.Serving || s.Servers > 0 || len(s.Quota) > 0 }
+
 func quotaItems(view View) []item {
 	items := []item{{label: "Refresh", action: send(api.Request{Action: api.RefreshQuota})}, separator, {label: "Unknown", hidden: len(view.Quota) > 0}}
 	for _, quota := range view.Quota {

@@ -7,6 +7,7 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/history"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 // maxUnguarded is how many of a workspace's unguarded commands are listed. The next ones follow as these are dismissed.
@@ -63,17 +64,20 @@ func (e entry) item() item {
 // isInTrouble leaves out a run that waits, whose prompt is counted already.
 func isInTrouble(run api.Run) bool { return run.State == api.RunStalled || run.State == api.RunDead }
 
-var runStates = map[api.RunState]string{
-	api.RunWorking: "Working", api.RunWaiting: "⚠ Waiting for you", api.RunPlan: "⚠ Plan to review",
-	api.RunStalled: "⚠ Stalled", api.RunDead: "⚠ Ended on an error", api.RunRetrying: "Retrying",
+// stateLabel marks the states in which a run needs the person.
+func stateLabel(state api.RunState) string {
+	if state == api.RunWorking || state == api.RunRetrying {
+		return wording.Run(state).Name
+	}
+	return "⚠ " + wording.Run(state).Name
 }
 
 func runEntry(run api.Run, now time.Time) entry {
 	dead := run.State == api.RunDead
 	e := entry{
 		id:    run.ID,
-		label: runStates[run.State] + ": " + text.MaskedLine(cmp.Or(run.Title, run.Asked, "untitled"), maxNameLength),
-		stop:  !dead, resume: dead, dismiss: dead, page: api.AtRun(run.ID),
+		label: wording.WithAgent(stateLabel(run.State)+": "+text.MaskedLine(cmp.Or(run.Title, run.Asked, "untitled"), maxNameLength), run.Agent),
+		stop:  !dead && run.Can.Stop, resume: dead && run.Can.Send, dismiss: dead, page: api.AtRun(run.ID),
 	}
 	switch run.State {
 	case api.RunStalled:
@@ -83,7 +87,7 @@ func runEntry(run api.Run, now time.Time) entry {
 	case api.RunRetrying:
 		e.details = [3]string{run.Error, coming("Away continues it at ", run.Resumes, now)}
 	default:
-		e.details = [3]string{run.Text, "Started " + ago(now.Sub(run.Started))}
+		e.details = [3]string{run.Text, "Started " + ago(now.Sub(run.Started)), run.Reason}
 	}
 	return e
 }
@@ -104,8 +108,8 @@ func coming(label string, t, now time.Time) string {
 
 func unguardedEntry(record history.Record) entry {
 	e := entry{
-		id: record.ID, label: "⚠ Ran unguarded: " + text.MaskedLine(record.Text, maxCommandLength),
-		details: [3]string{"Antigravity ran it without asking", record.Reason},
+		id: record.ID, label: "⚠ " + wording.Unguarded.Name + ": " + text.MaskedLine(record.Text, maxCommandLength),
+		details: [3]string{wording.Agent(record.Agent) + " ran it without asking", record.Reason},
 		dismiss: true,
 	}
 	if record.Checkpoint != "" {

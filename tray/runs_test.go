@@ -14,9 +14,9 @@ func TestEachRunOffersWhatFitsItsState(t *testing.T) {
 	view := View{Now: now}
 	earlier, later := now.Add(-12*time.Minute), now.Add(2*time.Hour)
 	view.Runs = []api.Run{
-		{ID: "stalled", State: api.RunStalled, Title: "Add jq", Text: "sudo apt install jq", LastLine: "[sudo] password for dev:", Since: earlier},
-		{ID: "dead", State: api.RunDead, Asked: "Fix the cart", Error: "The quota is used up.", Since: earlier, Resumes: later},
-		{ID: "retrying", State: api.RunRetrying, Error: "503", Resumes: later},
+		{ID: "stalled", State: api.RunStalled, Can: able, Title: "Add jq", Text: "sudo apt install jq", LastLine: "[sudo] password for dev:", Since: earlier},
+		{ID: "dead", State: api.RunDead, Can: able, Asked: "Fix the cart", Error: "The quota is used up.", Since: earlier, Resumes: later},
+		{ID: "retrying", State: api.RunRetrying, Can: able, Error: "503", Resumes: later},
 		{ID: "elsewhere", State: api.RunWorking, Workspace: "/other"},
 	}
 	view.Unguarded = []history.Record{{ID: "step", Text: "git push --force", Reason: "It rewrites a remote branch.", Checkpoint: "c1"}}
@@ -64,7 +64,7 @@ func TestStopNeverMovesToAnotherRun(t *testing.T) {
 	view := View{Now: now}
 	view.Runs = []api.Run{{ID: "first"}, {ID: "second"}}
 	runItems(api.Workspace{}, view, &s)
-	view.Runs = []api.Run{{ID: "second"}, {ID: "third"}}
+	view.Runs = []api.Run{{ID: "second", Can: able}, {ID: "third", Can: able}}
 	items := runItems(api.Workspace{}, view, &s)
 	if len(items) != 3 || !items[0].hidden {
 		t.Fatalf("the first run's place was taken:\n%s", draw(items))

@@ -2,10 +2,8 @@ package tray
 
 import (
 	"fmt"
-	"slices"
 
 	"yesman/assets"
-	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/ui/text"
 	"yesman/internal/ui/wording"
@@ -43,13 +41,14 @@ func switches(view View) string {
 	if view.Simulated {
 		name = "YesMan (simulation): "
 	}
+	isAlone := view.Servers == 0 && !view.Serving
 	switch {
 	case view.State == api.Error:
-		return name + "cannot answer Antigravity"
-	case view.Servers == 0 && view.AllPaused:
-		return name + "Waiting for Antigravity, all paused"
-	case view.Servers == 0:
-		return name + "Waiting for Antigravity"
+		return name + wording.State(api.Error).Name
+	case isAlone && view.AllPaused:
+		return name + wording.State(api.NoAntigravity).Name + ", all paused"
+	case isAlone:
+		return name + wording.State(api.NoAntigravity).Name
 	case len(view.Workspaces) == 0 && view.AllPaused:
 		return name + "all paused"
 	case len(view.Workspaces) == 0:
@@ -86,36 +85,4 @@ func tooltip(view View, needs string) string {
 		return fmt.Sprintf("%s, %d paused%s", switches(view), paused, activity(view.Status))
 	}
 	return headline(view)
-}
-
-// needsLine names the first kind of thing that needs the person, and counts the rest.
-func needsLine(s api.Status) string {
-	stalled := countRuns(s.Runs, api.RunStalled)
-	var first int
-	var words string
-	switch {
-	case len(s.Pending) == 1:
-		first, words = 1, "1 "+promptNoun(s.Pending)+" needs you"
-	case len(s.Pending) > 1:
-		first, words = len(s.Pending), text.Count(len(s.Pending), promptNoun(s.Pending))+" need you"
-	case len(s.Unguarded) > 0:
-		first, words = len(s.Unguarded), text.Count(len(s.Unguarded), "command")+" ran unguarded"
-	case stalled > 0:
-		first, words = stalled, text.Count(stalled, "run")+" stalled"
-	case len(s.DeadRuns) > 0:
-		first, words = len(s.DeadRuns), text.Count(len(s.DeadRuns), "run")+" ended on an error"
-	}
-	if rest := len(s.Pending) + len(s.Unguarded) + stalled + len(s.DeadRuns) - first; rest > 0 {
-		words += ", and " + text.Count(rest, "more thing")
-	}
-	return words
-}
-
-func promptNoun(pending []api.Pending) string {
-	kind := pending[0].Kind
-	mixed := slices.ContainsFunc(pending, func(p api.Pending) bool { return p.Kind != kind })
-	if mixed || kind != agent.KindCommand && kind != agent.KindPlan && kind != agent.KindQuestion {
-		return "prompt"
-	}
-	return string(kind)
 }

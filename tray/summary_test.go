@@ -20,9 +20,10 @@ func TestTheTooltipSaysWhatTheIconShows(t *testing.T) {
 		icon    assets.Icon
 		tooltip string
 	}{
-		{api.Status{State: api.NoAntigravity}, assets.NoAntigravity, "Waiting for Antigravity"},
-		{api.Status{State: api.Paused, AllPaused: true}, assets.Paused, "Waiting for Antigravity, all paused"},
+		{api.Status{State: api.NoAntigravity}, assets.NoAntigravity, "Waiting for an agent"},
+		{api.Status{State: api.Paused, AllPaused: true}, assets.Paused, "Waiting for an agent, all paused"},
 		{api.Status{State: api.On, Servers: 1}, assets.On, "on"},
+		{api.Status{State: api.On, Serving: true, Workspaces: on}, assets.On, "1 of 1 workspace on · idle"},
 		{api.Status{State: api.Paused, Servers: 1, AllPaused: true}, assets.Paused, "all paused"},
 		{api.Status{State: api.On, Servers: 1, Workspaces: on}, assets.On, "1 of 1 workspace on · idle"},
 		{api.Status{State: api.On, Servers: 1, Workspaces: on, Runs: working}, assets.On, "1 of 1 workspace on · 1 agent working"},
@@ -33,8 +34,8 @@ func TestTheTooltipSaysWhatTheIconShows(t *testing.T) {
 		{api.Status{State: api.NeedsYou, Servers: 1, Pending: waiting(agent.KindPlan), Runs: stalled}, assets.NeedsYou, "on. 1 plan needs you, and 1 more thing."},
 		{api.Status{State: api.NeedsYou, Servers: 1, Runs: stalled, Away: true}, assets.NeedsYou, "on · Away. 1 run stalled."},
 		{api.Status{State: api.NeedsYou, Servers: 1, Unguarded: make([]history.Record, 2)}, assets.NeedsYou, "on. 2 commands ran unguarded."},
-		{api.Status{State: api.NeedsYou, DeadRuns: make([]api.Run, 1)}, assets.NeedsYou, "Waiting for Antigravity. 1 run ended on an error."},
-		{api.Status{State: api.Error, Pending: prompts}, assets.Error, "cannot answer Antigravity. See the menu for the error."},
+		{api.Status{State: api.NeedsYou, DeadRuns: make([]api.Run, 1)}, assets.NeedsYou, "Waiting for an agent. 1 run ended on an error."},
+		{api.Status{State: api.Error, Pending: prompts}, assets.Error, "Prompts are going unanswered. See the menu for the error."},
 	} {
 		if got := modelOf(test.status); got.icon != test.icon || got.tooltip != "YesMan: "+test.tooltip {
 			t.Errorf("got %s, %q; want %s, %q", got.icon, got.tooltip, test.icon, test.tooltip)

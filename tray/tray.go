@@ -24,6 +24,7 @@ type View struct {
 	Settings      config.Settings
 	LaunchAtLogin bool
 	Failure       string // why a recent click did nothing
+	AgentNote     string // what was left to do after a terminal agent was last connected or disconnected
 	Home          string
 	Now           time.Time
 }
@@ -51,5 +52,9 @@ type Action struct {
 }
 
 func send(request api.Request) Action { return Action{Verb: Send, Request: request} }
+
+func setSetting(key, value string) Action {
+	return send(api.Request{Action: api.SetSetting, Key: key, Value: value})
+}
 
 func openPage(at api.Fragment) Action { return Action{Verb: OpenPage, Fragment: at} }

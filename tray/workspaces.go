@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"yesman/internal/api"
 	"yesman/internal/history"
 	"yesman/internal/platform/paths"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 // poolSize is how many workspaces fit in the menu itself; the rest go in a
@@ -59,7 +61,8 @@ func (p *places) keepRunsOf(workspaces []api.Workspace) {
 func slotItems(workspaces []*api.Workspace, view View, p *places) []item {
 	items := make([]item, len(workspaces))
 	for i, w := range workspaces {
-		if items[i] = emptySlot; w != nil {
+		items[i] = emptySlot
+		if w != nil {
 			items[i] = workspaceItem(*w, view, p.runs[w.Path])
 		}
 	}
@@ -68,6 +71,7 @@ func slotItems(workspaces []*api.Workspace, view View, p *places) []item {
 
 func needsPerson(w api.Workspace, status api.Status) bool {
 	return w.Pending > 0 ||
+		slices.ContainsFunc(status.Losses, func(loss api.Loss) bool { return loss.Workspace == w.Path && loss.Serious }) ||
 		slices.ContainsFunc(status.Runs, func(run api.Run) bool { return run.Workspace == w.Path && isInTrouble(run) }) ||
 		slices.ContainsFunc(status.Unguarded, func(r history.Record) bool { return r.Workspace == w.Path })
 }
@@ -111,17 +115,7 @@ func pauseItems(w api.Workspace, view View) []item {
 
 // undoItems offers Undo… in every state, since earlier or partial checkpoints may exist.
 func undoItems(w api.Workspace) []item {
-	var note string
-	switch w.Undo {
-	case api.UndoOff:
-		note = "Undo is switched off here"
-	case api.UndoUnavailable:
-		note = "Undo is unavailable here"
-		if w.UndoReason != "" {
-			note += ": " + text.MaskedLine(w.UndoReason, maxLineLength)
-		}
-	}
-	return []item{{label: "Undo…", action: openPage(api.AtUndo(w.Path))}, line(note)}
+	return []item{{label: "Undo…", action: openPage(api.AtUndo(w.Path))}, line(text.MaskedLine(wording.UndoNote(w), maxNoteLength))}
 }
 
 func factItems(w api.Workspace, view View) []item {
@@ -129,9 +123,14 @@ func factItems(w api.Workspace, view View) []item {
 	if w.Accepted > 0 {
 		accepted += " · last: " + text.MaskedLine(w.LastAccepted, maxCommandLength) + ", " + ago(view.Now.Sub(w.LastAcceptedAt))
 	}
+	var agents []string
+	for _, name := range w.Agents {
+		agents = append(agents, wording.Agent(name))
+	}
 	return []item{
 		line(text.Line(cmp.Or(paths.Abbreviate(w.Path, view.Home), "Conversations with no folder"), maxLineLength)),
+		line(strings.Join(agents, ", ")),
 		line(accepted),
-		line(fmt.Sprintf("%d run by Antigravity without asking, past the guard", w.Unasked)).onlyIf(w.Unasked > 0),
+		line(fmt.Sprintf("%d %s, past the guard", w.Unasked, wording.Unasked.Lower())).onlyIf(w.Unasked > 0),
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"yesman/internal/history"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 type historyFlags struct {
@@ -26,7 +27,7 @@ func newHistoryCommand() *cobra.Command {
 		Short: "Print what was accepted, held and rejected",
 		Example: `  yesman history --since 8h
   yesman history --workspace shop-api --outcome held
-  yesman history --outcome dead    # the runs that died
+  yesman history --outcome dead    # the runs that ended on an error
   yesman history --grep 'git push' --limit 20 --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -75,7 +76,7 @@ func printHistory(cmd *cobra.Command, filter history.Filter, asJSON bool) error 
 	if err != nil {
 		return err
 	}
-	write := history.NewTable(cmd.OutOrStdout()).Write
+	write := history.NewTable(cmd.OutOrStdout(), func(r *history.Record) string { return wording.Outcome(r).Lower() }).Write
 	if asJSON {
 		write = func(records []history.Record) error { return history.WriteJSON(cmd.OutOrStdout(), records) }
 	}

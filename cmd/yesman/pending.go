@@ -13,6 +13,7 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 func newPendingCommand() *cobra.Command {
@@ -74,12 +75,12 @@ func settlingAdvice(pending []api.Pending) string {
 	if slices.ContainsFunc(pending, takesReplies) {
 		advice = append(advice, "Answer a question with 'yesman answer ID --option N' or 'yesman answer ID --text TEXT'.")
 	}
-	return cmp.Or(strings.Join(advice, "\n"), "Answer in Antigravity.")
+	return cmp.Or(strings.Join(advice, "\n"), "Answer in "+wording.Agent(pending[0].Agent)+".")
 }
 
 func printPending(out io.Writer, p api.Pending) {
-	fmt.Fprintf(out, "%s  %s in %s, waiting for %s\n", p.ID, p.Kind,
-		text.Line(workspaceLabel(p.Workspace), 0), text.Duration(time.Since(p.Since)))
+	fmt.Fprintf(out, "%s  %s in %s, from %s, waiting for %s\n", p.ID, p.Kind,
+		text.Line(workspaceLabel(p.Workspace), 0), wording.Agent(p.Agent), text.Duration(time.Since(p.Since)))
 	if !takesReplies(p) {
 		printQuoted(out, p.Text)
 	}
@@ -100,6 +101,12 @@ func printPending(out io.Writer, p api.Pending) {
 	}
 	if p.Checkpoint != "" {
 		fmt.Fprintln(out, "  checkpoint", p.Checkpoint, "has the workspace's files"+exceptFor(p.Uncovered))
+	}
+	if p.RejectOnly {
+		fmt.Fprintf(out, "  It can be granted only in %s, and rejected with 'yesman reject %s'.\n", wording.Agent(p.Agent), p.ID)
+	}
+	if deadline := wording.Deadline(p, time.Now()); deadline != "" {
+		fmt.Fprintln(out, " ", deadline)
 	}
 	fmt.Fprintln(out)
 }

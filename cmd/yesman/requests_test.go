@@ -20,7 +20,8 @@ const (
 
 // troubledNight has one of everything that the commands show.
 func troubledNight() api.Status {
-	dead := api.Run{ID: deadID, WorkspaceName: "shop", Title: "Tidy", State: api.RunDead, Error: "No capacity", Since: time.Now()}
+	able := agent.Abilities{Accept: true, Stop: true, Send: true}
+	dead := api.Run{ID: deadID, WorkspaceName: "shop", Title: "Tidy", State: api.RunDead, Error: "No capacity", Can: able, Since: time.Now()}
 	pending := func(id string, kind agent.Kind, text string, questions ...agent.Question) api.Pending {
 		return api.Pending{ID: id, Since: time.Now(), Prompt: agent.Prompt{Kind: kind, Text: text, Questions: questions, Answerable: true}}
 	}
@@ -28,11 +29,11 @@ func troubledNight() api.Status {
 	return api.Status{
 		State: api.NeedsYou, Servers: 1, DeadRuns: []api.Run{dead},
 		Workspaces: []api.Workspace{
-			{Name: "shop", Path: "/shop", State: api.On, Pending: 4, Unasked: 2, Undo: api.UndoReady},
+			{Name: "shop", Path: "/shop", State: api.On, Pending: 4, Unasked: 2, UnaskedAdvice: "Add an Ask rule.", Undo: api.UndoReady},
 			{Name: "site", Path: "/site", State: api.Paused, PausedUntil: time.Now().Add(time.Hour), Undo: api.UndoUnavailable, UndoReason: "too large"},
 		},
 		Runs: []api.Run{dead, {
-			ID: stalledID, WorkspaceName: "shop", Title: "Install\x1b", State: api.RunStalled,
+			ID: stalledID, WorkspaceName: "shop", Title: "Install\x1b", State: api.RunStalled, Can: able,
 			Text: "sudo apt install jq", LastLine: "password:", Since: time.Now().Add(-12 * time.Minute),
 		}},
 		Unguarded: []history.Record{{ID: "e5e5", Text: "git clean -fdx", Rule: "git-discard"}},
@@ -96,7 +97,7 @@ func TestCommandsSendTheirRequests(t *testing.T) {
 		{"continue " + deadID, 0, "Continued “Tidy” in shop.", []api.Request{{Action: api.Continue, ID: deadID}}},
 		{"dismiss 7d1c", 0, "Dismissed.", []api.Request{{Action: api.Dismiss, ID: deadID}}},
 		{"dismiss --all", 0, "Dismissed.", []api.Request{{Action: api.Dismiss, ID: deadID}, {Action: api.Dismiss, ID: "e5e5"}}},
-		{"dismiss 7d1c4", 1, "no dead run or unguarded command", nil},
+		{"dismiss 7d1c4", 1, "no thing to dismiss has the id", nil},
 		{"accept plan", 0, "told to proceed", []api.Request{{Action: api.Accept, ID: "plan"}}},
 		{"accept pla", 1, "'yesman pending' lists what waits now", nil},
 		{"accept one", 1, "use 'yesman answer one'", nil},
@@ -126,10 +127,10 @@ func TestCommandsSendTheirRequests(t *testing.T) {
 func TestWhatTheCommandsShow(t *testing.T) {
 	engine, _ := fakeApp(t, troubledNight())
 	engine.SetAway(true, 0)
-	shown := wantOutput(t, "status", 0, "Away is on.", "paused until ", "ready", "No undo in site: too large", "4 prompts",
+	shown := wantOutput(t, "status", 0, "Away is on.", "paused until ", "ready", "site: Undo is unavailable: too large", "4 prompts",
 		"Run 7d1c42aa in shop is stalled: sudo apt install jq (last line: password:)", "Run ended on an error: Tidy: No capacity (7d1c99bb in shop)",
-		"git clean -fdx (e5e5)", "2 commands in shop without asking", "bypass the guard", "as an Ask rule") +
-		wantOutput(t, "runs", 0, "7d1c42aa  shop       stalled  12 min  Install␛", "'yesman stop ID'", "'yesman continue ID'") +
+		"git clean -fdx (e5e5)", "shop: 2 commands ran unasked, past the guard. Add an Ask rule.") +
+		wantOutput(t, "runs", 0, "7d1c42aa  Antigravity  shop       stalled            12 min  Install␛", "ended on an error", "'yesman stop ID'", "'yesman continue ID'") +
 		wantOutput(t, "runs --json", 0, `"id":"`+stalledID+`"`, `"state":"stalled"`) +
 		wantOutput(t, "status --json", 0, `"away":true`, `"paused_until":"`, `"undo":"unavailable"`)
 	if strings.Contains(shown, "hunter2") {
@@ -140,6 +141,27 @@ func TestWhatTheCommandsShow(t *testing.T) {
 		wantOutput(t, "pending --json", 0, `"kind":"plan"`, `{"text":"Port?","options":[]`)
 	if strings.Contains(shown, "\x1b") {
 		t.Errorf("an agent's text can act on the terminal:\n%q", shown)
+	}
+}
+
+func TestTerminalAgentsAreNamedAndOfferedOnlyWhatTheyCanDo(t *testing.T) {
+	fakeApp(t, api.Status{
+		State: api.NeedsYou, Serving: true, Problems: []string{"The checkpoint store is full"},
+		Workspaces: []api.Workspace{{Name: "shop", Path: "/shop", Agents: []agent.Name{agent.Codex}, Undo: api.UndoPartial, UndoReason: "film.mov has no copy"}},
+		Runs:       []api.Run{{ID: "s", Agent: agent.Codex, State: api.RunStalled}, {ID: "d", Agent: agent.Codex, State: api.RunDead}},
+		Pending:    []api.Pending{{ID: "p", Agent: agent.Codex, Since: time.Now(), RejectsAt: time.Now().Add(time.Minute)}},
+		Unasked:    []api.UnaskedCard{{ID: "card", Agent: agent.Codex, Advice: "Take these steps."}},
+		Agents:     []api.TerminalAgent{{Name: agent.Claude, Installed: true}, {Name: agent.Codex, Connected: true}},
+	})
+	shown := wantOutput(t, "status", 0, "Problem: The checkpoint store is full", "partial  Codex", "shop: Undo is partial: film.mov has no copy",
+		"Codex runs commands without asking. Take these steps.", "'yesman connect claude'", "Codex: Connected, not heard from yet") +
+		wantOutput(t, "runs", 0, "Look at a stalled run in Codex.", "Carry on in Codex") +
+		wantOutput(t, "pending", 0, "from Codex", "It will be rejected at ", "Answer in Codex.") +
+		wantOutput(t, "dismiss card", 0, "Dismissed.")
+	for _, wrong := range []string{"Antigravity", "Waiting for an agent", "yesman stop", "yesman continue"} {
+		if strings.Contains(shown, wrong) {
+			t.Errorf("%q is in:\n%s", wrong, shown)
+		}
 	}
 }
 

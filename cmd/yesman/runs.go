@@ -11,6 +11,7 @@ import (
 
 	"yesman/internal/api"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 // The widths past which a run's texts are cut. JSON has them whole.
@@ -45,10 +46,10 @@ func newRunsCommand() *cobra.Command {
 
 func printRuns(out io.Writer, runs []api.Run) error {
 	short := shortIDs(runIDs(runs))
-	rows := [][]string{{"ID", "WORKSPACE", "STATE", "FOR", "TITLE", "LATEST"}}
+	rows := [][]string{{"ID", "AGENT", "WORKSPACE", "STATE", "FOR", "TITLE", "LATEST"}}
 	for _, run := range runs {
 		rows = append(rows, []string{
-			short(run.ID), run.WorkspaceName, string(run.State), text.Duration(time.Since(run.Since)),
+			short(run.ID), wording.Agent(run.Agent), run.WorkspaceName, wording.Run(run.State).Lower(), text.Duration(time.Since(run.Since)),
 			text.Line(run.Title, maxTitleWidth), runDetail(run),
 		})
 	}
@@ -61,7 +62,7 @@ func printRuns(out io.Writer, runs []api.Run) error {
 
 // runDetail says what a run does, or why it does not go on.
 func runDetail(run api.Run) string {
-	detail := text.Line(cmp.Or(run.Error, run.Text), maxDetailWidth)
+	detail := text.Line(cmp.Or(run.Error, run.Reason, run.Text), maxDetailWidth)
 	switch {
 	case run.State == api.RunStalled && run.LastLine != "":
 		detail += " (last line: " + text.Line(run.LastLine, maxDetailWidth) + ")"
@@ -74,12 +75,23 @@ func runDetail(run api.Run) string {
 	return detail
 }
 
+// runAdvice names only the commands that a run's agent can obey, and each piece of advice once.
 func runAdvice(runs []api.Run) (lines []string) {
-	if len(runsIn(runs, api.RunStalled)) > 0 {
-		lines = append(lines, "Look at a stalled run in Antigravity, or end it with 'yesman stop ID'.")
-	}
-	if len(runsIn(runs, api.RunDead)) > 0 {
-		lines = append(lines, "Carry on with 'yesman continue ID', or let it go with 'yesman dismiss ID'.")
+	for _, run := range runs {
+		var line string
+		switch name := wording.Agent(run.Agent); {
+		case run.State == api.RunStalled && run.Can.Stop:
+			line = "Look at a stalled run in " + name + ", or end it with 'yesman stop ID'."
+		case run.State == api.RunStalled:
+			line = "Look at a stalled run in " + name + "."
+		case run.State == api.RunDead && run.Can.Send:
+			line = "Carry on with 'yesman continue ID', or let it go with 'yesman dismiss ID'."
+		case run.State == api.RunDead:
+			line = "Carry on in " + name + ", or let it go with 'yesman dismiss ID'."
+		}
+		if line != "" && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
 	}
 	return lines
 }

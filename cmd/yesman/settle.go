@@ -9,6 +9,7 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/api/control"
+	"yesman/internal/ui/wording"
 )
 
 func newAcceptCommand() *cobra.Command {
@@ -42,7 +43,7 @@ func newRejectCommand() *cobra.Command {
 		Short:             "Reject a prompt or a plan that waits",
 		Example:           `  yesman reject 3f9a1c07be --reason "Delete only the build folder."`,
 		Args:              oneID("pending"),
-		ValidArgsFunction: completePending(takesVerdict),
+		ValidArgsFunction: completePending(func(p api.Pending) bool { return takesVerdict(p) || p.RejectOnly }),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			prompt, err := askPending(cmd, args[0])
 			if err != nil {
@@ -62,9 +63,9 @@ func rejectionRemark(prompt api.Pending, hasReason bool) string {
 	case prompt.Kind == agent.KindPlan && hasReason:
 		return " Your reason was sent to the agent as a message."
 	case prompt.Kind == agent.KindPlan:
-		return " Nothing was sent, so the plan still waits in Antigravity."
+		return " Nothing was sent, so the plan still waits in " + wording.Agent(prompt.Agent) + "."
 	case hasReason && !prompt.CarriesReason:
-		return " This kind of prompt carries no reason, so tell the agent in Antigravity."
+		return " This kind of prompt carries no reason, so tell the agent in " + wording.Agent(prompt.Agent) + "."
 	}
 	return ""
 }

@@ -39,9 +39,9 @@ workspace, and stops every run. To end YesMan itself, use 'yesman quit'.`,
 func newContinueCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "continue ID",
-		Short: "Continue a run that has died",
-		Long: `Continue a run that has died. This sends a message in your name, and spends your
-quota. ID is one from 'yesman runs', or its start.`,
+		Short: "Continue a run that ended on an error",
+		Long: `Continue a run that ended on an error. This sends a message in your name, and spends
+your quota. ID is one from 'yesman runs', or its start.`,
 		Example:           "  yesman continue 7d1c42aa",
 		Args:              oneID("runs"),
 		ValidArgsFunction: completeRuns(api.RunDead, api.RunRetrying),
@@ -71,9 +71,10 @@ func newDismissCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "dismiss (ID | --all)",
-		Short: "Mark a dead run or an unguarded command as seen",
-		Long: `Mark a dead run, or a command that ran past the guard, as seen. It then no longer
-needs you. Nothing is sent to Antigravity. ID is one from 'yesman status', or its start.`,
+		Short: "Mark something that needs you as seen",
+		Long: `Mark as seen a run that ended on an error, a command that ran unguarded, a loss, or
+the advice about unasked commands. It then no longer needs you. Nothing is sent to
+the agent. ID is one from 'yesman status', or its start.`,
 		Example:           "  yesman dismiss 7d1c42aa\n  yesman dismiss --all",
 		Args:              idOrAll(&all, "status"),
 		ValidArgsFunction: completeRuns(api.RunDead),
@@ -90,7 +91,7 @@ func dismiss(cmd *cobra.Command, args []string) error {
 	}
 	ids := dismissibleIDs(status)
 	if len(args) > 0 {
-		id, err := expandID(ids, args[0], "dead run or unguarded command", "status")
+		id, err := expandID(ids, args[0], "thing to dismiss", "status")
 		if err != nil {
 			return err
 		}
@@ -111,6 +112,12 @@ func dismissibleIDs(status api.Status) []string {
 	ids := runIDs(status.DeadRuns)
 	for _, command := range status.Unguarded {
 		ids = append(ids, command.ID)
+	}
+	for _, card := range status.Unasked {
+		ids = append(ids, card.ID)
+	}
+	for _, loss := range status.Losses {
+		ids = append(ids, loss.ID)
 	}
 	return ids
 }

@@ -8,6 +8,9 @@ import (
 // Fragment is the end of the page's address that opens it at one thing. The zero value is its top.
 type Fragment string
 
+// AtAway has the page ask whether to switch Away on, and name what that would release.
+const AtAway Fragment = "#away"
+
 // AtUndo opens the page at the latest change in a workspace.
 func AtUndo(workspace string) Fragment { return fragment("undo", workspace) }
 

@@ -33,6 +33,9 @@ const (
 	SetStartPaused Action = "set-start-paused" // Workspace, On
 	RemoveAllowed  Action = "remove-allowed"   // Workspace and Value, as the list of what is allowed has them
 
+	ConnectAgent Action = "connect-agent" // ID, which is a terminal agent's name
+	RemoveAgent  Action = "remove-agent"  // ID
+
 	// NoteUndo tells of an undo that the page or the command line has made.
 	NoteUndo Action = "note-undo" // ID of a checkpoint or a run; none if the undo failed, or was of some paths only
 
@@ -58,7 +61,7 @@ type Request struct {
 // Reply is what came of a request.
 type Reply struct {
 	Status  Status        `json:"status"`            // after the request
-	Note    string        `json:"note,omitempty"`    // of switching Away on: what it will do, in one line
+	Note    string        `json:"note,omitempty"`    // what Away will do, or what is left to do to connect an agent
 	Stopped int           `json:"stopped,omitempty"` // of StopAll: how many runs
 	Quota   []agent.Quota `json:"quota,omitempty"`   // of RefreshQuota
 	URL     string        `json:"url,omitempty"`     // of GetPageURL and GetOneTimeURL; it carries a token, so never log it

@@ -42,8 +42,9 @@ type Status struct {
 	// guard would have held. Each needs the person until it is dismissed.
 	Unguarded []history.Record `json:"unguarded"`
 	// Losses are listed until their files are back or they are dismissed, oldest first.
-	Losses  []Loss        `json:"losses"`
-	Unasked []UnaskedCard `json:"unasked"`
+	Losses  []Loss          `json:"losses"`
+	Unasked []UnaskedCard   `json:"unasked"`
+	Agents  []TerminalAgent `json:"agents"`
 
 	Away      bool      `json:"away"`
 	AwayUntil time.Time `json:"away_until,omitzero"`
@@ -125,9 +126,13 @@ type Workspace struct {
 // IsPaused reports whether the workspace is paused.
 func (w Workspace) IsPaused() bool { return w.State == Paused }
 
-// UnaskedAdvice follows a count of the commands that an agent ran without asking.
-const UnaskedAdvice = "Such commands bypass the guard. To have Antigravity ask, open Settings > General > Global Permissions " +
-	"and add command(*) as an Ask rule. Keep your preset: the rule overrides allow rules, and leaves the sandbox on."
+// TerminalAgent is an agent that is served through its hooks. It has the keys of "yesman connect --json".
+type TerminalAgent struct {
+	Name      agent.Name `json:"name"`
+	Installed bool       `json:"installed"`
+	Connected bool       `json:"connected"`
+	LastSeen  *time.Time `json:"last_seen"` // nil if its hook has never called
+}
 
 // UnaskedCard says that an agent runs commands without asking, and how to change that.
 type UnaskedCard struct {

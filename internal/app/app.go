@@ -77,6 +77,7 @@ type app struct {
 	// simulatedLogin stands in for the login entry, which the demo leaves alone.
 	simulatedLogin atomic.Bool
 	lastFailure    atomic.Pointer[failure]
+	agentNote      atomic.Pointer[string] // of the menu's last click on a terminal agent
 
 	// Each consumer that can be slow has a queue of its own.
 	logLines, consoleLines *backlog.Backlog[string]
@@ -178,10 +179,11 @@ func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{},
 	})
 	a.service = &control.Service{
 		Engine: a.engine, Simulated: a.Simulated, Quit: quit, Undone: a.noteUndo, ConfigFile: a.Dirs.ConfigFile(),
-		Settings:   func() config.Settings { return *a.settings.Load() },
-		Reload:     func() { a.applySettings(config.Load(a.Dirs.ConfigFile())) },
-		PageURL:    func() (string, error) { return a.page.URL() },
-		OneTimeURL: func() (string, error) { return a.page.OneTimeURL() },
+		WouldRelease: a.engine.WouldRelease,
+		Settings:     func() config.Settings { return *a.settings.Load() },
+		Reload:       func() { a.applySettings(config.Load(a.Dirs.ConfigFile())) },
+		PageURL:      func() (string, error) { return a.page.URL() },
+		OneTimeURL:   func() (string, error) { return a.page.OneTimeURL() },
 	}
 	a.page = page.New(page.Options{
 		Service: a.service, Quitting: quitting, Checkpoints: checkpoints, HistoryDir: a.Dirs.State, Home: a.Home,

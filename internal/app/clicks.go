@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/app/doctor"
 	"yesman/internal/config"
@@ -32,6 +33,7 @@ type failure struct {
 // perform carries out a click on the menu or on a notification, and says so if
 // it fails. Whatever may wait for a server, a disk or a program runs aside.
 func (a *app) perform(ctx context.Context, action tray.Action) {
+	action = a.askingFirst(ctx, action)
 	try := func() {
 		a.lastFailure.Store(nil)
 		if err := a.carryOut(ctx, action); err != nil && ctx.Err() == nil {
@@ -58,17 +60,9 @@ func (a *app) recentFailure() string {
 func (a *app) carryOut(ctx context.Context, action tray.Action) error {
 	switch action.Verb {
 	case tray.Send:
-		reply, err := a.service.Do(ctx, action.Request)
-		if action.Request.Action == api.SetAway && reply.Note != "" {
-			a.notifications.Tell(notify.Message{Title: "Away is on", Body: reply.Note})
-		}
-		return err
+		return a.send(ctx, action.Request)
 	case tray.OpenPage:
-		reply, err := a.service.Do(ctx, api.Request{Action: api.GetOneTimeURL})
-		if err != nil {
-			return err
-		}
-		return desktop.Open(reply.URL + string(action.Fragment))
+		return a.openPage(ctx, action.Fragment)
 	case tray.EnableLogin, tray.DisableLogin:
 		return a.setLaunchAtLogin(action.Verb == tray.EnableLogin)
 	case tray.EditSettings:
@@ -80,6 +74,49 @@ func (a *app) carryOut(ctx context.Context, action tray.Action) error {
 		return a.diagnose(ctx)
 	}
 	return nil
+}
+
+// send carries out a click's request, and tells the person what the reply has to say.
+func (a *app) send(ctx context.Context, request api.Request) error {
+	reply, err := a.service.Do(ctx, request)
+	if err != nil || reply.Note == "" {
+		return err
+	}
+	switch request.Action {
+	case api.SetAway:
+		a.notifications.Tell(notify.Message{Title: "Away is on", Body: reply.Note})
+	case api.ConnectAgent, api.RemoveAgent:
+		a.agentNote.Store(&reply.Note)
+		a.notifications.Tell(notify.Message{Title: agent.Name(request.ID).Title(), Body: reply.Note})
+	}
+	return nil
+}
+
+// askingFirst turns a click on Away that would release a prompt into a question on
+// the page, since a menu cannot ask. The menu's other switches release nothing.
+func (a *app) askingFirst(ctx context.Context, action tray.Action) tray.Action {
+	if action.Request.Action != api.SetAway {
+		return action
+	}
+	if releases, err := a.service.Releases(ctx, action.Request); err != nil || len(releases) > 0 {
+		return tray.Action{Verb: tray.OpenPage, Fragment: api.AtAway}
+	}
+	return action
+}
+
+func (a *app) openPage(ctx context.Context, at api.Fragment) error {
+	reply, err := a.service.Do(ctx, api.Request{Action: api.GetOneTimeURL})
+	if err != nil {
+		return err
+	}
+	return desktop.Open(reply.URL + string(at))
+}
+
+func (a *app) lastAgentNote() string {
+	if note := a.agentNote.Load(); note != nil {
+		return *note
+	}
+	return ""
 }
 
 func (a *app) launchesAtLogin() bool {

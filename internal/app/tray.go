@@ -103,6 +103,6 @@ func (a *app) goOnWithoutTray(ctx context.Context, cause error, sessionEnded <-c
 func (a *app) view() tray.View {
 	return tray.View{
 		Status: a.service.Status(), Settings: a.service.Settings(), LaunchAtLogin: a.launchesAtLogin(),
-		Failure: a.recentFailure(), Home: a.Home, Now: time.Now(),
+		Failure: a.recentFailure(), AgentNote: a.lastAgentNote(), Home: a.Home, Now: time.Now(),
 	}
 }

@@ -54,16 +54,18 @@ func TestVersionOneReadsAndPrintsUnchanged(t *testing.T) {
 	}
 }
 
+func storedOutcome(r *Record) string { return string(r.Outcome) }
+
 func TestTable(t *testing.T) {
 	records, _ := mustRead(t, versionOne, Filter{})
 	var table strings.Builder
-	must(t, NewTable(&table).Write(records))
+	must(t, NewTable(&table, storedOutcome).Write(records))
 	got := regexp.MustCompile(`(?m)^2026-03-0\d \d\d:\d\d`).ReplaceAllString(table.String(), "(in local time) ")
-	want := `TIME                 WORKSPACE  OUTCOME   BY      WHAT
-(in local time) :00  shop/api   accepted  yesman  npm test && echo "ok"
-(in local time) :00  App        held      yesman  git reset --hard  [git-discard: It drops uncommitted work.]
-(in local time) :00  Global     rejected  user    url: https://example.com/<U+202E>⏎x  [Not that one]
-(in local time) :00  blog/api   finished  yesman  Écrire les tests: 12 accepted, 1 held, 3 files changed in 25 min (2 min waiting)  [error: out of quota]
+	want := `TIME                 WORKSPACE  AGENT        OUTCOME   BY      WHAT
+(in local time) :00  shop/api   Antigravity  accepted  yesman  npm test && echo "ok"
+(in local time) :00  App        Antigravity  held      yesman  git reset --hard  [git-discard: It drops uncommitted work.]
+(in local time) :00  Global     Antigravity  rejected  user    url: https://example.com/<U+202E>⏎x  [Not that one]
+(in local time) :00  blog/api   Antigravity  finished  yesman  Écrire les tests: 12 accepted, 1 held, 3 files changed in 25 min (2 min waiting)  [error: out of quota]
 `
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -153,7 +155,7 @@ func BenchmarkHundredThousandRecords(b *testing.B) {
 		}
 	}
 	must(b, NewWriter(dir).Append(records...))
-	writeTable := NewTable(io.Discard).Write
+	writeTable := NewTable(io.Discard, storedOutcome).Write
 	writeJSON := func(records []Record) error { return WriteJSON(io.Discard, records) }
 	for _, c := range []struct {
 		name   string

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"yesman/internal/agent"
 	"yesman/internal/platform/paths"
 	"yesman/internal/ui/text"
 )
@@ -25,16 +26,17 @@ const (
 // Table prints records as they come, a line each, in local time. A later batch
 // can widen a column or lengthen a workspace's name, since nothing is held back.
 type Table struct {
-	out    *bufio.Writer
-	names  map[string]string // by workspace
-	widths [4]int
+	out     *bufio.Writer
+	names   map[string]string // by workspace
+	widths  [5]int
+	outcome func(*Record) string
 }
 
-// NewTable returns a table that prints its heading with the first record.
-func NewTable(w io.Writer) *Table {
+// NewTable returns a table that prints its heading with the first record. outcome words that column.
+func NewTable(w io.Writer, outcome func(*Record) string) *Table {
 	return &Table{
-		out: bufio.NewWriterSize(w, blockSize), names: map[string]string{},
-		widths: [...]int{len(time.DateTime), len("WORKSPACE"), len("OUTCOME"), len(ByYesMan)},
+		out: bufio.NewWriterSize(w, blockSize), names: map[string]string{}, outcome: outcome,
+		widths: [...]int{len(time.DateTime), len("WORKSPACE"), len("AGENT"), len("OUTCOME"), len(ByYesMan)},
 	}
 }
 
@@ -43,13 +45,13 @@ func (t *Table) Write(records []Record) error {
 	isFirst := len(t.names) == 0 && len(records) > 0
 	t.measure(records)
 	if isFirst {
-		t.row([...]string{"TIME", "WORKSPACE", "OUTCOME", "BY"}, "WHAT")
+		t.row([...]string{"TIME", "WORKSPACE", "AGENT", "OUTCOME", "BY"}, "WHAT")
 	}
 	for i := range records {
 		r := &records[i]
 		t.row([...]string{
 			r.Time.Local().Format(time.DateTime), t.names[r.Workspace],
-			text.Line(string(r.Outcome), nameWidth), text.Line(r.By, nameWidth),
+			text.Line(agentOf(r), nameWidth), text.Line(t.outcome(r), nameWidth), text.Line(r.By, nameWidth),
 		}, describe(r))
 	}
 	return t.out.Flush()
@@ -62,8 +64,9 @@ func (t *Table) measure(records []Record) {
 		if _, met := t.names[r.Workspace]; !met {
 			t.names[r.Workspace] = GlobalName
 		}
-		t.widths[2] = max(t.widths[2], min(len(r.Outcome), nameWidth))
-		t.widths[3] = max(t.widths[3], min(len(r.By), nameWidth))
+		t.widths[2] = max(t.widths[2], min(len(agentOf(r)), nameWidth))
+		t.widths[3] = max(t.widths[3], min(len(t.outcome(r)), nameWidth))
+		t.widths[4] = max(t.widths[4], min(len(r.By), nameWidth))
 	}
 	if len(t.names) == known {
 		return
@@ -75,8 +78,16 @@ func (t *Table) measure(records []Record) {
 	}
 }
 
+// agentOf names a record's agent. A conversation that has none was recorded by a release that knew only Antigravity.
+func agentOf(r *Record) string {
+	if r.Agent == "" && r.Conversation == "" {
+		return "-"
+	}
+	return cmp.Or(r.Agent, agent.Antigravity).Title()
+}
+
 // row does not use a tabwriter, which would hold the whole table in memory.
-func (t *Table) row(cells [4]string, last string) {
+func (t *Table) row(cells [5]string, last string) {
 	line := t.out.AvailableBuffer()
 	for i, cell := range cells {
 		line = append(line, cell...)

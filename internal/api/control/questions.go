@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"yesman/internal/agent"
+	"yesman/internal/api"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 // answer sends replies only if they fit the questions, as an answer cannot be taken back.
@@ -17,19 +19,19 @@ func (s *Service) answer(ctx context.Context, id string, replies []agent.Reply) 
 	if !found {
 		return ErrNoSuchPrompt
 	}
-	if err := checkReplies(prompt.Prompt, replies); err != nil {
+	if err := checkReplies(prompt, replies); err != nil {
 		return fmt.Errorf("%w; nothing was sent", err)
 	}
 	return s.Engine.Answer(ctx, id, agent.Answer{Accept: true, Replies: replies})
 }
 
-func checkReplies(prompt agent.Prompt, replies []agent.Reply) error {
+func checkReplies(prompt api.Pending, replies []agent.Reply) error {
 	questions := prompt.Questions
 	switch {
 	case prompt.Kind != agent.KindQuestion:
 		return errors.New("this prompt is not a question, so accept or reject it")
 	case len(questions) == 0:
-		return errors.New("this question can be answered only in Antigravity")
+		return errors.New("this question can be answered only in " + wording.Agent(prompt.Agent))
 	case len(replies) != len(questions):
 		return fmt.Errorf("this prompt has %s, but got %s", text.Count(len(questions), "question"), text.Count(len(replies), "answer"))
 	}

@@ -26,6 +26,14 @@ type Service struct {
 	// Reload puts the settings file in force at once, after a request has changed it.
 	Reload func()
 
+	// WouldRelease returns the held prompts that would be accepted under other settings.
+	WouldRelease func(context.Context, config.Settings) []api.Pending
+
+	// TerminalAgents lists them without waiting. Connect registers one's hook or takes
+	// it out, and says what it wrote and what is left to do. Both are nil where none is served.
+	TerminalAgents func() []api.TerminalAgent
+	Connect        func(name agent.Name, on bool) (note string, err error)
+
 	// Undone hears of each NoteUndo, and must not block.
 	Undone func(id string)
 
@@ -37,6 +45,9 @@ type Service struct {
 // Status returns the present status.
 func (s *Service) Status() api.Status {
 	status := s.Engine.Status()
+	if s.TerminalAgents != nil {
+		status.Agents = s.TerminalAgents()
+	}
 	status.Simulated = s.Simulated
 	if s.Simulated {
 		status.DemoFolder = filepath.Dir(s.ConfigFile)
@@ -102,6 +113,8 @@ func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err e
 		err = s.saved(config.SetStartPaused(s.ConfigFile, r.Workspace, r.On))
 	case api.RemoveAllowed:
 		err = s.saved(config.RemoveAllowed(s.ConfigFile, config.AllowedCommand{Workspace: r.Workspace, Command: r.Value}))
+	case api.ConnectAgent, api.RemoveAgent:
+		reply.Note, err = s.connect(agent.Name(r.ID), r.Action == api.ConnectAgent)
 	case api.NoteUndo:
 		s.Undone(r.ID)
 	case api.RefreshQuota:
@@ -116,6 +129,13 @@ func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err e
 		err = fmt.Errorf("the running YesMan does not know %q; restart it", r.Action)
 	}
 	return reply, err
+}
+
+func (s *Service) connect(name agent.Name, on bool) (note string, err error) {
+	if s.Connect == nil {
+		return "", errors.New("this YesMan serves no terminal agents, so nothing was changed")
+	}
+	return s.Connect(name, on)
 }
 
 // ErrNoSuchPrompt says that an id is stale or mistyped.

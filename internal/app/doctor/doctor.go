@@ -96,7 +96,7 @@ func (e *examination) antigravity(ctx context.Context, machine lsclient.Machine)
 	for _, remote := range scan.Remotes {
 		e.warn("remote window", remote.Advice())
 	}
-	e.note("unasked commands", "With its default settings Antigravity runs most commands without asking: in its sandbox, in auto mode, and by its allow rules. "+api.UnaskedAdvice)
+	e.note("unasked commands", "With its default settings Antigravity runs most commands without asking: in its sandbox, in auto mode, and by its allow rules. "+lsclient.UnaskedAdvice)
 	e.note("message and stop", "These calls, which Away, Continue and Stop make, have never met a live Antigravity. "+
 		"If one fails or has no visible effect, you are told, and the running app lists it as a problem below.")
 	inspections := make([]lsclient.Inspection, len(scan.Servers))

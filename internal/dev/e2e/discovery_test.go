@@ -29,7 +29,7 @@ func TestAcceptsFromASeparateServer(t *testing.T) {
 func TestServesEachGenerationThatStartsLater(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.startHeadless()
-		w.wantIn(w.yesman("status"), "Waiting for Antigravity.")
+		w.wantIn(w.yesman("status"), "Waiting for an agent.")
 		var prompts []prompt
 		for name, generation := range map[string]sim.Generation{"app": sim.App, "early": sim.EarlyIDE, "later": sim.LaterIDE} {
 			folder := w.project(name)

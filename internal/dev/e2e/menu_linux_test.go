@@ -51,7 +51,7 @@ func TestTheTerminalAgentsMenuSavesOneLine(t *testing.T) {
 		d.awaitChecked(true, "Terminal agents", "Automatic")
 		d.awaitItem("Terminal agents", "The guard does not cover these agents")
 
-		d.Click("Terminal agents", "Bypass permissions (unguarded)")
+		d.Click("Terminal agents", "Bypass permissions")
 		d.awaitChecked(true, "Terminal agents", "Bypass")
 		d.awaitChecked(false, "Terminal agents", "Automatic")
 		if saved, want := d.read(d.dirs.ConfigFile()), "# Mine.\nlaunch = \"bypass\" # for now\n"; saved != want {

@@ -19,7 +19,7 @@ func TestADeadRunIsToldAndContinued(t *testing.T) {
 		w.exits(1, "continue", "shop")
 
 		shop.end(sim.Errored, sim.NoCapacity()) // It dies before its first prompt.
-		if got := phone.await("dead"); got.Outcome != "finished" || !strings.Contains(got.Message, "A run has died in shop-api") {
+		if got := phone.await("dead"); got.Outcome != "finished" || !strings.Contains(got.Message, "A run ended on an error in shop-api") {
 			w.Errorf("the alert is %+v", got)
 		}
 		w.awaitRuns("shop-api dead")
@@ -158,7 +158,7 @@ func TestAnUnaskedCommandIsRecordedAndTold(t *testing.T) {
 		}
 		w.awaitState("needs-you")
 		shown := w.yesman("status") + w.yesman("status", "--json") + w.yesman("runs") + w.read(phone.file) + w.ownFiles()
-		w.wantIn(shown, "2 commands in shop-api without asking", "bypass the guard", "as an Ask rule")
+		w.wantIn(shown, "shop-api: 2 commands ran unasked", "past the guard", "as an Ask rule")
 		if strings.Contains(shown, password) {
 			w.Errorf("the password is in:\n%s", shown)
 		}

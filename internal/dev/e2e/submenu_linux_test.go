@@ -69,7 +69,7 @@ func TestUndoInTheSubmenu(t *testing.T) {
 		d.startTray()
 		d.Click("▶ shop-api", "Undo…")
 		d.awaitOpened("#undo=" + url.QueryEscape(shop.Folders[0]))
-		d.awaitItem("▶ "+home.ID, "Undo is unavailable here: ")
+		d.awaitItem("▶ "+home.ID, "Undo is unavailable: ")
 		d.awaitIcon(assets.On, "2 agents working")
 	})
 }

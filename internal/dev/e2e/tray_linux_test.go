@@ -83,7 +83,7 @@ func TestWorkspacesComeAndGo(t *testing.T) {
 		s.Open(snake)
 		d.awaitNoItem("zebra")
 		s.Kill()
-		d.awaitItem("YesMan: Waiting for Antigravity")
+		d.awaitItem("YesMan: Waiting for an agent")
 		d.awaitNoItem("snake")
 	})
 }
@@ -105,7 +105,7 @@ func TestManyWorkspacesSpillIntoASubmenu(t *testing.T) {
 func TestTheFiveIcons(t *testing.T) {
 	desktopScenario(t, func(d *desktop) {
 		d.startTray()
-		d.awaitIcon(assets.NoAntigravity, "Waiting for Antigravity")
+		d.awaitIcon(assets.NoAntigravity, "Waiting for an agent")
 		shop, website := d.openTwoProjects()
 		d.awaitIcon(assets.On, "2 of 2 workspaces on")
 		d.yesman("pause", website.ID)
@@ -115,7 +115,7 @@ func TestTheFiveIcons(t *testing.T) {
 
 		shop.server.SetFaults(sim.Faults{Calls: map[sim.Method]sim.Fault{sim.Interaction: sim.Refuse}})
 		shop.propose("npm test")
-		d.awaitIcon(assets.Error, "cannot answer Antigravity")
+		d.awaitIcon(assets.Error, "Prompts are going unanswered")
 		d.awaitProblem("does not take YesMan's answers")
 		d.awaitNotification("Cannot answer in shop-api")
 		if accepted := d.notificationsTitled("Accepted"); len(accepted) > 0 {

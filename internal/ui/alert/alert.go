@@ -7,6 +7,7 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/history"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 // causeVariable repeats the key "event" for a script that reads no JSON. Text
@@ -33,9 +34,9 @@ var headlines = map[cause]string{
 	hold:      "A prompt is held",
 	question:  "A question waits",
 	plan:      "A plan waits",
-	stall:     "A run has stalled",
-	dead:      "A run has died",
-	unguarded: "A command ran past the guard",
+	stall:     "A run " + wording.Stalled.Lower(),
+	dead:      "A run " + wording.Dead.Lower(),
+	unguarded: "A command " + wording.Unguarded.Lower(),
 	largeLoss: "A command changed many files",
 	quota:     "A quota is used up",
 	problem:   "YesMan has a problem",
@@ -58,7 +59,7 @@ func alertOf(event api.Event) alert {
 	}
 	a.Message += headlines[a.Cause]
 	if event.WorkspaceName != "" {
-		a.Message += " in " + text.MaskedLine(event.WorkspaceName, maxSubject)
+		a.Message += " in " + wording.WithAgent(text.MaskedLine(event.WorkspaceName, maxSubject), event.Agent)
 	}
 	if subject := cmp.Or(a.Error, a.Text); subject != "" {
 		a.Message += ": " + text.Line(subject, maxSubject)

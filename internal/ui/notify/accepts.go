@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 // acceptsTag lets accepts replace one another, so that they push no other notification out.
@@ -15,7 +16,7 @@ const acceptsTag = "accepts"
 type accept struct{ workspace, command, note string }
 
 func (a accept) message() Message {
-	m := Message{Title: "Accepted in " + safeLine(a.workspace), Body: safeLine(a.command), Tag: acceptsTag}
+	m := Message{Title: wording.Accepted.Name + " in " + safeLine(a.workspace), Body: safeLine(a.command), Tag: acceptsTag}
 	if a.note != "" {
 		m.Body += "\n" + safeLine(a.note)
 	}
@@ -45,7 +46,7 @@ func (b *burst) message() Message {
 	if notes := b.notes.String(); notes != "" {
 		body += "\n" + notes
 	}
-	return Message{Title: "Accepted " + text.Count(b.count, "more command"), Body: body, Tag: acceptsTag}
+	return Message{Title: wording.Accepted.Name + " " + text.Count(b.count, "more command"), Body: body, Tag: acceptsTag}
 }
 
 // tally counts the first few texts by name, and the rest together.

@@ -63,14 +63,14 @@ func (n *Notifier) Notify(event api.Event) {
 	case setting == config.NotifyOff, event.Quiet:
 	case event.Notice == api.LargeLoss:
 		n.offerUndo(event)
-	case event.NeedsPerson, event.Notice == api.Reminder:
+	case event.NeedsPerson, event.Notice == api.Reminder, event.Notice == api.RunsUnasked:
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		n.arrived = append(n.arrived, &need{event: event, about: subjectOf(event), arrived: time.Now()})
 		n.wake.raise()
 	case event.By == history.ByUser: // They know what they did.
 	case event.Outcome == history.Accepted && each:
-		n.queue.accepted(event.WorkspaceName, event.Text, sandboxNote(event))
+		n.queue.accepted(workspaceOf(event), event.Text, sandboxNote(event))
 	case each, event.Outcome == history.Rejected, event.Notice == api.AwayEnded:
 		if m, ok := wordReport(event); ok {
 			n.Tell(m)
@@ -82,7 +82,8 @@ func (n *Notifier) offerUndo(event api.Event) {
 	m := wordLoss(event)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.losses = append(n.losses, loss{m.Tag, event.Checkpoint, event.RunID}); len(n.losses) > maxLosses {
+	n.losses = append(n.losses, loss{m.Tag, event.Checkpoint, event.RunID})
+	if len(n.losses) > maxLosses {
 		n.queue.withdraw(n.losses[0].tag)
 		n.losses = n.losses[1:]
 	}
@@ -122,7 +123,8 @@ func (n *Notifier) Run(ctx context.Context) {
 		case <-changes:
 		case <-again:
 		}
-		if needs = n.addArrived(needs); len(needs) > 0 {
+		needs = n.addArrived(needs)
+		if len(needs) > 0 {
 			status, now := n.service.Status(), time.Now()
 			needs = slices.DeleteFunc(needs, func(d *need) bool { return n.advance(d, status, now) })
 		}
@@ -148,7 +150,8 @@ func (n *Notifier) advance(d *need, status api.Status, now time.Time) (done bool
 	isError := d.event.Outcome == history.Failed
 	switch {
 	case !d.told:
-		if d.told = listed || age >= listingDelay; d.told {
+		d.told = listed || age >= listingDelay
+		if d.told {
 			n.Tell(wordNeed(d.event, d.about, status, now))
 		}
 		return false

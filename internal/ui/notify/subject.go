@@ -23,12 +23,15 @@ const (
 	aboutStall     subjectKind = "stall"     // by its conversation
 	aboutDeath     subjectKind = "death"     // by its conversation
 	aboutUnguarded subjectKind = "unguarded" // by its record's id
+	aboutUnasked   subjectKind = "unasked"   // by its agent
 	aboutProblem   subjectKind = "problem"   // by its text
 	aboutQuota     subjectKind = "quota"     // by the names of the limits
 )
 
 func subjectOf(event api.Event) subject {
 	switch {
+	case event.Notice == api.RunsUnasked:
+		return subject{aboutUnasked, string(event.Agent)}
 	case event.Kind == history.KindProblem:
 		return subject{aboutProblem, secret.Mask(event.Text)}
 	case event.Kind == history.KindQuota:
@@ -57,6 +60,8 @@ func (s subject) isListed(status api.Status) bool {
 		return runOf(status, s.id).State == api.RunDead
 	case aboutUnguarded:
 		return slices.ContainsFunc(status.Unguarded, func(r history.Record) bool { return r.ID == s.id })
+	case aboutUnasked:
+		return slices.ContainsFunc(status.Unasked, func(card api.UnaskedCard) bool { return string(card.Agent) == s.id })
 	case aboutProblem:
 		return slices.Contains(status.Problems, s.id)
 	case aboutQuota:

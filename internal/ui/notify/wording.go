@@ -11,6 +11,7 @@ import (
 	"yesman/internal/history"
 	"yesman/internal/secret"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 // maxQuote cuts an agent's text, so that the reason after it stays in sight.
@@ -28,6 +29,16 @@ func (m Message) with(buttons ...Button) Message {
 	return m
 }
 
+func (m Message) withIf(works bool, button Button) Message {
+	if !works {
+		return m
+	}
+	return m.with(button)
+}
+
+// workspaceOf names an event's workspace, and its agent.
+func workspaceOf(event api.Event) string { return wording.WithAgent(event.WorkspaceName, event.Agent) }
+
 func sandboxNote(event api.Event) string {
 	if event.LeavesSandbox {
 		return "It asks to leave the sandbox."
@@ -42,10 +53,10 @@ func wordReport(event api.Event) (m Message, ok bool) {
 		m = compose("Away has ended", event.Text).with(pageButton("Open", ""))
 		m.Tag = "away"
 	case event.Outcome == history.Rejected:
-		m = compose("Rejected in "+event.WorkspaceName, quote(cmp.Or(event.Part, event.Text)),
+		m = compose(wording.Rejected.Name+" in "+workspaceOf(event), quote(cmp.Or(event.Part, event.Text)),
 			"Nobody settled it in time, so the agent was told to skip it.", sandboxNote(event))
 	case event.Kind == history.KindRun && event.Outcome == history.Finished && event.Error == "":
-		m = compose("Run finished in "+event.WorkspaceName, runTitle(event), runFigures(event), lastWords(event))
+		m = compose("Run "+wording.Finished.Lower()+" in "+workspaceOf(event), runTitle(event), runFigures(event), lastWords(event))
 	default:
 		return Message{}, false
 	}
@@ -70,7 +81,7 @@ func lastWords(event api.Event) string {
 }
 
 func wordLoss(event api.Event) Message {
-	m := compose("Many files deleted or changed in "+event.WorkspaceName, quote(event.Text), event.Reason)
+	m := compose("Many files deleted or changed in "+workspaceOf(event), quote(event.Text), event.Reason)
 	m.Urgent, m.Tag = true, "loss "+event.Checkpoint
 	return m.with(pageButton("Undo…", api.AtCheckpoint(event.Checkpoint)))
 }
@@ -82,8 +93,10 @@ func wordNeed(event api.Event, about subject, status api.Status, now time.Time) 
 	case aboutPrompt:
 		m = wordPrompt(event, status, now)
 	case aboutStall:
-		m = compose("Stalled in "+event.WorkspaceName+": needs you", runTitle(event), safeLine(event.Reason)).
-			with(Button{"Stop", Action{Stop, about.id}}, pageButton("Open", api.AtRun(about.id)))
+		m = compose(wording.Stalled.Name+" in "+workspaceOf(event)+": needs you", runTitle(event), safeLine(event.Reason)).
+			withIf(runOf(status, about.id).Can.Stop, Button{"Stop", Action{Stop, about.id}}).with(pageButton("Open", api.AtRun(about.id)))
+	case aboutUnasked:
+		m = compose(wording.RunsUnasked(event.Agent), event.Reason).with(pageButton("Open", ""))
 	case aboutDeath:
 		m = wordDeath(event, status, now)
 	case aboutUnguarded:
@@ -101,51 +114,50 @@ func wordNeed(event api.Event, about subject, status api.Status, now time.Time) 
 }
 
 func wordPrompt(event api.Event, status api.Status, now time.Time) Message {
-	title, open := event.WorkspaceName+" needs you", "Open"
+	title, open := workspaceOf(event)+" needs you", "Open"
 	prompt, listed := status.FindPending(event.ID)
-	rejectable := prompt.Answerable
+	rejectable := prompt.Answerable || prompt.RejectOnly
 	switch agent.Kind(event.Kind) {
 	case agent.KindCommand:
-		title = "Held in " + event.WorkspaceName + ": needs you"
+		title = wording.Held.Name + " in " + workspaceOf(event) + ": needs you"
 	case agent.KindPlan:
 		// Rejecting a plan with no reason would only drop it from the list.
-		title, open, rejectable = "A plan in "+event.WorkspaceName+" needs you", "Review…", false
+		title, open, rejectable = "A plan in "+workspaceOf(event)+" needs you", "Review…", false
 	case agent.KindQuestion:
-		title, rejectable = "A question in "+event.WorkspaceName+" needs you", false
+		title, rejectable = "A question in "+workspaceOf(event)+" needs you", false
 		if len(prompt.Questions) > 0 {
 			open = "Answer…"
 		}
 	}
 	if event.Outcome == history.Failed {
-		title, rejectable = "Cannot answer in "+event.WorkspaceName, false
+		title, rejectable = "Cannot answer in "+workspaceOf(event), false
 	}
 	var waited string
 	if event.Notice == api.Reminder && listed {
 		waited = "It has waited since " + text.Clock(prompt.Since, now) + "."
 	}
-	m := compose(title, quote(cmp.Or(event.Part, event.Text)), safeLine(event.Reason), sandboxNote(event), waited)
-	if rejectable {
-		m = m.with(Button{"Reject", Action{Reject, event.ID}})
-	}
-	return m.with(pageButton(open, api.AtPrompt(event.ID)))
+	m := compose(title, quote(cmp.Or(event.Part, event.Text)), safeLine(event.Reason), sandboxNote(event), waited, wording.Deadline(prompt, now))
+	return m.withIf(rejectable, Button{"Reject", Action{Reject, event.ID}}).with(pageButton(open, api.AtPrompt(event.ID)))
 }
 
 func wordDeath(event api.Event, status api.Status, now time.Time) Message {
-	id, outlook := event.Conversation, ""
-	if run := runOf(status, id); run.Resumes.After(now) {
+	id := event.Conversation
+	run := runOf(status, id)
+	var outlook string
+	if run.Resumes.After(now) {
 		outlook = "The quota resets at " + text.Clock(run.Resumes, now) + "."
 	}
-	return compose("Run ended on an error in "+event.WorkspaceName, runTitle(event), quote(event.Error), outlook, runFigures(event)).
-		with(Button{"Continue", Action{Continue, id}}, pageButton("Open", api.AtRun(id)), Button{"Dismiss", Action{Dismiss, id}})
+	return compose("Run "+wording.Dead.Lower()+" in "+workspaceOf(event), runTitle(event), quote(event.Error), outlook, runFigures(event)).
+		withIf(run.Can.Send, Button{"Continue", Action{Continue, id}}).with(pageButton("Open", api.AtRun(id)), Button{"Dismiss", Action{Dismiss, id}})
 }
 
 // wordUnguarded offers three buttons at most, as GNOME shows no more.
 func wordUnguarded(event api.Event, status api.Status) Message {
-	m := compose("Ran unguarded in "+event.WorkspaceName+": needs you", quote(cmp.Or(event.Part, event.Text)),
-		"Antigravity ran it without asking. The guard would have held it.", safeLine(event.Reason))
+	m := compose(wording.Unguarded.Name+" in "+workspaceOf(event)+": needs you", quote(cmp.Or(event.Part, event.Text)),
+		wording.Agent(event.Agent)+" ran it without asking. The guard would have held it.", safeLine(event.Reason))
 	// The event may be a subagent's, so its run is found by the run's own id.
 	if i := slices.IndexFunc(status.Runs, func(run api.Run) bool { return run.RunID == event.RunID && run.IsAlive() }); i >= 0 {
-		m = m.with(Button{"Stop", Action{Stop, status.Runs[i].ID}})
+		m = m.withIf(status.Runs[i].Can.Stop, Button{"Stop", Action{Stop, status.Runs[i].ID}})
 	}
 	open := pageButton("Open", "")
 	if event.Checkpoint != "" {

@@ -20,8 +20,15 @@ func notified(t *testing.T, event api.Event, setting config.Notifications) (text
 			s.Pending = []api.Pending{
 				{ID: "p1", Prompt: agent.Prompt{Answerable: true, Questions: make([]agent.Question, 1)}, Since: time.Now().Add(-10 * time.Minute)},
 				{ID: "ide-only"},
+				{ID: "grant", Prompt: agent.Prompt{RejectOnly: true}, RejectsAt: time.Now().Add(time.Hour)},
 			}
-			s.Runs = []api.Run{{ID: "c1", RunID: "r1", State: api.RunStalled}, {ID: "no-quota", State: api.RunDead, Resumes: time.Now().Add(time.Hour)}}
+			able := agent.Abilities{Stop: true, Send: true}
+			s.Runs = []api.Run{
+				{ID: "c1", RunID: "r1", State: api.RunStalled, Can: able},
+				{ID: "no-quota", State: api.RunDead, Resumes: time.Now().Add(time.Hour), Can: able},
+				{ID: "unable", State: api.RunDead},
+			}
+			s.Unasked = []api.UnaskedCard{{Agent: agent.Antigravity}}
 		})
 		f.Notify(event)
 		for _, m := range f.screen.after(listingDelay) {
@@ -55,6 +62,20 @@ func TestWhatEachEventShows(t *testing.T) {
 		{eventOf("command", history.Accepted), false, "Accepted in shop|text"},
 		{eventOf("command", history.Accepted, sandbox), false, "Accepted in shop|text|It asks to leave the sandbox."},
 		{eventOf("command", history.Accepted, byUser), false, ""},
+		{eventOf("command", history.Accepted, func(e *api.Event) { e.Agent = agent.Claude }), false, "Accepted in shop (Claude Code)|text"},
+		{
+			eventOf("run", history.Finished, dead, func(e *api.Event) { e.Agent, e.Conversation = agent.Codex, "unable" }), true,
+			"!Run ended on an error in shop (Codex)|text|overloaded [Open open:#run=unable] [Dismiss dismiss:unable]",
+		},
+		{
+			eventOf("other", history.Held, func(e *api.Event) { e.ID = "grant" }), true,
+			"!shop needs you|text|reason|It will be rejected at " + text.Clock(start.Add(time.Hour), start) +
+				" unless you answer. [Reject reject:grant] [Open open:#prompt=grant]",
+		},
+		{
+			eventOf("command", history.Ran, func(e *api.Event) { e.Notice, e.Agent = api.RunsUnasked, agent.Antigravity }), true,
+			"!Antigravity runs commands without asking|reason [Open open:]",
+		},
 		{eventOf("command", history.Unconfirmed), false, ""},
 		{eventOf("command", history.AnsweredElsewhere), false, ""},
 		{eventOf("command", history.Ran), false, ""},

@@ -29,6 +29,7 @@ type switchRequest struct {
 }
 
 type awayRequest struct {
+	consent
 	On      bool    `json:"on"`
 	Minutes minutes `json:"minutes"`
 }
@@ -70,8 +71,8 @@ func (p *Page) switchAll(ctx context.Context, r switchRequest) error {
 	return p.do(ctx, api.Request{Action: api.EndPauseAll})
 }
 
-func (p *Page) switchAway(ctx context.Context, r awayRequest) error {
-	return p.do(ctx, api.Request{Action: api.SetAway, On: r.On, For: r.Minutes.duration()})
+func (p *Page) switchAway(ctx context.Context, r awayRequest) (releaseReply, error) {
+	return p.doIfAgreed(ctx, api.Request{Action: api.SetAway, On: r.On, For: r.Minutes.duration()}, r.consent)
 }
 
 func (p *Page) refreshQuota(ctx context.Context, _ struct{}) error {

@@ -32,7 +32,7 @@ func tellsCaveats(browser context.Context, t *testing.T) {
 	b.want(texts(card("a")+" .facts li"), "Held for git clean in a script|In ~/shop|Rule hold|Runs outside the sandbox.")
 	b.waitText(card("b"), "No diff came with this edit")
 	b.waitText(card("b"), "will not reach the agent")
-	b.waitText(card("c"), "Answer this in the IDE")
+	b.waitText(card("c"), "Answer this in Antigravity")
 	b.want(`[...document.querySelectorAll(".card")].map((card) =>
 		[...card.querySelectorAll("button")].filter((e) => e.checkVisibility()).map((e) => e.textContent)).join("|")`,
 		"Accept,Always allow here,Reject|Accept,Reject|")
@@ -80,7 +80,7 @@ func worksByKeyboard(browser context.Context, t *testing.T) {
 	b.waitTexts("#waiting-count", "2")
 	b.press(kb.Enter + "jrjar/k" + kb.Enter)
 	b.waitTexts("#waiting-count", "1")
-	b.press(kb.Escape)
+	b.wantFocus(card("c"))
 	b.waitTexts(".card .text", "git clean -a")
 	b.wantFocus("#waiting-title")
 	b.press(kb.Enter + kb.Tab + kb.Tab)

@@ -53,7 +53,8 @@ func TestDiffs(t *testing.T) {
 func TestSecretsAreSentOnlyOnRequest(t *testing.T) {
 	const secret = "only-the-name-tells"
 	secrets := files{"notes.txt": "-----BEGIN OPENSSH PRIVATE KEY-----\n" + secret}
-	for _, path := range []string{".env", "api/.env.production", ".npmrc", "deploy/id_ed25519", "tls/server.key", ".aws/credentials", ".ENV"} {
+	for _, path := range []string{".env", "api/.env.production", ".npmrc", "deploy/id_ed25519", "tls/server.key", ".aws/credentials", ".ENV",
+		".env~", ".env-prod", ".dev.vars", "secrets.toml", "terraform.tfvars"} {
 		secrets["in "+fmt.Sprint(len(secrets))+"/"+path] = secret
 	}
 	p := newFixture(t).newProject(files{"kept": ""})
@@ -68,13 +69,15 @@ func TestSecretsAreSentOnlyOnRequest(t *testing.T) {
 	}
 }
 
-func TestSecretsAreKnownWhateverTheHomeFolder(t *testing.T) {
-	for _, home := range []string{"/home/dev", `C:\Users\dev`, ""} {
-		page := &Page{options: Options{Home: home}}
-		for path, want := range map[string]bool{"api/.env": true, ".aws/credentials": true, "deploy/id_ed25519": true, "api/main.go": false} {
-			if got := page.holdsSecrets(path, nil); got != want {
-				t.Errorf("with the home %q, %s holds secrets: %t, want %t", home, path, got, want)
-			}
+func TestSecretsStayWithheldUnderAnotherName(t *testing.T) {
+	const key = "plain words that only their file marks\n"
+	p := newFixture(t).newProject(files{".env": "DB=only-the-shape-tells\n", "secrets.toml": key, ".npmrc": "other plain words\n"})
+	script := p.play("./tidy.sh", files{"secrets.toml": gone, "moved": key, "copied": "# local\nDB=only-the-shape-tells\n", "main.go": "package main\n"})
+	p.play("cp .npmrc notes", files{"notes": "other plain words\n"})
+	later := p.play("make", files{"notes": "other plain words\nand more\n"})
+	for path, id := range map[string]string{"moved": script, "copied": script, "notes": later, "main.go": script} {
+		if got := p.diff(id, path, ""); got.Withheld == (path == "main.go") {
+			t.Errorf("%s: got %+v", path, got)
 		}
 	}
 }

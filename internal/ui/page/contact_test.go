@@ -4,8 +4,10 @@ import (
 	"context"
 	"sync"
 	"testing"
+	"time"
 
 	"yesman/internal/api"
+	"yesman/internal/history"
 )
 
 // These are the cases of TestPage in which the page must not claim more than it knows.
@@ -65,7 +67,9 @@ func saysWhyACardWent(browser context.Context, t *testing.T) {
 	b := openTab(browser, t, f)
 	b.click(card("a") + " .why") // Under the pointer, cards stay.
 	f.engine.Update(func(s *api.Status) { s.Pending, s.Workspaces[1].State = prompts[2:], api.Paused })
-	b.waitText(card("a")+" .outcome", "answered elsewhere")
+	b.waitTexts(card("a")+" .outcome", "No longer waiting.")
+	f.record(history.Record{ID: "a", Time: time.Now(), Outcome: history.AnsweredElsewhere})
+	b.waitText(card("a")+" .outcome", "Answered elsewhere")
 	b.waitText(card("b")+" .outcome", "Its workspace is paused. This may still wait")
 	f.engine.Update(func(s *api.Status) { s.Pending, s.Servers = nil, 0 })
 	b.waitText(card("c")+" .outcome", "Antigravity is out of reach")

@@ -9,7 +9,6 @@ import (
 
 	"yesman/internal/agent"
 	"yesman/internal/checkpoint"
-	"yesman/internal/guard"
 	"yesman/internal/secret"
 )
 
@@ -44,7 +43,7 @@ func (p *Page) readDiff(ctx context.Context, query url.Values) (reply diffReply,
 	}
 	lines := linesOf(diff)
 	reply.Note = maskedLine(diff.Note)
-	if !reveal && len(lines) > 0 && p.holdsSecrets(path, lines) {
+	if !reveal && len(lines) > 0 && p.holdsSecrets(ctx, selected, path, lines) {
 		lines, reply.Withheld = nil, true
 	}
 	reply.More, reply.Capped = len(lines) > last, last == maxDiffLines
@@ -59,13 +58,6 @@ func (p *Page) readDiff(ctx context.Context, query url.Values) (reply diffReply,
 		return shownDiffLine(line)
 	})
 	return reply, nil
-}
-
-// holdsSecrets goes by a file's name, as the guard does, and by the mark of a private key.
-func (p *Page) holdsSecrets(path string, lines []agent.DiffLine) bool {
-	// Laid under the home folder, a copy of .ssh or .aws in a workspace is known too.
-	return guard.CheckRead("~/"+path, guard.Place{Home: p.options.Home}).Hold ||
-		slices.ContainsFunc(lines, func(line agent.DiffLine) bool { return strings.Contains(line.Text, "PRIVATE KEY-----") })
 }
 
 var lineChanges = map[string]agent.Change{" ": agent.Unchanged, "+": agent.Added, "-": agent.Removed}

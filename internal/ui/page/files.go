@@ -2,6 +2,8 @@ package page
 
 import (
 	"embed"
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"path"
 
@@ -23,10 +25,21 @@ var contentTypes = map[string]string{
 func handleFiles(mux *http.ServeMux) {
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serveEmbedded(w, r, "index.html") })
 	mux.HandleFunc("GET /web/{name}", func(w http.ResponseWriter, r *http.Request) { serveEmbedded(w, r, r.PathValue("name")) })
+	mux.HandleFunc("GET /web/terms.js", serveTerms)
 	handleIcon(mux, "app", assets.AppPNG())
 	for state, icon := range wording.Icons {
 		handleIcon(mux, string(state), icon.PNG())
 	}
+}
+
+// serveTerms gives the scripts the names of the states, as a module.
+func serveTerms(w http.ResponseWriter, _ *http.Request) {
+	terms, err := json.Marshal(wording.All())
+	if err != nil {
+		fail(w, err)
+		return
+	}
+	write(w, contentTypes[".js"], fmt.Appendf(nil, "export default %s;\n", terms))
 }
 
 func serveEmbedded(w http.ResponseWriter, r *http.Request, name string) {

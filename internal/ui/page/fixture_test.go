@@ -154,7 +154,7 @@ func finishedRun(title, failure string) history.Record {
 
 func liveRun(id string, state api.RunState) api.Run {
 	return api.Run{
-		ID: id, RunID: id, Workspace: shop, WorkspaceName: "shop", Title: id, State: state,
+		ID: id, RunID: id, Workspace: shop, WorkspaceName: "shop", Title: id, State: state, Can: agent.Abilities{Accept: true, Stop: true, Send: true},
 		Since: time.Now().Add(-12 * time.Minute), Started: time.Now().Add(-time.Hour),
 	}
 }

@@ -17,12 +17,12 @@ import (
 var (
 	reads = []string{
 		"", "web/main.js", "web/base.css", "icons/app.png", "icons/needs-you.png",
-		"history?last=1", "runs?last=1", "timeline?started=2026-01-01T00:00:00Z", "settings",
+		"history?last=1", "runs?last=1", "fate?id=a", "web/terms.js", "timeline?started=2026-01-01T00:00:00Z", "settings",
 	}
 	// requests has a good body for every route that reaches the engine, and edits for those that only write the settings.
 	requests = map[string]string{
 		"accept": `{"id":"a"}`, "allow": `{"id":"a"}`, "reject": `{"id":"a"}`, "answer": `{"id":"q","replies":[{"text":"yes"}]}`,
-		"stop": `{"id":"c1"}`, "continue": `{"id":"c1"}`, "dismiss": `{"id":"c1"}`, "quota": `{}`, "away": `{"on":true}`,
+		"stop": `{"id":"c1"}`, "continue": `{"id":"c1"}`, "dismiss": `{"id":"c1"}`, "quota": `{}`, "away": `{"on":true,"agreed":["q"]}`,
 		"switch": `{"id":"` + idOf(shop) + `","paused":true}`, "switch-all": `{"paused":true}`,
 	}
 	edits = map[string]string{
@@ -152,6 +152,7 @@ func TestGateRefusesEveryRouteToStrangers(t *testing.T) {
 				f.request(http.MethodPost, route, body, tamper).want(t, http.StatusForbidden, "")
 			}
 			f.request(http.MethodPost, "undo", "{}", tamper).want(t, http.StatusForbidden, "")
+			f.request(http.MethodPost, "connect", "{}", tamper).want(t, http.StatusForbidden, "")
 			f.wantUnchanged()
 		})
 	}

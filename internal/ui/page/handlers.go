@@ -42,6 +42,19 @@ func action[Request any](do func(context.Context, Request) error) http.HandlerFu
 	}
 }
 
+// replying serves a change that has something to say.
+func replying[Request, Reply any](do func(context.Context, Request) (Reply, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		request, err := decode[Request](w, r)
+		if err != nil {
+			fail(w, err)
+			return
+		}
+		reply, err := do(r.Context(), request)
+		respond(w, reply, err)
+	}
+}
+
 func decode[Request any](w http.ResponseWriter, r *http.Request) (request Request, err error) {
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	decoder.DisallowUnknownFields()

@@ -114,7 +114,7 @@ func countsLongConversations(browser context.Context, t *testing.T) {
 	f.record(fromNoon(1, acceptedCommand("c0", "second day", 0))...)
 	f.record(acceptedCommand("c0", "third day", 0))
 	b := openTabAt(browser, t, f.address+"#history")
-	b.waitTexts(".conversation .counts", "1 accepted|1 accepted|702 accepted")
+	b.waitTexts(".conversation .counts", "Antigravity · 1 accepted|Antigravity · 1 accepted|Antigravity · 702 accepted")
 	b.want(texts("#log .period")+`.split("|").slice(0, 2)`, "Today,Yesterday")
 	b.waitText(".conversation:last-child .more", "Show 697 more")
 	b.click(".conversation:last-child .more")

@@ -11,6 +11,7 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/api/control"
 	"yesman/internal/guard"
+	"yesman/internal/ui/wording"
 )
 
 const (
@@ -29,30 +30,30 @@ type update struct {
 	Folders map[string]shownFolder `json:"folders"` // by the id that stands for the path
 	Stakes  map[guard.Rule]stakes  `json:"stakes"`  // of the rules that hold a prompt
 	// History and Settings change when those do.
-	History       int    `json:"history"`
-	Settings      string `json:"settings"`
-	AwayLine      string `json:"away_line"`
-	UnaskedAdvice string `json:"unasked_advice"`
+	History   int          `json:"history"`
+	Settings  string       `json:"settings"`
+	AwayLine  string       `json:"away_line"`
+	NeedsLine string       `json:"needs_line"`
+	Agents    []shownAgent `json:"agents"`
 }
 
-// stakes is what a command that a rule holds would do.
-type stakes struct {
-	Destructive bool `json:"destructive"`
-	// Inside is set if what it destroys lies in the workspace, where a checkpoint can cover it.
-	Inside bool `json:"inside"`
+// shownAgent is a terminal agent, with the state of its connection in words.
+type shownAgent struct {
+	api.TerminalAgent
+	Words string `json:"words"`
 }
 
 func (p *Page) update(historyRevision int) update {
 	status, settings := p.options.Service.Status(), p.options.Service.Settings()
 	held := map[guard.Rule]stakes{}
 	for _, prompt := range status.Pending {
-		rule := prompt.Rule
-		held[rule] = stakes{rule.Destructive(), rule == guard.DeleteWorkspace || rule == guard.GitDiscard || rule == guard.Unsaved}
+		held[prompt.Rule] = stakesOf(prompt.Rule)
 	}
 	return update{
 		Status: p.shownStatus(status), Folders: p.statusFolders(status), Stakes: held,
-		History: historyRevision, Settings: idOf(settings.TOML()),
-		AwayLine: control.DescribeAway(settings, status.Workspaces...), UnaskedAdvice: api.UnaskedAdvice,
+		History: historyRevision, Settings: p.settingsRevision(settings),
+		AwayLine: control.DescribeAway(settings, status.Workspaces...), NeedsLine: wording.Needs(status),
+		Agents: each(status.Agents, func(a api.TerminalAgent) shownAgent { return shownAgent{a, wording.Connection(a)} }),
 	}
 }
 

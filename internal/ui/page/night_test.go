@@ -23,7 +23,7 @@ func showsRuns(browser context.Context, t *testing.T) {
 	died.Error, working.Text = "Out of quota.", "go build"
 	f.showRuns(died, working)
 	b.waitTexts("#headline", "1 run ended on an error")
-	b.waitText("#night-sentence", ", 1 run finished, 1 ended on a failed command, 1 died and 1 is still going; 1 thing needs you.")
+	b.waitText("#night-sentence", ", 1 run finished, 1 ended on a failed command, 1 ended on an error and 1 is still going; 1 thing needs you.")
 	b.waitText(runIn("dead"), "Out of quota.")
 	b.waitText(runIn("finished"), "12 accepted · 1 held · 3 files changed")
 	b.waitText(runIn("finished"), "25 min (2 min waiting)")
@@ -33,7 +33,7 @@ func showsRuns(browser context.Context, t *testing.T) {
 	b.waitCount(".run > summary [data-name=check]", 1)
 	f.engine.Pause(shop, 0)
 	b.waitText(runIn("paused"), "Its workspace is paused")
-	b.waitText("#night-sentence", "1 died and 1 is in a paused workspace")
+	b.waitText("#night-sentence", "1 ended on an error and 1 is in a paused workspace")
 }
 
 func tellsARunsStory(browser context.Context, t *testing.T) {
@@ -71,10 +71,10 @@ func settlesRunsInTrouble(browser context.Context, t *testing.T) {
 	unguarded.ID, unguarded.Outcome = "u", history.Ran
 	f.engine.Update(func(s *api.Status) { s.Unguarded = []history.Record{unguarded} })
 	b := openTab(browser, t, f)
-	b.waitTexts("#headline", "3 things need you")
+	b.waitTexts("#headline", "1 command ran unguarded, and 2 more things")
 	b.want(texts(card("stalled-s")+" :is(.why, .text)"), "No progress for 12 min|git push|Password:")
 	b.waitText(card("dead-d"), "The quota resets at")
-	b.waitText(card("u"), api.UnaskedAdvice)
+	b.want(texts(".card .badge"), "Ran unguarded|Stalled|Ended on an error")
 	for _, step := range [][3]string{{"u", ".dismiss", "Dismissed."}, {"stalled-s", ".stop", "Stopped."}, {"dead-d", ".continue", "Told to continue."}} {
 		b.click(card(step[0]) + " " + step[1])
 		b.waitText(card(step[0])+" .outcome", step[2])

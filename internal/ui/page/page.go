@@ -120,6 +120,7 @@ func (p *Page) routes() http.Handler {
 	for pattern, handler := range map[string]http.HandlerFunc{
 		"GET /live":     p.serveLive,
 		"GET /history":  reading(p.readHistory),
+		"GET /fate":     reading(p.readFate),
 		"GET /runs":     reading(p.readRuns),
 		"GET /timeline": reading(p.readTimeline),
 		"GET /changes":  reading(p.readChanges),
@@ -137,11 +138,12 @@ func (p *Page) routes() http.Handler {
 
 		"POST /switch":       action(p.switchOne),
 		"POST /switch-all":   action(p.switchAll),
-		"POST /away":         action(p.switchAway),
+		"POST /away":         replying(p.switchAway),
 		"POST /quota":        action(p.refreshQuota),
-		"POST /setting":      action(p.setSetting),
-		"POST /rule":         action(p.setRule),
+		"POST /setting":      replying(p.setSetting),
+		"POST /rule":         replying(p.setRule),
 		"POST /start-paused": action(p.setStartPaused),
+		"POST /connect":      replying(p.connectAgent),
 		"POST /disallow":     action(p.removeAllowed),
 	} {
 		mux.Handle(pattern, handler)

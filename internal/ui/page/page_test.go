@@ -54,6 +54,22 @@ func TestPage(t *testing.T) {
 		"a switch stays and flips": keepsASwitchStill,
 		"away and timed pauses":    switchesForATime,
 		"settings":                 changesSettings,
+
+		"a switch that would release":   asksBeforeReleasing,
+		"Away that would release":       asksBeforeAwayReleases,
+		"typed text is not dropped":     dropsNoTypedText,
+		"a dangerous read or edit":      warnsOfADangerousReadOrEdit,
+		"mended settings":               noticesMendedSettings,
+		"a confirmation comes too late": tellsOfALateConfirmation,
+		"j goes on":                     goesOnFromASettledCard,
+		"focus in a sheet":              keepsTheFocusAroundASheet,
+		"Back":                          closesDialogsOnBack,
+		"a hold that Away rejects":      saysWhenAndThatAHoldIsRejected,
+		"nothing is cut off":            cutsNothingOff,
+		"failed commands":               findsTheFailedCommands,
+		"terminal agents":               namesTerminalAgents,
+		"connecting":                    connectsAnAgent,
+		"unasked commands":              advisesOnUnaskedCommands,
 	} {
 		t.Run(name, func(t *testing.T) { test(browser, t) })
 	}
@@ -125,9 +141,9 @@ func showsStates(browser context.Context, t *testing.T) {
 		headline, night string
 		edit            func(*api.Status)
 	}{
-		{"Waiting for Antigravity", "Nothing needs you.", func(s *api.Status) { s.State, s.Servers = api.NoAntigravity, 0 }},
+		{"Waiting for an agent", "Nothing needs you.", func(s *api.Status) { s.State, s.Servers = api.NoAntigravity, 0 }},
 		{"Partly paused", "Nothing needs you outside paused workspaces.", func(s *api.Status) { s.State, s.Workspaces[0].State = api.Paused, api.Paused }},
-		{"1 prompt needs you", "1 thing needs you.", func(s *api.Status) { s.State, s.Pending = api.NeedsYou, threeCommands()[:1] }},
+		{"1 command needs you", "1 thing needs you.", func(s *api.Status) { s.State, s.Pending = api.NeedsYou, threeCommands()[:1] }},
 		{"Prompts are going unanswered", "An error keeps YesMan from answering.", func(s *api.Status) {
 			s.State, s.Pending, s.Problems, s.Blocking = api.Error, nil, []string{"bad settings"}, 1
 		}},

@@ -48,6 +48,20 @@ func (p *Page) readHistory(_ context.Context, query url.Values) (reply recordsRe
 	return reply, err
 }
 
+// fateReach is how far back readFate looks. It is asked as soon as a prompt has gone.
+const fateReach = 2 * time.Minute
+
+// readFate returns the record that says what became of the prompt with the query's id, or nil if there is none yet.
+func (p *Page) readFate(_ context.Context, query url.Values) (fate *history.Record, err error) {
+	id := query.Get("id")
+	_, err = p.eachRecord(history.Filter{Since: time.Now().Add(-fateReach)}, func(r *history.Record) {
+		if id != "" && r.ID == id && r.Outcome != history.Held {
+			fate = new(p.shownRecord(*r))
+		}
+	})
+	return fate, err
+}
+
 func (p *Page) parseFilter(query url.Values) (history.Filter, error) {
 	filter := history.Filter{Text: query.Get("text"), Outcome: history.Outcome(query.Get("outcome")), Home: p.options.Home}
 	if filter.Outcome != "" && !slices.Contains(history.Outcomes(), filter.Outcome) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"yesman/internal/agent"
 	"yesman/internal/checkpoint"
 	"yesman/internal/history"
 )
@@ -25,14 +26,15 @@ const (
 
 // run sums up the records of one run.
 type run struct {
-	ID           string    `json:"id"`
-	Conversation string    `json:"conversation"`
-	Workspace    string    `json:"workspace"`
-	Title        string    `json:"title"`
-	State        ending    `json:"state"`
-	Started      time.Time `json:"started"`
-	Ended        time.Time `json:"ended"`
-	Error        string    `json:"error,omitempty"`
+	ID           string     `json:"id"`
+	Conversation string     `json:"conversation"`
+	Workspace    string     `json:"workspace"`
+	Agent        agent.Name `json:"agent"`
+	Title        string     `json:"title"`
+	State        ending     `json:"state"`
+	Started      time.Time  `json:"started"`
+	Ended        time.Time  `json:"ended"`
+	Error        string     `json:"error,omitempty"`
 	history.Run
 	Unasked int `json:"unasked"`
 	// LastCommand is the last one that ran, and LastExit its exit code if that is known.
@@ -51,6 +53,7 @@ type run struct {
 
 func (r *run) add(record *history.Record) {
 	r.Title = cmp.Or(record.Title, r.Title)
+	r.Agent = cmp.Or(record.Agent, r.Agent)
 	r.Ended, r.isHeld = record.Time, record.Outcome == history.Held
 	switch record.Outcome {
 	case history.Finished:
@@ -94,7 +97,7 @@ func (r *run) ran(record *history.Record) {
 		return
 	}
 	r.LastCommand, r.LastExit = record.Text, 0
-	if record.ExitCode != nil && *record.ExitCode != 0 {
+	if record.IsFailedCommand() {
 		r.LastExit = *record.ExitCode
 		r.Failed++
 	}

@@ -3,7 +3,9 @@ package page
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
+	"os"
 
 	"yesman/internal/api"
 	"yesman/internal/config"
@@ -38,6 +40,15 @@ func allowedID(entry config.AllowedCommand) string {
 	return idOf(entry.Workspace + "\x00" + entry.Command)
 }
 
+// settingsRevision changes with the settings in force, and with the file: one that is broken or mended may leave them as they were.
+func (p *Page) settingsRevision(settings config.Settings) string {
+	file := "missing"
+	if info, err := os.Stat(p.options.Service.ConfigFile); err == nil {
+		file = fmt.Sprint(info.ModTime(), info.Size(), info.Mode())
+	}
+	return idOf(settings.TOML() + file)
+}
+
 func (p *Page) readSettings(context.Context, url.Values) (settingsReply, error) {
 	service := p.options.Service
 	settings := service.Settings()
@@ -65,31 +76,50 @@ func (p *Page) readSettings(context.Context, url.Values) (settingsReply, error) 
 }
 
 type settingRequest struct {
+	consent
 	Key   string `json:"key"`
 	Value string `json:"value"`
 }
 
 // setSetting takes only the everyday keys. Others can run a program, or let any command through.
-func (p *Page) setSetting(ctx context.Context, r settingRequest) error {
+func (p *Page) setSetting(ctx context.Context, r settingRequest) (releaseReply, error) {
 	if !config.IsEveryday(r.Key) {
-		return badRequestf("the page cannot change %q; edit the settings file", r.Key)
+		return releaseReply{}, badRequestf("the page cannot change %q; edit the settings file", r.Key)
 	}
-	return p.do(ctx, api.Request{Action: api.SetSetting, Key: r.Key, Value: r.Value})
+	return p.doIfAgreed(ctx, api.Request{Action: api.SetSetting, Key: r.Key, Value: r.Value}, r.consent)
 }
 
-// toggleRequest switches a rule, by its name, or a workspace's paused start, by its id.
+// toggleRequest switches a rule or an agent's connection, by its name, or a workspace's paused start, by its id.
 type toggleRequest struct {
+	consent
 	ID string `json:"id"`
 	On *bool  `json:"on"`
 }
 
 var errNeitherOnNorOff = errors.New("the request says neither on nor off")
 
-func (p *Page) setRule(ctx context.Context, r toggleRequest) error {
+func (p *Page) setRule(ctx context.Context, r toggleRequest) (releaseReply, error) {
 	if r.On == nil {
-		return errNeitherOnNorOff
+		return releaseReply{}, errNeitherOnNorOff
 	}
-	return p.do(ctx, api.Request{Action: api.SetRule, Key: r.ID, On: *r.On})
+	return p.doIfAgreed(ctx, api.Request{Action: api.SetRule, Key: r.ID, On: *r.On}, r.consent)
+}
+
+// connectReply says which file was written, and what is left for the person to do.
+type connectReply struct {
+	Note string `json:"note"`
+}
+
+func (p *Page) connectAgent(ctx context.Context, r toggleRequest) (connectReply, error) {
+	if r.On == nil {
+		return connectReply{}, errNeitherOnNorOff
+	}
+	request := api.Request{Action: api.RemoveAgent, ID: r.ID}
+	if *r.On {
+		request.Action = api.ConnectAgent
+	}
+	reply, err := p.options.Service.Do(ctx, request)
+	return connectReply{masked(reply.Note)}, err
 }
 
 func (p *Page) setStartPaused(ctx context.Context, r toggleRequest) error {

@@ -28,7 +28,16 @@ func (p *Page) shownStatus(s api.Status) api.Status {
 	s.Unguarded = each(s.Unguarded, p.shownRecord)
 	s.Pending = each(s.Pending, p.shownPrompt)
 	s.Quota = each(s.Quota, shownQuota)
+	s.Unasked = append([]api.UnaskedCard{}, s.Unasked...) // Never null.
+	s.Losses = each(s.Losses, shownLoss)
 	return s
+}
+
+func shownLoss(loss api.Loss) api.Loss {
+	loss.Workspace, loss.Paths = idOf(loss.Workspace), each(loss.Paths, shownPath)
+	apply(maskedLine, &loss.WorkspaceName)
+	apply(masked, &loss.Text, &loss.Summary)
+	return loss
 }
 
 func shownWorkspace(w api.Workspace) api.Workspace {
@@ -40,7 +49,7 @@ func shownWorkspace(w api.Workspace) api.Workspace {
 func shownRun(r api.Run) api.Run {
 	r.Workspace = idOf(r.Workspace)
 	apply(maskedLine, &r.ID, &r.WorkspaceName, &r.Title, &r.LastLine)
-	apply(masked, &r.Asked, &r.Text, &r.Error)
+	apply(masked, &r.Asked, &r.Text, &r.Error, &r.Reason)
 	return r
 }
 

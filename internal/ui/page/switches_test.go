@@ -36,11 +36,12 @@ func flipsSwitches(browser context.Context, t *testing.T) {
 	f.engine.Update(func(s *api.Status) {
 		s.Workspaces[0].Undo, s.Workspaces[0].Accepted = api.UndoReady, 4
 		s.Workspaces[1].Undo, s.Workspaces[1].UndoReason, s.Workspaces[1].Unasked = api.UndoUnavailable, "it has too many files", 2
+		s.Workspaces[1].UnaskedAdvice = "Add an Ask rule."
 	})
-	b.waitTexts(".workspace summary > .meta", "4 accepted · Undo ready|2 ran unasked · No full undo|0 accepted")
+	b.waitTexts(".workspace summary > .meta", "4 accepted · Undo ready|2 ran unasked · Undo is unavailable|0 accepted")
 	b.click(siteRow + " summary")
 	b.waitText(siteRow+" .about", "too many files")
-	b.waitText(siteRow+" .about", api.UnaskedAdvice)
+	b.waitText(siteRow+" .about", "Add an Ask rule.")
 }
 
 func keepsASwitchStill(browser context.Context, t *testing.T) {

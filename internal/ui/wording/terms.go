@@ -80,7 +80,8 @@ var (
 		history.Accepted:          Accepted,
 		history.Held:              Held,
 		history.Rejected:          Rejected,
-		history.Failed:            {"Failed", Bad},
+		history.Failed:            {"Went wrong", Bad}, // an answer, a quota or YesMan itself
+		history.CommandFailed:     {"Failed", Bad},
 		history.Unconfirmed:       {"Unconfirmed", Warn},
 		history.AnsweredElsewhere: {"Answered elsewhere", Plain},
 		history.Ran:               Unasked,
@@ -99,10 +100,13 @@ var (
 	}
 )
 
+// TerminalAgents are the agents that can be connected, in the order in which they are listed.
+var TerminalAgents = []agent.Name{agent.Claude, agent.Codex, agent.Gemini, agent.Opencode}
+
 // All returns every table. The maps are shared, so do not change them.
 func All() Terms {
-	agents := map[agent.Name]string{}
-	for _, name := range []agent.Name{agent.Antigravity, agent.Claude, agent.Codex, agent.Gemini, agent.Opencode} {
+	agents := map[agent.Name]string{agent.Antigravity: agent.Antigravity.Title()}
+	for _, name := range TerminalAgents {
 		agents[name] = name.Title()
 	}
 	return Terms{States: states, Runs: runs, Outcomes: outcomes, Undo: undoStates, Agents: agents, Unguarded: Unguarded}

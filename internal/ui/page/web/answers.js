@@ -2,7 +2,7 @@
 
 import { showChanges } from "./changes.js";
 import { ask } from "./dialog.js";
-import { button, el, literal, setText } from "./dom.js";
+import { button, disable, el, literal, setText } from "./dom.js";
 import { sentence } from "./words.js";
 
 const pair = (...controls) => el("span.pair", {}, ...controls);
@@ -13,8 +13,8 @@ function textField(selector, placeholder, label, onEnter) {
   return field;
 }
 
-function hold({ answerable, allowable, destructive, carries_reason }, card) {
-  if (!answerable) return {};
+function hold({ answerable, reject_only, allowable, danger, carries_reason }, card) {
+  if (!answerable && !reject_only) return {};
   const reject = () => card.answer("reject", "Rejected.", { reason: reason.value });
   const reason = textField(
     "input.reason",
@@ -22,9 +22,13 @@ function hold({ answerable, allowable, destructive, carries_reason }, card) {
     "Reason for rejecting",
     reject,
   );
-  const accept = () => card.answer("accept", "Accepted.");
-  const allow = () => card.answer("allow", "Accepted, and always allowed in this workspace.");
-  if (!destructive) {
+  if (!answerable) return { buttons: pair(button("button.reject", "Reject", reject), reason) };
+  const accepts = (route, outcome) => async () => {
+    if (reason.value.trim() === "" || (await confirmDropping(reason.value))) card.answer(route, outcome);
+  };
+  const accept = accepts("accept", "Accepted.");
+  const allow = accepts("allow", "Accepted, and always allowed in this workspace.");
+  if (!danger) {
     const accepting = pair(
       button("button.primary.accept", "Accept", accept),
       allowable && button("button.allow", "Always allow here", allow),
@@ -37,6 +41,11 @@ function hold({ answerable, allowable, destructive, carries_reason }, card) {
     button("button.accept", "Accept anyway", accept),
   );
   return { buttons: [pair(button("button.primary.danger.reject", "Reject", reject), reason), accepting] };
+}
+
+function confirmDropping(typed) {
+  const body = el("p", {}, "Only a rejection carries what you typed, so “", el("bdi", {}, typed), "” would reach nobody.");
+  return ask("Accept without your text?", body, "Accept without it");
 }
 
 function confirmAllow({ text, reason, workspace_name }) {
@@ -57,14 +66,18 @@ function confirmAllow({ text, reason, workspace_name }) {
   );
 }
 
+/** Once a change is typed, the main button sends it, and no button drops it. */
 function plan(_, card) {
-  const reject = () => card.answer("reject", reason.value.trim() ? "Sent to the agent." : "Dismissed.", { reason: reason.value });
-  const reason = textField("input.reason", "Or say what to change", "What to change in the plan", () => reason.value.trim() && reject());
-  const refuse = button("button.reject", "Dismiss", reject);
-  reason.addEventListener("input", () => setText(refuse, reason.value.trim() ? "Send" : "Dismiss"));
-  return {
-    buttons: [pair(button("button.primary.accept", "Proceed", () => card.answer("accept", "Told to proceed."))), pair(reason, refuse)],
-  };
+  const isTyped = () => change.value.trim() !== "";
+  const sendChange = () => card.answer("reject", "Sent to the agent.", { reason: change.value });
+  const change = textField("input.reason", "Or say what to change", "What to change in the plan", () => isTyped() && sendChange());
+  const proceed = button("button.primary.accept", "Proceed", () => (isTyped() ? sendChange() : card.answer("accept", "Told to proceed.")));
+  const refuse = button("button.reject", "Dismiss", () => isTyped() || card.answer("reject", "Dismissed."));
+  change.addEventListener("input", () => {
+    setText(proceed, isTyped() ? "Send the change" : "Proceed");
+    disable(refuse, isTyped());
+  });
+  return { buttons: [pair(proceed), pair(change, refuse)] };
 }
 
 /** Makes the fields of one question. Options and own words exclude each other. */
@@ -110,14 +123,15 @@ const ANSWERS = {
   hold,
   plan,
   question,
-  stalled: (_, card) => ({ buttons: pair(button("button.stop", "Stop the run", () => card.answer("stop", "Stopped."))) }),
-  dead: (_, card) => ({
+  stalled: ({ can }, card) => ({ buttons: can.stop && pair(button("button.stop", "Stop the run", () => card.answer("stop", "Stopped."))) }),
+  dead: ({ can }, card) => ({
     buttons: pair(
-      button("button.primary.continue", "Continue", () => card.answer("continue", "Told to continue.")),
+      can.send && button("button.primary.continue", "Continue", () => card.answer("continue", "Told to continue.")),
       dismiss(card),
     ),
   }),
   unguarded,
+  unasked: (_, card) => ({ buttons: pair(dismiss(card)) }),
 };
 
 /** Returns a card's buttons and, for a question, its fields. card has item() and answer(route, outcome, more). */

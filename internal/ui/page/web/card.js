@@ -1,11 +1,15 @@
 import { answersFor } from "./answers.js";
 import { describe } from "./describe.js";
-import { button, disable, el, fill, hasFocus, onChange, setText } from "./dom.js";
+import { toast } from "./dialog.js";
+import { button, disable, el, fill, giveFocus, hasFocus, onChange, setText } from "./dom.js";
+import { NO_LONGER_WAITING, readFate } from "./gone.js";
+import { TROUBLES } from "./needs.js";
 import { send } from "./server.js";
 import { guardClicks } from "./steady.js";
 import { sentence } from "./words.js";
 
 const LINGER_MS = 3000;
+const FATE_PATIENCE_MS = 20_000;
 const ACCEPTED_BUT_NOT_SAVED = 500; // an HTTP status
 
 /** One thing that needs the person, and its answers, as a row of a List. Once settled, it lingers with the outcome. */
@@ -23,6 +27,7 @@ export class Card {
   #phase = "waiting"; // or sending, answered (from this page) or gone (in any other way)
   #goneAt;
   #closed = false;
+  #isReading = false;
 
   /** whyGone(item) words why an item has left the list, and redraw draws the list again. */
   constructor(item, whyGone, redraw) {
@@ -51,19 +56,30 @@ export class Card {
     this.#goneAt = undefined;
     this.#closed = false;
     this.#drawDetails(item);
-    const { type, answerable, allowable, destructive, carries_reason, questions } = item;
-    this.#drawAnswers({ type, answerable, allowable, destructive, carries_reason, questions });
+    const { type, answerable, reject_only, allowable, danger, carries_reason, questions, can } = item;
+    this.#drawAnswers({ type, answerable, reject_only, allowable, danger, carries_reason, questions, can: TROUBLES.includes(type) && can });
   }
 
   stay() {
     this.#goneAt ??= performance.now();
     if (this.#phase === "waiting") this.#enter("gone", this.#whyGone(this.#item), this.#failure.textContent);
     if (this.#closed) return false;
+    this.#learnFate();
     const inUse = this.#phase === "gone" && (this.#isTypedIn() || hasFocus(this.element));
     const pointedAt = this.element.parentElement.matches(":hover");
     return (
       inUse || pointedAt || this.#failure.textContent !== "" || this.#phase === "sending" || performance.now() - this.#goneAt < LINGER_MS
     );
+  }
+
+  /** The record of an answer is written a moment after its prompt has gone. */
+  async #learnFate() {
+    const isUnknown = () => this.#outcome.textContent === NO_LONGER_WAITING;
+    if (!isUnknown() || this.#isReading || performance.now() - this.#goneAt > FATE_PATIENCE_MS) return;
+    this.#isReading = true;
+    const fate = await readFate(this.#item.id);
+    this.#isReading = false;
+    if (fate && isUnknown()) setText(this.#outcome, fate);
   }
 
   #fields = () => [...this.element.querySelectorAll("input[type=text]")];
@@ -74,7 +90,7 @@ export class Card {
     const { tone, name, children } = describe(item);
     fill(this.#details, children);
     this.element.dataset.tone = tone;
-    this.element.setAttribute("aria-label", `${name} in ${item.workspace_name}`);
+    this.element.setAttribute("aria-label", item.workspace_name ? `${name} in ${item.workspace_name}` : name);
   });
 
   #drawAnswers = onChange((shape) => {
@@ -83,11 +99,18 @@ export class Card {
     const { replies, buttons } = answersFor(shape, { item: () => this.#item, answer: this.#answer.bind(this) });
     fill(this.#replies, replies);
     fill(this.#answers, buttons);
-    this.#fields().forEach((field, i) => (field.value = typed[i] ?? ""));
+    for (const [i, field] of this.#fields().entries()) {
+      field.value = typed[i] ?? "";
+      field.dispatchEvent(new Event("input"));
+    }
   });
 
   async #answer(route, outcome, more) {
+    if (this.#phase === "gone") toast("This no longer waits, so nothing was sent or saved.");
     if (this.#phase !== "waiting") return;
+    // In a text field the shortcuts would be dead, and the buttons are about to be hidden.
+    const control = hasFocus(this.element) && document.activeElement;
+    if (control) giveFocus(this.element);
     this.#enter("sending", "Sending…");
     try {
       await send(route, { id: this.#item.target, ...more });
@@ -95,6 +118,7 @@ export class Card {
     } catch (error) {
       if (route === "allow" && error.status === ACCEPTED_BUT_NOT_SAVED) this.#enter("answered", "Accepted.", sentence(error.message));
       else this.#enter("waiting", "", sentence(error.message));
+      if (control && this.#phase === "waiting" && document.activeElement === this.element) giveFocus(control);
     }
   }
 

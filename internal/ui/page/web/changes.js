@@ -3,6 +3,7 @@
 import { button, byId, disable, el, fill, icon, literal, notice, separated, setText } from "./dom.js";
 import { fileRow } from "./file.js";
 import { List } from "./list.js";
+import { openModal } from "./modal.js";
 import { Pager } from "./pager.js";
 import { tally } from "./tally.js";
 import { previewUndo } from "./undo.js";
@@ -15,7 +16,7 @@ const NAMED_UNSAVED = 5;
 const TYPING_PAUSE_MS = 200;
 
 const ONLY_COMMANDS =
-  "This is what the run’s commands and accepted edits changed. An edit that Antigravity made between them without asking is not listed.";
+  "This is what the run’s commands and accepted edits changed. An edit that the agent made between them without asking is not listed.";
 
 const sheet = byId("changes");
 
@@ -91,7 +92,7 @@ class Changes {
       clearTimeout(this.#typing);
       this.#typing = setTimeout(() => this.#search(), TYPING_PAUSE_MS);
     });
-    if (!sheet.open) sheet.showModal();
+    openModal(sheet);
     this.#title.focus();
   }
 

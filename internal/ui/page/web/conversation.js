@@ -4,7 +4,7 @@ import { showChanges } from "./changes.js";
 import { badge, button, el, fill, hasFocus, icon, onChange, setText } from "./dom.js";
 import { List } from "./list.js";
 import { exitBadge, hasFailed, recordId, recordText, remark } from "./record.js";
-import { OUTCOMES, fullTime, joined, timeElement } from "./words.js";
+import { OUTCOMES, agentName, fullTime, joined, timeElement } from "./words.js";
 
 // A busy conversation starts with its newest records and its exceptions, so that it buries no other.
 const NEWEST_SHOWN = 5;
@@ -44,18 +44,18 @@ export function conversationRow(readMore) {
         Object.values(counts).reduce((sum, n) => sum + n),
       );
       const title = records.find((record) => record.title)?.title ?? "Untitled conversation";
-      drawSummary({ counts, ...(records[0].conversation ? { title, workspace } : { title: "Problems and quota" }) });
+      drawSummary({ counts, ...(records[0].conversation ? { title, workspace, agent: agentName(records.find((record) => record.agent)?.agent) } : { title: "Problems and quota" }) });
       drawRecords();
     },
   };
 }
 
-function describeConversation({ title, workspace, counts }) {
+function describeConversation({ title, workspace, agent, counts }) {
   const figure = (outcome) => counts[outcome] > 0 && `${counts[outcome].toLocaleString()} ${OUTCOMES.get(outcome).name.toLowerCase()}`;
   return [
     icon("chevron"),
     el("span.name", { title }, el("bdi.clip", {}, title), workspace && el("bdi.meta.clip", {}, workspace)),
-    el("span.meta.counts", {}, joined(...["accepted", "ran", "held", "rejected", "failed"].map(figure))),
+    el("span.meta.counts", {}, joined(agent, ...["accepted", "ran", "held", "rejected", "failed"].map(figure))),
   ];
 }
 
@@ -79,13 +79,18 @@ function recordRow() {
   return { element, update, stay: () => hasFocus(element) };
 }
 
-const DECIDERS = { user: "You", antigravity: "Antigravity, without asking" };
+function decider({ by, outcome }) {
+  if (by === "user") return "You";
+  if (!by || by === "yesman") return "YesMan";
+  return agentName(by) + (outcome === "ran" ? ", without asking" : "");
+}
 
-function describeRecord({ time, cwd, by, rule, reason, error, exit_code, checkpoint, uncovered }) {
+function describeRecord({ time, agent, cwd, by, outcome, rule, reason, error, exit_code, checkpoint, uncovered }) {
   const facts = [
     ["Time", fullTime(time)],
     ["Folder", cwd],
-    ["Decided by", DECIDERS[by] ?? "YesMan"],
+    ["Agent", agent && agentName(agent)],
+    ["Decided by", decider({ by, outcome })],
     ["Rule", rule],
     ["Reason", reason !== error && reason],
     ["Error", error],

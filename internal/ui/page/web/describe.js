@@ -2,7 +2,8 @@
 
 import { diff } from "./diff.js";
 import { badge, el, literal, notice } from "./dom.js";
-import { kindName, sentence, timeElement } from "./words.js";
+import TERMS from "./terms.js";
+import { agentName, joined, kindName, sentence, timeElement } from "./words.js";
 
 const why = (...children) => el("p.why", {}, ...children);
 const fact = (tone, ...children) => el("li", { "data-tone": tone }, ...children);
@@ -13,6 +14,9 @@ const place = ({ cwd, rule }) => [
   cwd && fact("plain", "In ", literal(cwd)),
   rule && rule !== "not-a-command" && fact("plain", "Rule ", literal(rule)),
 ];
+
+const deadline = ({ rejects_at }) =>
+  rejects_at && fact("warn", "It will be rejected at ", timeElement(rejects_at, "moment"), " unless you answer.");
 
 function markedText({ text: whole, part }) {
   if (whole === "") return text(el("em", {}, "(empty)"));
@@ -39,22 +43,27 @@ function coverage({ inside, checkpoint, uncovered, undo }) {
 
 function hold(prompt) {
   const lines = prompt.diff ?? [];
+  const agent = agentName(prompt.agent);
   const total = (change) => lines.reduce((sum, line) => sum + (line.change === change ? 1 : (line[change] ?? 0)), 0);
   return {
-    tone: prompt.destructive ? "bad" : "info",
-    name: prompt.destructive ? "Destructive" : kindName(prompt.kind),
+    tone: prompt.danger ? "bad" : "info",
+    name: prompt.danger || kindName(prompt.kind),
     body: [
       why(sentence(prompt.reason)),
       subject(markedText(prompt), lines.length > 0 && diff(lines, "Proposed changes")),
-      prompt.destructive && coverage(prompt),
+      prompt.destructive && prompt.kind === "command" && coverage(prompt),
+      prompt.warning && notice("bad", "warning", prompt.warning),
       facts(
         prompt.part && !prompt.text.includes(prompt.part) && fact("plain", "Held for ", literal(el("mark", {}, prompt.part))),
         place(prompt),
-        lines.length > 0 && fact("plain", `Lines: ${total("added")} added, ${total("removed")} removed.`),
+        lines.length > 0 && fact("plain", `Lines: ${total("added").toLocaleString()} added, ${total("removed").toLocaleString()} removed.`),
         prompt.leaves_sandbox && fact("warn", "Runs outside the sandbox."),
-        prompt.kind === "file-edit" && lines.length === 0 && fact("warn", "No diff came with this edit. Look at it in the IDE first."),
+        prompt.kind === "file-edit" && lines.length === 0 && fact("warn", `No diff came with this edit. Look at it in ${agent} first.`),
         prompt.answerable && !prompt.carries_reason && fact("plain", "A reason for rejecting will not reach the agent."),
-        !prompt.answerable && fact("info", "Answer this in the IDE. It cannot be answered from here."),
+        prompt.answerable && prompt.can?.accept === false && fact("plain", `After an accept, ${agent} may still ask in its terminal.`),
+        prompt.reject_only && fact("info", `This can be granted only in ${agent}.`),
+        !prompt.answerable && !prompt.reject_only && fact("info", `Answer this in ${agent}. It cannot be answered from here.`),
+        deadline(prompt),
       ),
     ],
   };
@@ -64,47 +73,49 @@ const SPENDS_QUOTA = "is sent in your name and uses your quota.";
 
 const BODIES = {
   hold,
-  question: () => ({ tone: "info", name: "Question" }),
+  question: (prompt) => ({ tone: "info", name: "Question", body: facts(deadline(prompt)) }),
   plan: (plan) => ({
     tone: "info",
     name: "Plan",
-    body: [why(el("bdi", {}, plan.text)), facts(fact("plain", `The whole plan is in Antigravity. Your reply ${SPENDS_QUOTA}`))],
+    body: [why(el("bdi", {}, plan.text)), facts(fact("plain", `The whole plan is in ${agentName(plan.agent)}. Your reply ${SPENDS_QUOTA}`))],
   }),
   stalled: (run) => ({
-    tone: "warn",
-    name: "Stalled",
+    ...TERMS.runs.stalled,
     body: [
       why("No progress for ", timeElement(run.since, "span")),
+      run.reason && el("p", {}, el("bdi", {}, sentence(run.reason))),
       run.text && subject(text(run.text), run.last_line && text(run.last_line)),
-      facts(fact("plain", "It may be waiting for input in Antigravity’s terminal. YesMan stops nothing by itself.")),
+      facts(fact("plain", `Look at it in ${agentName(run.agent)}: it may be waiting for input. YesMan stops nothing by itself.`)),
     ],
   }),
   dead: (run) => ({
-    tone: "bad",
-    name: "Run died",
+    ...TERMS.runs.dead,
     body: [
       why(el("bdi", {}, sentence(run.error || "It ended on an error."))),
       facts(
         run.resumes && fact("warn", "The quota resets at ", timeElement(run.resumes, "moment"), "."),
-        fact("plain", `Continue ${SPENDS_QUOTA}`),
+        fact("plain", run.can.send ? `Continue ${SPENDS_QUOTA}` : `To go on, write to it in ${agentName(run.agent)}.`),
       ),
     ],
   }),
   unguarded: (record) => ({
-    tone: "bad",
-    name: "Ran unasked",
+    ...TERMS.unguarded,
     body: [
-      why("Antigravity ran this without asking, and the guard would have held it"),
+      why(`${agentName(record.agent)} ran this without asking, and the guard would have held it`),
       subject(text(record.text)),
       record.reason && notice("bad", "warning", sentence(record.reason)),
-      facts(place(record), fact("plain", record.advice)),
+      facts(place(record), record.advice && fact("plain", record.advice)),
     ],
+  }),
+  unasked: (card) => ({
+    ...TERMS.outcomes.ran,
+    body: [why(`${agentName(card.agent)} runs commands without asking, so the guard cannot hold them`), notice("info", "shield", card.advice)],
   }),
 };
 
 /** Returns a card's tone, its name and its content. */
 export function describe(item) {
   const { tone, name, body } = BODIES[item.type](item);
-  const heading = el("h3", {}, el("bdi", {}, item.workspace_name), el("bdi.title", {}, item.title));
+  const heading = el("h3", {}, el("bdi", {}, item.workspace_name), el("bdi.title", {}, joined(agentName(item.agent), item.title)));
   return { tone, name, children: [el("header", {}, badge(tone, name), heading, timeElement(item.since, "ago")), body] };
 }

@@ -1,6 +1,7 @@
 // The small dialog in which the page asks or tells, and the toast for a failure that has no place of its own.
 
 import { button, byId, el, fill, setText } from "./dom.js";
+import { openModal } from "./modal.js";
 import { sentence } from "./words.js";
 
 const TOAST_MS = 8000;
@@ -14,7 +15,7 @@ export const isDialogShowing = (element) => dialog.open && dialog.contains(eleme
 /** Shows the dialog, or replaces what it shows. The focus goes to the first button, which must be the harmless one. */
 export function showDialog(title, body, ...buttons) {
   fill(dialog, el("h2", { id: "question-title" }, title), el("div.body", {}, body), el("footer", {}, buttons));
-  if (!dialog.open) dialog.showModal();
+  openModal(dialog);
   dialog.querySelector("footer button")?.focus();
 }
 

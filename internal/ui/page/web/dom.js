@@ -14,8 +14,20 @@ export function el(selector, attributes = {}, ...children) {
   return element;
 }
 
+/** Replaces an element's children. If one of them had the focus, its like gets it, or else the element. */
 export function fill(element, ...children) {
+  const focused = document.activeElement;
+  const hadFocus = focused !== element && element.contains(focused);
+  const likes = () => [...element.getElementsByTagName(focused.tagName)].filter((other) => other.className === focused.className);
+  const index = hadFocus ? likes().indexOf(focused) : -1;
   element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  if (hadFocus) giveFocus(likes()[index] ?? element);
+}
+
+/** Moves the focus without scrolling, also to an element that Tab passes over. */
+export function giveFocus(element) {
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
 }
 
 /** Leaves equal text alone, which keeps a selection and spares a screen reader the repeat. */

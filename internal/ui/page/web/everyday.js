@@ -28,13 +28,13 @@ export const EVERYDAY = {
       choices: { "10s": "10 seconds", "30s": "30 seconds", "2m": "2 minutes" },
     },
     { key: "away.reject_after", label: "Reject a held command after", choices: TIMES },
-    { key: "away.always", label: "Switch Away on whenever YesMan starts" },
+    { key: "away.always", label: "Switch Away on whenever YesMan starts", note: "From the next start. It does not switch Away now." },
   ],
   undo: [
-    { key: "undo.enabled", label: "Save a checkpoint before each command that may write" },
+    { key: "undo.enabled", label: "Save checkpoints of what agents change" },
     { key: "undo.keep", label: "Keep checkpoints for", choices: { "24h": "1 day", "72h": "3 days", "168h": "7 days", "720h": "30 days" } },
     { key: "undo.max_size", label: "Disk space for all checkpoints", choices: same("1GB", "5GB", "20GB", "50GB") },
-    { key: "undo.max_file", label: "Largest file to save", choices: same("10MB", "100MB", "500MB", "1GB") },
+    { key: "undo.max_file", label: "Largest file to save", choices: same("100MB", "500MB", "2GB", "10GB") },
   ],
   accept: [
     { key: "accept.file_reads", label: "Reading files", note: "Keys and files of secrets still wait for you." },

@@ -1,7 +1,7 @@
 // One changed file as a row of a List. Its diff is read when it is first opened.
 
 import { diff } from "./diff.js";
-import { badge, button, el, fill, icon, literal } from "./dom.js";
+import { badge, button, el, fill, giveFocus, hasFocus, icon, literal } from "./dom.js";
 import { read } from "./server.js";
 import { sentence } from "./words.js";
 
@@ -55,7 +55,12 @@ export function fileRow(file, selection, undo) {
   async function ask(more) {
     query = { ...query, ...more };
     try {
-      fill(content, describe(await read("diff", query), ask));
+      const reply = await read("diff", query);
+      const hadFocus = hasFocus(content);
+      const shown = more?.last ? content.querySelectorAll(".diff > *").length : 0;
+      fill(content, describe(reply, ask));
+      // The button has gone, and the reader goes on at the first line that is new.
+      if (hadFocus) giveFocus(content.querySelector(".diff")?.children[shown] ?? summary);
     } catch (error) {
       fill(
         content,

@@ -1,8 +1,10 @@
 // The menu and notifications open the page at one thing, which the address's fragment names.
 // It only selects what to show: it answers nothing and undoes nothing.
 
+import { askAboutAway } from "./away.js";
 import { showChanges } from "./changes.js";
 import { toast } from "./dialog.js";
+import { showFailed } from "./history.js";
 import { findRun } from "./runs.js";
 import { isView, showView } from "./views.js";
 import { findCard } from "./waiting.js";
@@ -21,6 +23,8 @@ function reveal(element, missing) {
 
 const TARGETS = new Map([
   ["undo", async (path) => showChanges({ workspace: await idOf(path) })],
+  ["away", askAboutAway],
+  ["failed", showFailed],
   ["checkpoint", (checkpoint) => showChanges({ checkpoint })],
   [
     "prompt",

@@ -4,6 +4,7 @@ import { conversationRow } from "./conversation.js";
 import { byId, el, fill, onChange, setText } from "./dom.js";
 import { List } from "./list.js";
 import { Pager } from "./pager.js";
+import { showView } from "./views.js";
 import { OUTCOMES, dayOf, timeElement } from "./words.js";
 
 const FIRST_RECORDS = 200;
@@ -78,7 +79,7 @@ const option = (value, name) => el("option", { value }, name);
 fill(
   filters.elements.outcome,
   option("", "Any outcome"),
-  [...OUTCOMES].map(([value, { name }]) => option(value, name)),
+  [...OUTCOMES].sort(([, a], [, b]) => a.name.localeCompare(b.name)).map(([value, { name }]) => option(value, name)),
 );
 
 /** Gives a field a value. A list that no longer offers it goes back to its first choice. */
@@ -98,6 +99,13 @@ const offerWorkspaces = onChange((workspaces) => {
   choose(select, chosen);
   if (select.value !== chosen) search();
 });
+
+/** Shows the history with no filter but the one for failed commands. */
+export function showFailed() {
+  showView("history");
+  for (const name of FILTERS) choose(filters.elements[name], name === "outcome" ? "command-failed" : "");
+  search();
+}
 
 export function showHistory({ status, history }) {
   offerWorkspaces(status.workspaces.map(({ path, name }) => ({ id: path, name })));

@@ -4,7 +4,7 @@ import { showAway } from "./away.js";
 import { followFragment } from "./fragment.js";
 import { showHistory } from "./history.js";
 import { listenForKeys } from "./keys.js";
-import { showQuota } from "./quota.js";
+import { offerQuota, showQuota } from "./quota.js";
 import { showRuns, showRunsOffline } from "./runs.js";
 import { follow } from "./server.js";
 import { showSettings } from "./settings.js";
@@ -28,17 +28,18 @@ function show(update) {
   const isFirst = !latest;
   const status = { pending: [], ...update.status }; // An empty pending is left out.
   latest = { ...update, status, history: `${update.history} ${visits}` };
-  showStatus(status);
+  showStatus(status, update.needs_line);
   showWaiting(latest);
   showAway({ on: status.away, until: status.away_until, line: update.away_line });
   showWorkspaces(latest);
   showQuota(status.quota);
+  offerQuota(status);
   showSettings(latest);
   if (!isFirst) return showViewInSight();
   onViewShown(showViewInSight);
   addEventListener("hashchange", followFragment);
-  followFragment();
   listenForKeys();
+  followFragment();
 }
 
 follow(show, (how) => {

@@ -3,7 +3,8 @@
 import { showChanges } from "./changes.js";
 import { button, byId, el, fill, notice, onChange, separated, setText, toned } from "./dom.js";
 import { lossWords } from "./tally.js";
-import { count, joined, sentence, timeElement } from "./words.js";
+import TERMS from "./terms.js";
+import { count, joined, lower, sentence, timeElement } from "./words.js";
 
 const SHOWN_LOSSES = 3; // The runs' own rows mark them all.
 
@@ -11,7 +12,7 @@ function clauses({ finished, failing, dead, stopped, idle, unfinished, going, wa
   const parts = [
     [finished, failing + dead === 0 ? "good" : "plain", "finished"],
     [failing, "warn", "ended on a failed command"],
-    [dead, "bad", "died"],
+    [dead, "bad", lower(TERMS.runs.dead)],
     [stopped, "plain", stopped === 1 ? "was stopped" : "were stopped"],
     [idle, "plain", "ran no command"],
     [unfinished, "plain", unfinished === 1 ? "has no known end" : "have no known end"],
@@ -41,7 +42,8 @@ const draw = onChange((night) => {
   const [tone, words] = ending(night);
   const text = runs ? words : sentence(words);
   fill(byId("night-sentence"), runs, tone === "plain" ? text : toned(tone, text), ".");
-  setText(byId("night-figures"), night.figures);
+  const { plain, failed } = night.figures;
+  fill(byId("night-figures"), separated(" · ", plain, failed && el("a", { href: "#failed", title: "Find them in the history" }, failed)));
 });
 
 function lossNotice({ loss, undone, workspace_name }) {
@@ -88,7 +90,10 @@ export function showNight(runs, present) {
     inPause: having("paused"),
     losses: runs.filter((run) => run.loss && !run.undone).length,
     ...present,
-    figures: joined(total("accepted", "accepted"), total("held", "held"), total("unasked", "ran unasked"), total("failed", "failed")),
+    figures: {
+      plain: joined(total("accepted", "accepted"), total("held", "held"), total("unasked", lower(TERMS.outcomes.ran))),
+      failed: total("failed", "failed"),
+    },
   });
 }
 

@@ -1,4 +1,4 @@
-import { hasFocus, setText } from "./dom.js";
+import { giveFocus, hasFocus, setText } from "./dom.js";
 import { Reader } from "./reader.js";
 import { count, joined, sentence } from "./words.js";
 
@@ -12,6 +12,7 @@ export class Pager {
   #draw;
   #query;
   #options;
+  #lastShown = 0;
 
   /** options has the first query, the words for a list that is too long, and onFailure. */
   constructor(section, route, step, draw, { query, ...options } = {}) {
@@ -46,14 +47,21 @@ export class Pager {
 
   #part = (name) => this.#section.querySelector(`:scope > .${name}`);
 
+  #rows = () => [...this.#section.querySelectorAll("summary")].filter((row) => row.checkVisibility());
+
   #show(reply, query) {
     const { error, more, capped, damaged } = reply;
     setText(this.#part("failure"), error ? sentence(error.message) : "");
     if (error) return this.#options.onFailure?.();
+    const isExtended = query.last > this.#lastShown && hasFocus(this.#part("more"));
+    const before = new Set(isExtended ? this.#rows() : []);
+    this.#lastShown = query.last;
     this.#draw(reply, query);
     const canShowMore = more && !capped;
-    if (!canShowMore && hasFocus(this.#part("more")))
-      this.#section.closest("section, dialog").querySelector("h2").focus({ preventScroll: true });
+    // The reader goes on at the first new row, or stays at the end of the list.
+    const firstNew = isExtended && this.#rows().find((row) => !before.has(row));
+    if (firstNew) giveFocus(firstNew);
+    else if (!canShowMore && hasFocus(this.#part("more"))) giveFocus(this.#rows().at(-1) ?? this.#section);
     this.#part("more").hidden = !canShowMore;
     setText(
       this.#part("footnote"),

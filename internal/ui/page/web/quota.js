@@ -37,3 +37,8 @@ refresh.addEventListener("click", async () => {
   await send("quota").catch((error) => setText(byId("quota-failure"), sentence(error.message)));
   disable(refresh, false);
 });
+
+/** Only Antigravity tells its quota, so there is none to offer while terminal agents work alone. */
+export function offerQuota({ serving, servers, quota }) {
+  refresh.closest("section").hidden = serving && servers === 0 && quota.length === 0;
+}

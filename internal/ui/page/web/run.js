@@ -5,22 +5,23 @@ import { ask, told } from "./dialog.js";
 import { badge, button, el, fill, icon, literal, onChange, sign, toned } from "./dom.js";
 import { send } from "./server.js";
 import { lossWords } from "./tally.js";
+import TERMS from "./terms.js";
 import { Timeline } from "./timeline.js";
-import { count, duration, joined, sentence, timeElement } from "./words.js";
+import { agentName, count, duration, joined, lower, sentence, timeElement } from "./words.js";
 
 const STATES = {
-  working: { tone: "info", icon: "play", name: "Working" },
-  waiting: { tone: "info", icon: "pause", name: "Waits for you" },
-  plan: { tone: "info", icon: "pause", name: "A plan waits for you" },
+  working: { ...TERMS.runs.working, icon: "play" },
+  waiting: { ...TERMS.runs.waiting, icon: "pause" },
+  plan: { ...TERMS.runs.plan, icon: "pause" },
   paused: { tone: "plain", icon: "pause", name: "Its workspace is paused" },
-  stalled: { tone: "warn", icon: "clock", name: "Stalled" },
-  retrying: { tone: "warn", icon: "clock", name: "Away will continue it" },
-  dead: { tone: "bad", icon: "cross", name: "Died" },
+  stalled: { ...TERMS.runs.stalled, icon: "clock" },
+  retrying: { ...TERMS.runs.retrying, icon: "clock" },
+  dead: { ...TERMS.runs.dead, icon: "cross" },
   failing: { tone: "warn", icon: "alert", name: "The last command failed" },
   stopped: { tone: "plain", icon: "stop", name: "You stopped it" },
   idle: { tone: "plain", icon: "dash", name: "No command ran" },
   unfinished: { tone: "plain", icon: "dash", name: "YesMan did not see its end" },
-  finished: { tone: "good", icon: "check", name: "Finished" },
+  finished: { ...TERMS.outcomes.finished, icon: "check" },
 };
 
 /** Words in one line what a tired reader most wants to know of a run. */
@@ -28,7 +29,7 @@ function gist(run) {
   const { tone, name } = STATES[run.state];
   if (run.state === "finished") return run.said && el("span.gist.said.clip", {}, el("bdi", {}, run.said));
   const command = run.state === "failing" ? run.last_command : !run.ended && run.text;
-  const prose = run.error || (run.state === "plan" && run.text);
+  const prose = run.error || run.reason || (run.state === "plan" && run.text);
   const detail = prose ? el("bdi", {}, sentence(prose)) : command && literal(command);
   const when = run.state === "retrying" && run.resumes && [" at ", timeElement(run.resumes, "moment")];
   return el("span.gist.clip", { "data-tone": tone }, el("b", {}, name, when), detail && [": ", detail]);
@@ -45,8 +46,9 @@ function figures(run) {
     deleted > 0 && !loss && `${deleted.toLocaleString()} deleted`,
   );
   return [
+    el("bdi", {}, agentName(run.agent)),
     plain && el("span", {}, plain),
-    unasked > 0 && toned("warn", `${unasked.toLocaleString()} ran unasked`),
+    unasked > 0 && toned("warn", `${unasked.toLocaleString()} ${lower(TERMS.outcomes.ran)}`),
     loss && badge(undone ? "plain" : "bad", `One command ${lossWords(loss)}`),
     undone && badge("info", "Undo used"),
   ];
@@ -99,20 +101,20 @@ export function runRow() {
   const drawWords = onChange(({ asked, said, error }) =>
     fill(words, passage("You asked", asked), passage("The agent’s last words", said), passage("The error", error)),
   );
-  const drawActions = onChange(({ checkpoint, isLive }) =>
+  const drawActions = onChange(({ checkpoint, canStop }) =>
     fill(
       actions,
       checkpoint &&
         button("button.small.run-changes", [icon("undo"), "Review or undo this run’s changes"], () =>
           showChanges({ checkpoint, run: true, title: run.title }),
         ),
-      isLive && button("button.small.stop", "Stop…", () => stop(run)),
+      canStop && button("button.small.stop", "Stop…", () => stop(run)),
     ),
   );
   const drawStory = () => {
     if (!element.open) return;
     drawWords({ asked: run.asked, said: run.said, error: run.error });
-    drawActions({ checkpoint: run.checkpoint, isLive: !run.ended });
+    drawActions({ checkpoint: run.checkpoint, canStop: !run.ended && run.can.stop });
     timeline.follow(run);
   };
   element.addEventListener("toggle", drawStory);

@@ -5,12 +5,14 @@ import { button, byId, el, fill, literal, notice, onChange, setText } from "./do
 import { EVERYDAY } from "./everyday.js";
 import { List } from "./list.js";
 import { Reader } from "./reader.js";
+import { sendAsking } from "./release.js";
 import { send } from "./server.js";
 import { switchButton } from "./switch.js";
-import { sentence } from "./words.js";
+import { agentName, sentence, timeElement } from "./words.js";
 
 const GROUPS = [
   ["general", "General"],
+  ["agents", "Terminal agents", "Once connected, an agent gets the same guard, undo and notifications as Antigravity."],
   ["away", "While Away is on", "Its messages are sent in your name and use your quota."],
   ["undo", "Undo", "Checkpoints hold copies of your files, secrets too, in a folder that only you can read."],
   ["accept", "Also accept without asking", "YesMan accepts commands. Other prompts wait for you unless you switch them on."],
@@ -23,7 +25,7 @@ let update;
 const reader = new Reader("settings", draw);
 
 /** Saves a change, and shows what is then in force even if that failed. */
-const save = (route, request) => send(route, request).finally(() => reader.read());
+const save = (route, request) => sendAsking(route, request, "Save and release").finally(() => reader.read());
 
 const rowOf = (item, control) =>
   el("div.setting", { "data-id": item.id }, el("div", {}, el("p", {}, item.label), item.note && el("p.meta", {}, item.note)), control);
@@ -57,13 +59,30 @@ function allowedRow({ id, command, workspace }) {
   return { element: rowOf({ id, label: literal(command), note: workspace ? `In ${workspace}` : "In every workspace" }, remove) };
 }
 
-const createRow = (item) => (item.command !== undefined ? allowedRow : item.choices ? listRow : switchRow)(item);
+function agentRow({ id }) {
+  const state = el("p.meta");
+  const toDo = el("p.meta.toned.to-do", { "data-tone": "info", role: "status" });
+  const toggle = switchButton(async (on) => setText(toDo, (await send("connect", { id, on })).note));
+  const update = onChange(({ words, connected, last_seen }) => {
+    fill(state, words, connected && last_seen && [" · last heard from ", timeElement(last_seen, "ago")]);
+    toggle.show(connected, `Connect ${agentName(id)}`);
+  });
+  return { element: el("div.setting", { "data-id": id }, el("div", {}, el("p", {}, agentName(id)), state, toDo), toggle.element), update };
+}
 
-const lists = GROUPS.map(([id, title, note, empty]) => {
+function createRow(item) {
+  if ("connected" in item) return agentRow(item);
+  if ("command" in item) return allowedRow(item);
+  return item.choices ? listRow(item) : switchRow(item);
+}
+
+const lists = new Map(GROUPS.map(addGroup));
+
+function addGroup([id, title, note, empty]) {
   const panel = el("div.panel", { "data-empty": empty });
   byId("setting-groups").append(el("div.group", { "data-id": id }, el("h3", {}, title), note && el("p.meta", {}, note), panel));
   return [id, new List(panel, createRow)];
-});
+}
 
 function itemsOf({ values, rules, allowed, start_paused }) {
   const everyday = ({ key, on = "true", off = "false", ...words }) => {
@@ -98,11 +117,12 @@ function draw(reply) {
     literal(reply.file),
     ". The rest, and settings for one workspace, are edited there.",
   );
-  const items = itemsOf(reply);
-  for (const [id, list] of lists) list.show(items[id]);
+  byId("setting-groups").classList.toggle("unreadable", Boolean(reply.unreadable));
+  for (const [id, items] of Object.entries(itemsOf(reply))) lists.get(id).show(items);
 }
 
 export function showSettings(latest) {
   update = latest;
-  reader.follow(JSON.stringify([update.settings, update.status.blocking, update.status.workspaces.map(({ path }) => path)]));
+  lists.get("agents").show(update.agents.map((agent) => ({ ...agent, id: agent.name })));
+  reader.follow(JSON.stringify([update.settings, update.status.workspaces.map(({ path }) => path)]));
 }

@@ -1,35 +1,18 @@
 // The header, the tab's title and icon, and the problems.
 
 import { byId, el, fill, notice, onChange, setText } from "./dom.js";
-import { needs } from "./needs.js";
+import TERMS from "./terms.js";
 import { count, joined, sentence } from "./words.js";
 
 const isPaused = (workspace) => workspace.state === "paused";
 
-function headline(status) {
-  switch (status.state) {
-    case "error":
-      return "Prompts are going unanswered";
-    case "needs-you":
-      return needsYou(status);
-    case "paused":
-      return status.workspaces.every(isPaused) ? "Paused" : "Partly paused";
-    case "on":
-      return "On";
-    default:
-      return "Waiting for Antigravity";
-  }
+function headline({ state, workspaces }, needsLine) {
+  if (state === "paused" && !workspaces.every(isPaused)) return "Partly paused";
+  return (state === "needs-you" && needsLine) || TERMS.states[state].name;
 }
 
-function needsYou(status) {
-  const all = needs(status).length;
-  if (all === 0) return "Needs you";
-  if (all === status.dead_runs.length) return `${count(all, "run")} ended on an error`;
-  return `${count(all, all === status.pending.length ? "prompt" : "thing")} ${all === 1 ? "needs" : "need"} you`;
-}
-
-function subline({ state, servers, working, away, workspaces }) {
-  if (servers === 0) return state === "no-antigravity" || state === "error" ? "" : "Waiting for Antigravity";
+function subline({ state, servers, serving, working, away, workspaces }) {
+  if (servers === 0 && !serving) return state === "no-antigravity" || state === "error" ? "" : TERMS.states["no-antigravity"].name;
   const on = workspaces.filter((workspace) => !isPaused(workspace)).length;
   return joined(
     away && "Away",
@@ -55,8 +38,8 @@ const showProblems = onChange(({ problems, blocking }) => {
   fill(byId("problems"), problems.map(describe));
 });
 
-export function showStatus(status) {
-  showHeader({ state: status.state, title: headline(status), detail: subline(status) });
+export function showStatus(status, needsLine) {
+  showHeader({ state: status.state, title: headline(status, needsLine), detail: subline(status) });
   showProblems({ problems: status.problems, blocking: status.blocking });
   byId("simulated").hidden = !status.simulated;
 }

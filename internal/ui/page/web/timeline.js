@@ -1,10 +1,10 @@
 import { showChanges } from "./changes.js";
-import { button, el, fill, onChange, setText, sign } from "./dom.js";
+import { button, el, fill, giveFocus, onChange, setText, sign } from "./dom.js";
 import { List } from "./list.js";
 import { Reader } from "./reader.js";
 import { exitBadge, hasFailed, recordId, recordText, remark } from "./record.js";
 import { tally } from "./tally.js";
-import { count, dayOf, sentence, timeElement } from "./words.js";
+import { OUTCOMES, count, dayOf, sentence, timeElement } from "./words.js";
 
 // A timeline longer than this folds its stretches of routine, so that the rest stands out.
 const UNFOLDED_STEPS = 12;
@@ -54,7 +54,7 @@ export class Timeline {
     let stretch = [];
     const endStretch = () => {
       if (stretch.length < SHORTEST_FOLD || this.#unfolded.has(`fold ${stretch[0].id}`)) shown.push(...stretch);
-      else shown.push({ id: `fold ${stretch[0].id}`, folded: stretch.length });
+      else shown.push({ id: `fold ${stretch[0].id}`, first: stretch[0].id, folded: stretch.length });
       stretch = [];
     };
     this.#items.forEach((item, i) => {
@@ -65,10 +65,11 @@ export class Timeline {
     this.#list.show(shown);
   }
 
-  #foldRow({ id }) {
+  #foldRow({ id, first }) {
     const unfold = button("button.small.quiet", "", () => {
       this.#unfolded.add(id);
       this.#draw();
+      giveFocus(this.#list.row(first).element);
     });
     return { element: el("li.fold", {}, unfold), update: ({ folded }) => setText(unfold, `Show ${count(folded, "routine command")}`) };
   }
@@ -95,7 +96,7 @@ const SIGNS = new Map([
   ["stalled", ["warn", "clock", "Stalled"]],
   ["sent", ["info", "play", "Sent"]],
   ["undone", ["info", "undo", "Undone"]],
-  ["finished", ["bad", "cross", "Died"]],
+  ["finished", ["bad", "cross", OUTCOMES.get("dead").name]],
 ]);
 
 /** Only a command that is known to have succeeded gets a tick. */
@@ -116,7 +117,7 @@ function stepRow() {
     const what = el(
       "div.what",
       {},
-      el("span.line", {}, record.outcome === "finished" ? "The run died" : recordText(record)),
+      el("span.line", {}, record.outcome === "finished" ? OUTCOMES.get("dead").name : recordText(record)),
       el("span.meta", {}, remark(record, "timeline")),
     );
     fill(element, timeElement(record.time, "clock"), stepSign(record), what, el("div.result", {}, exitBadge(record), open));

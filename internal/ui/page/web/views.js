@@ -14,7 +14,7 @@ export const isView = (name) => VIEWS.includes(name);
 
 export function showView(name) {
   if (name === "workspaces" && isWide.matches) name = "overview";
-  history.replaceState(null, "", `#${name}`);
+  history.replaceState(history.state, "", `#${name}`);
   if (name === shownView()) return;
   document.body.dataset.shown = name;
   for (const view of document.querySelectorAll("main [data-view]")) view.hidden = view.dataset.view !== name;

@@ -1,6 +1,7 @@
 // Numbers, times and YesMan's own terms, in words.
 
 import { el, setText } from "./dom.js";
+import TERMS from "./terms.js";
 
 const KINDS = new Map([
   ["command", "Command"],
@@ -21,20 +22,13 @@ const KINDS = new Map([
 
 export const kindName = (kind) => KINDS.get(kind) ?? kind;
 
-export const OUTCOMES = new Map([
-  ["accepted", { name: "Accepted", tone: "good" }],
-  ["held", { name: "Held", tone: "warn" }],
-  ["rejected", { name: "Rejected", tone: "bad" }],
-  ["failed", { name: "Failed", tone: "bad" }],
-  ["unconfirmed", { name: "Unconfirmed", tone: "warn" }],
-  ["answered-elsewhere", { name: "Answered elsewhere", tone: "plain" }],
-  ["ran", { name: "Ran unasked", tone: "warn" }],
-  ["sent", { name: "Sent", tone: "info" }],
-  ["stalled", { name: "Stalled", tone: "warn" }],
-  ["undone", { name: "Undone", tone: "info" }],
-  ["finished", { name: "Finished", tone: "info" }],
-  ["dead", { name: "Died", tone: "bad" }],
-]);
+export const OUTCOMES = new Map(Object.entries(TERMS.outcomes));
+
+/** Names an agent. What has no agent's name comes from a release that knew only Antigravity. */
+export const agentName = (name) => TERMS.agents[name || "antigravity"] ?? name;
+
+/** Gives a term's name as it stands inside a sentence. */
+export const lower = ({ name }) => name.charAt(0).toLowerCase() + name.slice(1);
 
 export const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
 

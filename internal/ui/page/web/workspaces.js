@@ -6,19 +6,13 @@ import { badge, button, byId, disable, el, fill, icon, onChange, separated, tone
 import { List } from "./list.js";
 import { send } from "./server.js";
 import { switchButton } from "./switch.js";
-import { count, sentence, timeElement } from "./words.js";
+import TERMS from "./terms.js";
+import { agentName, count, joined, lower, sentence, timeElement } from "./words.js";
 
 const PAUSES = new Map([
   [30, "30 min"],
   [120, "2 h"],
 ]);
-
-const UNDO_STATES = {
-  ready: ["plain", "Undo ready"],
-  saving: ["plain", "Saving…"],
-  off: ["plain", "Undo is off"],
-  unavailable: ["warn", "No full undo"],
-};
 
 function pauseButtons(route, request, what, prefix) {
   return [...PAUSES].map(([minutes, name]) => {
@@ -30,15 +24,15 @@ function pauseButtons(route, request, what, prefix) {
 
 function stateLine({ state, started_paused, paused_until, accepted, unasked, undo }) {
   if (state === "paused") {
-    return toned("warn", "Paused", paused_until ? [" until ", timeElement(paused_until, "moment")] : started_paused && " by the settings");
+    return toned("warn", TERMS.states.paused.name, paused_until ? [" until ", timeElement(paused_until, "moment")] : started_paused && " by the settings");
   }
-  const activity = unasked > 0 ? toned("warn", `${unasked.toLocaleString()} ran unasked`) : `${accepted.toLocaleString()} accepted`;
-  return separated(" · ", activity, UNDO_STATES[undo] && toned(...UNDO_STATES[undo]));
+  const activity = unasked > 0 ? toned("warn", `${unasked.toLocaleString()} ${lower(TERMS.outcomes.ran)}`) : `${accepted.toLocaleString()} accepted`;
+  return separated(" · ", activity, TERMS.undo[undo] && toned(TERMS.undo[undo].tone, TERMS.undo[undo].name));
 }
 
-function describe({ shown, accepted, last_accepted, last_accepted_at, unasked, advice, undo, undo_reason }) {
+function describe({ shown, agents, accepted, last_accepted, last_accepted_at, unasked, unasked_advice, undo, undo_reason }) {
   return [
-    el("p.meta", {}, shown || "Conversations with no folder"),
+    el("p.meta", {}, joined(shown || "Conversations with no folder", (agents ?? []).map(agentName).join(", "))),
     last_accepted &&
       el(
         "p.meta",
@@ -47,8 +41,8 @@ function describe({ shown, accepted, last_accepted, last_accepted_at, unasked, a
         last_accepted_at && timeElement(last_accepted_at, "ago"),
         el("code.clip.literal", { title: last_accepted }, last_accepted),
       ),
-    UNDO_STATES[undo] && undo !== "ready" && el("p.meta", {}, separated(": ", UNDO_STATES[undo][1], undo_reason && sentence(undo_reason))),
-    unasked > 0 && el("p.meta", {}, `Antigravity ran ${count(unasked, "command")} here without asking. ${advice}`),
+    TERMS.undo[undo] && undo !== "ready" && el("p.meta", {}, separated(": ", TERMS.undo[undo].name, undo_reason && sentence(undo_reason))),
+    unasked > 0 && el("p.meta", {}, `${count(unasked, "command")} ${lower(TERMS.outcomes.ran)} here, past the guard. ${unasked_advice ?? ""}`),
   ];
 }
 
@@ -85,7 +79,11 @@ const resume = button("button.small", "Resume", () => told(send("switch-all", { 
 pauseAll.id = "pause-all";
 resume.id = "resume-all";
 resume.title = "Takes back Pause all. What was paused before stays paused.";
-fill(byId("all"), pauseAll, el("span.meta", {}, "for"), pauseButtons("switch-all", {}, "all", ""), resume);
+fill(
+  byId("all"),
+  el("div.buttons", {}, pauseAll, resume),
+  el("div.buttons", {}, el("span.meta", {}, "Pause all for"), pauseButtons("switch-all", {}, "all", "")),
+);
 
 const showAllPaused = onChange(({ paused, until }) => {
   byId("all-paused").hidden = !paused;
@@ -98,8 +96,8 @@ const showAllPaused = onChange(({ paused, until }) => {
   disable(resume, !paused);
 });
 
-export function showWorkspaces({ status, folders, unasked_advice: advice }) {
-  list.show(status.workspaces.map((workspace) => ({ ...workspace, advice, id: workspace.path, shown: folders[workspace.path].path })));
+export function showWorkspaces({ status, folders }) {
+  list.show(status.workspaces.map((workspace) => ({ ...workspace, id: workspace.path, shown: folders[workspace.path].path })));
   byId("no-workspaces").hidden = status.workspaces.length > 0;
   showAllPaused({ paused: status.all_paused, until: status.all_paused_until });
 }
