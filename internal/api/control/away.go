@@ -20,6 +20,37 @@ func DescribeAway(settings config.Settings, workspaces ...api.Workspace) string 
 	return general
 }
 
+// describeUncovered lists what the person cannot count on while away, on lines of its own. It is "" if all is covered.
+func describeUncovered(status api.Status) string {
+	const longest = 300
+	lacks := map[api.UndoState]string{
+		api.UndoOff: "undo is off", api.UndoUnavailable: "undo is unavailable", api.UndoPartial: "undo covers only part of it",
+		api.UndoSaving: "it is still being saved",
+	}
+	var gaps []string
+	for _, w := range status.Workspaces {
+		if w.IsPaused() {
+			gaps = append(gaps, w.Name+": it is paused, so its prompts will wait.")
+		}
+		if lack := lacks[w.Undo]; lack != "" && w.UndoReason != "" {
+			gaps = append(gaps, w.Name+": "+lack+" ("+w.UndoReason+").")
+		} else if lack != "" {
+			gaps = append(gaps, w.Name+": "+lack+".")
+		}
+		if w.Unasked > 0 {
+			gaps = append(gaps, w.Name+": commands have run there without asking, and the guard cannot hold those.")
+		}
+	}
+	gaps = append(gaps, status.Problems...)
+	if len(gaps) == 0 {
+		return ""
+	}
+	for i, gap := range gaps {
+		gaps[i] = text.MaskedLine(gap, longest)
+	}
+	return "\nNot covered tonight:\n  " + strings.Join(gaps, "\n  ")
+}
+
 func awayDeeds(settings config.Workspace) string {
 	var deeds []string
 	away := settings.Away

@@ -87,7 +87,8 @@ func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err e
 	case api.SetAway:
 		s.Engine.SetAway(r.On, r.For)
 		if r.On {
-			reply.Note = DescribeAway(s.Settings(), s.Engine.Status().Workspaces...)
+			status := s.Engine.Status()
+			reply.Note = DescribeAway(s.Settings(), status.Workspaces...) + describeUncovered(status)
 		}
 	case api.Accept:
 		err = s.Engine.Answer(ctx, r.ID, agent.Answer{Accept: true})
