@@ -32,6 +32,7 @@ type Checkpoints interface {
 	Coverage(workspace, home string) checkpoint.Coverage
 	Problems() []checkpoint.Problem
 	OpenLosses() []checkpoint.Loss
+	Losses(ctx context.Context, filter checkpoint.Filter) ([]checkpoint.Loss, error)
 	Dismiss(id string) error
 	Undoing(workspace string) bool
 	Close(ctx context.Context) error
@@ -121,7 +122,7 @@ func (f *family) reportRun(r *run) {
 }
 
 // reportRunEnded has the state after a run saved, and then calls done with what the run changed.
-func (f *family) reportRunEnded(r *run, done func(*family, checkpoint.Totals)) {
+func (f *family) reportRunEnded(r *run, done func(f *family, totals checkpoint.Totals, lost int)) {
 	for _, c := range f.members {
 		f.endSteps(c, func(s *step) bool { return !s.background })
 	}
@@ -141,8 +142,23 @@ func (f *family) reportRunEnded(r *run, done func(*family, checkpoint.Totals)) {
 		if on {
 			totals = store.RunEnds(ctx, run)
 		}
-		return func(f *family) { done(f, totals) }
+		lost := lostIn(ctx, store, run.ID)
+		return func(f *family) { done(f, totals, lost) }
 	})
+}
+
+// lostIn counts the files that a run lost and that are not back. It waits for the run's last steps to be judged.
+func lostIn(ctx context.Context, store Checkpoints, run string) (count int) {
+	losses, err := store.Losses(ctx, checkpoint.Filter{Run: run})
+	if err != nil {
+		losses = store.OpenLosses()
+	}
+	for _, loss := range losses {
+		if loss.Run == run {
+			count += loss.Missing
+		}
+	}
+	return count
 }
 
 // inOrder runs slow work after the family's earlier such work, so that the store

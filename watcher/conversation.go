@@ -201,7 +201,7 @@ func (f *family) personWrote() {
 	f.messages = 0
 	if f.run != nil && f.run.hasEnded && !f.run.hasNews {
 		if f.run.reportedIn != nil {
-			f.reportRunEnded(f.run, func(*family, checkpoint.Totals) {})
+			f.reportRunEnded(f.run, func(*family, checkpoint.Totals, int) {})
 		}
 		f.run = nil
 	}

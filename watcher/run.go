@@ -180,7 +180,7 @@ func (f *family) endRun(r *run, failure string) {
 	r.live, r.hasEnded, r.hasNews = false, true, false
 	f.engine.quota.noteRunEnded()
 	if !hasNews && failure == "" {
-		f.reportRunEnded(r, func(*family, checkpoint.Totals) {})
+		f.reportRunEnded(r, func(*family, checkpoint.Totals, int) {})
 		return
 	}
 	event := f.event(f.top, history.Finished, history.ByYesMan)
@@ -196,9 +196,10 @@ func (f *family) endRun(r *run, failure string) {
 	if r.halt == halted || ending.Outcome == agent.Stopped {
 		event.Reason, event.Quiet = history.StoppedByUser, true
 	}
-	f.reportRunEnded(r, func(f *family, totals checkpoint.Totals) {
+	f.reportRunEnded(r, func(f *family, totals checkpoint.Totals, lost int) {
 		event.Run.FilesChanged = max(event.Run.FilesChanged, totals.Added+totals.Changed+totals.Deleted)
 		event.Run.Unseen = totals.Unseen
+		event.Run.Lost = lost
 		event.Reason = cmp.Or(event.Reason, event.Run.String())
 		f.engine.emit(event)
 	})

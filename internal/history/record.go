@@ -111,6 +111,8 @@ type Run struct {
 
 	// Unseen says why more files may have changed. It is missing if all were looked at.
 	Unseen string `json:"unseen,omitempty"`
+	// Lost counts the files that the run had lost when it ended.
+	Lost int `json:"lost,omitempty"`
 
 	Failed int    `json:"failed,omitempty"` // commands
 	Asked  string `json:"asked,omitempty"`  // the person's message

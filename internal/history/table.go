@@ -135,6 +135,9 @@ func (r Run) String() string {
 	if r.Failed > 0 {
 		words += fmt.Sprintf("%d failed, ", r.Failed)
 	}
+	if r.Lost > 0 {
+		words += text.Count(r.Lost, "file") + " lost, "
+	}
 	words += r.Files() + " in " + text.Duration(time.Duration(r.Seconds)*time.Second)
 	if r.WaitedSeconds > 0 {
 		words += " (" + text.Duration(time.Duration(r.WaitedSeconds)*time.Second) + " waiting)"
