@@ -38,6 +38,16 @@ func TestTheWatcherReachesNoAgentAndNoDesktop(t *testing.T) {
 	}
 }
 
+func TestTheAPIIsALeaf(t *testing.T) {
+	t.Parallel()
+	values := regexp.MustCompile(`^yesman/internal/(api|agent|history|secret|ui/text|platform/(files|lazy|paths))$`)
+	for _, name := range dependenciesOf(t, "yesman/internal/api") {
+		if strings.HasPrefix(name, "yesman/") && !values.MatchString(name) {
+			t.Errorf("it depends on %s", name)
+		}
+	}
+}
+
 func TestTheWatcherKnowsNoAgentByName(t *testing.T) {
 	name := regexp.MustCompile(`(?i)antigravity|claude|codex|gemini|opencode`)
 	for _, folder := range []string{".", "../internal/policy", "../internal/pause"} {

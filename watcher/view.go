@@ -80,7 +80,7 @@ func (f *family) listedBy(c *conversation) []string {
 func (f *family) describePrompt(c *conversation, p *prompt) pending {
 	return pending{workspaces: f.workspacesOfPrompt(c, p), Pending: api.Pending{
 		ID: p.id(), Prompt: p.Prompt, Agent: f.source.Agent, RejectsAt: p.hold.rejectsAt, Workspace: p.place.Workspace, Title: cmp.Or(c.Title, f.top.Title),
-		Rule: p.decision.Rule, Reason: p.decision.Reason, Part: p.decision.Part, Since: p.hold.since,
+		Rule: string(p.decision.Rule), Reason: p.decision.Reason, Part: p.decision.Part, Since: p.hold.since,
 		Allowable: p.decision.Allowable && p.decision.Hold, AllowIn: p.decision.Workspace,
 		Checkpoint: p.cover.ID, Uncovered: p.cover.Uncovered,
 	}}

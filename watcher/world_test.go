@@ -253,7 +253,7 @@ func (w *world) expectPending(want ...guard.Rule) []api.Pending {
 	var got []guard.Rule
 	pending := w.Status().Pending
 	for _, p := range pending {
-		got = append(got, p.Rule)
+		got = append(got, guard.Rule(p.Rule))
 	}
 	expect(w, "pending", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))...)
 	return pending

@@ -96,7 +96,7 @@ func printPending(out io.Writer, p api.Pending) {
 	if p.LeavesSandbox {
 		fmt.Fprintln(out, "  asks to leave the sandbox")
 	}
-	if why := strings.TrimPrefix(string(p.Rule)+": "+p.Reason, ": "); why != "" {
+	if why := strings.TrimPrefix(p.Rule+": "+p.Reason, ": "); why != "" {
 		fmt.Fprintln(out, " ", text.Line(why, 0))
 	}
 	if p.Checkpoint != "" {

@@ -88,7 +88,7 @@ func completePending(wanted func(api.Pending) bool) cobra.CompletionFunc {
 	return completeID(func(status api.Status) (ids []string) {
 		for _, p := range status.Pending {
 			if wanted(p) {
-				ids = append(ids, cobra.CompletionWithDesc(p.ID, string(p.Kind)+", "+string(p.Rule)))
+				ids = append(ids, cobra.CompletionWithDesc(p.ID, string(p.Kind)+", "+p.Rule))
 			}
 		}
 		return ids

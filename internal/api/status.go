@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"yesman/internal/agent"
-	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/internal/platform/paths"
 )
@@ -169,7 +168,7 @@ type Pending struct {
 	Workspace     string     `json:"workspace"`
 	WorkspaceName string     `json:"workspace_name"`
 	Title         string     `json:"title"` // of its conversation
-	Rule          guard.Rule `json:"rule"`
+	Rule          string     `json:"rule"`
 	Reason        string     `json:"reason"`
 	Part          string     `json:"part,omitempty"` // the offending part, usually a substring of Text
 	Since         time.Time  `json:"since"`

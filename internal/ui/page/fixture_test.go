@@ -119,7 +119,7 @@ func heldCommand(id, text string) api.Pending {
 	return api.Pending{
 		ID: id, Workspace: shop, WorkspaceName: "shop", Title: "Tidy up",
 		Prompt: agent.Prompt{Conversation: "c1", Kind: agent.KindCommand, Text: text, Cwd: shop, Answerable: true, CarriesReason: true},
-		Rule:   guard.UserHold, Reason: "It matches a pattern.", Since: time.Now(), Allowable: true,
+		Rule:   string(guard.UserHold), Reason: "It matches a pattern.", Since: time.Now(), Allowable: true,
 	}
 }
 

@@ -47,7 +47,8 @@ func (p *Page) update(historyRevision int) update {
 	status, settings := p.options.Service.Status(), p.options.Service.Settings()
 	held := map[guard.Rule]stakes{}
 	for _, prompt := range status.Pending {
-		held[prompt.Rule] = stakesOf(prompt.Rule)
+		rule := guard.Rule(prompt.Rule)
+		held[rule] = stakesOf(rule)
 	}
 	return update{
 		Status: p.shownStatus(status), Folders: p.statusFolders(status), Stakes: held,

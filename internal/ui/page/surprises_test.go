@@ -108,7 +108,7 @@ func noticesMendedSettings(browser context.Context, t *testing.T) {
 
 func tellsOfALateConfirmation(browser context.Context, t *testing.T) {
 	prompt := heldCommand("a", "git clean -f")
-	prompt.Rule = guard.GitDiscard
+	prompt.Rule = string(guard.GitDiscard)
 	f := newFixture(t, prompt)
 	b := openTab(browser, t, f)
 	b.click(".allow")
