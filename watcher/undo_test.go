@@ -177,7 +177,7 @@ func TestTheStatusSaysWhereUndoWorks(t *testing.T) {
 		restored := w.folder()
 		list := w.checkpoints()
 		w.check(len(list) == 1, "the checkpoints are %+v", list)
-		_, err := w.store.Restore(w.Context(), list[0].ID, restored, nil)
+		_, err := w.store.Restore(w.Context(), checkpoint.RestoreRequest{Selection: checkpoint.Selection{ID: list[0].ID}, To: restored})
 		entries, _ := os.ReadDir(restored)
 		w.check(err == nil && len(entries) == 1 && entries[0].Name() == "x", "a folder with undo off was saved: %v, %v", entries, err)
 	})

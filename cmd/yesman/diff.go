@@ -13,40 +13,83 @@ import (
 	"yesman/internal/ui/text"
 )
 
+type diffFlags struct {
+	selectionFlags
+	asJSON, stat bool
+}
+
 func newDiffCommand() *cobra.Command {
-	var asJSON, run bool
+	var flags diffFlags
 	cmd := addJSONFlag(&cobra.Command{
-		Use:               "diff ID [PATH...]",
-		Short:             "Show what a command changed",
-		Long:              "Show what a command changed, as a unified diff. ID is a checkpoint's id, or 'last'.\nFiles are shown as they are, with any secrets in them.",
-		Example:           "  yesman diff last\n  yesman diff 3fa9c1d207 src\n  yesman diff last --run --json",
-		Args:              needsCheckpoint,
-		ValidArgsFunction: completeCheckpoint,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			store, _, err := openStore(cmd)
-			if err != nil {
-				return err
-			}
-			of, err := findCheckpoint(cmd, store, args[0], false)
-			if err != nil {
-				return err
-			}
-			selection, err := selectChanges(cmd, store, of, run, args[1:])
-			if err != nil {
-				return err
-			}
-			if !asJSON {
-				return visibleError(printDiffs(cmd, store, selection))
-			}
-			changes, err := store.Changes(cmd.Context(), selection)
-			if err != nil {
-				return visibleError(err)
-			}
-			return text.WriteJSON(cmd.OutOrStdout(), changes)
-		},
-	}, &asJSON)
-	cmd.Flags().BoolVar(&run, "run", false, "show the changes of all commands in its run")
+		Use:     "diff {ID | --since WHEN} [PATH...]",
+		Short:   "Show what a step, a run or a whole night changed",
+		Long:    "Show what agents changed, as a unified diff. ID is a checkpoint's id, a run's, or 'last'.\nFiles are shown as they are, with any secrets in them.",
+		Example: "  yesman diff --since 23:00 --stat\n  yesman diff 3fa9c1d207 src\n  yesman diff last --run --json",
+		RunE:    flags.diff,
+	}, &flags.asJSON)
+	flags.addTo(cmd)
+	cmd.Flags().BoolVar(&flags.stat, "stat", false, "show one line for each file")
+	cmd.MarkFlagsMutuallyExclusive("stat", "json")
 	return cmd
+}
+
+func (f *diffFlags) diff(cmd *cobra.Command, args []string) error {
+	store, _, err := openStore(cmd)
+	if err != nil {
+		return err
+	}
+	chosen, err := f.choose(cmd, store, args, false)
+	if err != nil {
+		return err
+	}
+	chosen.tellIfStray(cmd)
+	if err := chosen.selectChanges(cmd, store, false); err != nil {
+		return err
+	}
+	switch {
+	case f.stat:
+		return visibleError(printStat(cmd, store, chosen.Selection))
+	case !f.asJSON:
+		return visibleError(printDiffs(cmd, store, chosen.Selection))
+	}
+	changes, err := store.Changes(cmd.Context(), chosen.Selection)
+	if err != nil {
+		return visibleError(err)
+	}
+	return text.WriteJSON(cmd.OutOrStdout(), changes)
+}
+
+func printStat(cmd *cobra.Command, store *checkpoint.Store, selection checkpoint.Selection) error {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	var changes, added, removed int
+	err := store.EachDiff(cmd.Context(), selection, func(diff checkpoint.FileDiff) error {
+		lines := map[string]int{}
+		for _, hunk := range diff.Hunks {
+			for _, line := range hunk.Lines {
+				lines[line.Op]++
+			}
+		}
+		changes++
+		added += lines["+"]
+		removed += lines["-"]
+		what, counts := text.Line(diff.Path, 0), ""
+		switch {
+		case diff.Git != "":
+			what = describeGit(diff.Change)
+		case diff.Folder:
+			what += "/"
+		case len(diff.Hunks) > 0:
+			counts = fmt.Sprintf("+%d -%d", lines["+"], lines["-"])
+		case diff.Note != "":
+			what += ": " + diff.Note
+		}
+		_, err := fmt.Fprintf(out, "%-7s %11s  %s\n", diff.Change.Change, counts, what)
+		return err
+	})
+	if err == nil {
+		fmt.Fprintf(out, "%s, with %s added and %d removed.\n", text.Count(changes, "change"), text.Count(added, "line"), removed)
+	}
+	return cmp.Or(err, out.Flush())
 }
 
 func printDiffs(cmd *cobra.Command, store *checkpoint.Store, selection checkpoint.Selection) error {

@@ -38,7 +38,7 @@ func newHistoryCommand() *cobra.Command {
 			return printHistory(cmd, filter, flags.asJSON)
 		},
 	}, &flags.asJSON)
-	cmd.Flags().StringVar(&flags.since, "since", "", "only since this `time`: 90m, 8h, 2d or 2026-12-24")
+	cmd.Flags().StringVar(&flags.since, "since", "", "only since this `time`: "+sinceExamples)
 	cmd.Flags().StringVar(&flags.workspace, "workspace", "", "only this workspace, by `name` or path")
 	cmd.Flags().StringVar(&flags.outcome, "outcome", "", "only this `outcome`: "+strings.Join(outcomeNames(), ", "))
 	cmd.Flags().StringVar(&flags.grep, "grep", "", "only records that hold all of these `words`, in any case")

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -19,63 +20,64 @@ import (
 	"yesman/internal/ui/text"
 )
 
-type undoFlags struct{ run, dryRun, force, yes bool }
+type undoFlags struct {
+	selectionFlags
+	dryRun, force, yes bool
+}
 
 func newUndoCommand() *cobra.Command {
 	var flags undoFlags
 	cmd := &cobra.Command{
-		Use:   "undo ID [PATH...]",
-		Short: "Take back what a command changed",
-		Long: `Take back what a command changed. ID is a checkpoint's id, or 'last'.
-It shows the list and asks first. A path that has changed again since is left
-alone, and the exit status is then 1. An undo can itself be undone.`,
-		Example:           "  yesman undo last\n  yesman undo 3fa9c1d207 .env src\n  yesman undo last --run --dry-run",
-		Args:              needsCheckpoint,
-		ValidArgsFunction: completeCheckpoint,
-		RunE:              func(cmd *cobra.Command, args []string) error { return flags.undo(cmd, args[0], args[1:]) },
+		Use:   "undo {ID | --since WHEN} [PATH...]",
+		Short: "Take back a step, a run or a whole night",
+		Long: `Take back what agents changed: files, commits, branches and stashes. ID is a
+checkpoint's id, a run's, or 'last'. It shows the list and asks first. Other work
+stays. A path that cannot go back without it is left alone, and the exit status
+is then 1. An undo can itself be undone.
+
+With --since, --force takes back everybody's changes to files, so that they are
+exactly as the first of those agents found them.`,
+		Example: "  yesman undo --since 23:00\n  yesman undo last --run --dry-run\n  yesman undo last .env\n  yesman undo 3fa9c1d207 src",
+		RunE:    flags.undo,
 	}
-	cmd.Flags().BoolVar(&flags.run, "run", false, "take back all commands of its run")
+	flags.addTo(cmd)
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "only show the list")
 	cmd.Flags().BoolVar(&flags.force, "force", false, "also take back what has changed again since")
 	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "do not ask")
 	return cmd
 }
 
-func (f undoFlags) undo(cmd *cobra.Command, id string, paths []string) error {
+func (f *undoFlags) undo(cmd *cobra.Command, args []string) error {
+	// A plan for many files is large and holds few pointers, so collecting often costs little.
+	defer debug.SetGCPercent(debug.SetGCPercent(25))
 	store, dirs, err := openStore(cmd)
 	if err != nil {
 		return err
 	}
-	of, err := findCheckpoint(cmd, store, id, f.force)
+	chosen, err := f.choose(cmd, store, args, f.force)
 	if err != nil {
 		return err
 	}
-	request := checkpoint.UndoRequest{Force: f.force}
-	if request.Selection, err = selectChanges(cmd, store, of, f.run, paths); err != nil {
+	if err := f.confirmStray(cmd, chosen); err != nil {
 		return err
 	}
-	out := cmd.OutOrStdout()
-	f.introduce(cmd, of)
-	if f.dryRun || !f.yes {
-		request.DryRun = true
-		planned, err := runUndo(cmd, store, request)
-		if err != nil {
-			return err
-		}
-		printUndoList(out, planned, [...]string{"remove", "revert", "restore"})
-		if f.dryRun || len(planned.Undone) == 0 {
-			return concludeUndo(out, planned, "would be taken back")
-		}
-		if agreed, err := confirm(cmd, "Take back "+text.Count(len(planned.Undone), "change")+"?"); !agreed {
-			return err
-		}
+	if err := chosen.selectChanges(cmd, store, f.force && !chosen.Since.IsZero()); err != nil {
+		return err
 	}
-	request.DryRun = false
+	introduce(cmd, chosen)
+	request := checkpoint.UndoRequest{Selection: chosen.Selection, Force: f.force, DryRun: f.dryRun || !f.yes}
 	result, err := runUndo(cmd, store, request)
-	if !f.yes {
-		printLeft(out, result.Left)
-	} else {
-		printUndoList(out, result, [...]string{"removed", "reverted", "restored"})
+	out := cmd.OutOrStdout()
+	switch {
+	case err != nil && result.Checkpoint == "":
+		return visibleError(err)
+	case f.dryRun:
+		printUndoList(out, result, wouldDo)
+		return concludeUndo(out, result, "would be taken back")
+	case f.yes:
+		printUndoList(out, result, hasDone)
+	default:
+		result, err = undoAsShown(cmd, store, request, result)
 	}
 	if result.Checkpoint != "" {
 		recordUndo(cmd, dirs, result)
@@ -87,14 +89,62 @@ func (f undoFlags) undo(cmd *cobra.Command, id string, paths []string) error {
 	return concludeUndo(out, result, "taken back")
 }
 
-func (f undoFlags) introduce(cmd *cobra.Command, of checkpoint.Checkpoint) {
-	what := "Command"
-	if f.run {
-		what = "The run with the command"
+// confirmStray keeps 'last' from reaching a project that the person does not have in mind, even with --yes.
+func (f *undoFlags) confirmStray(cmd *cobra.Command, chosen choice) error {
+	if !chosen.isStray || f.dryRun {
+		chosen.tellIfStray(cmd)
+		return nil
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s in %s at %s: %s\n", what, text.Line(workspaceLabel(of.Workspace), 0), clockTime(of.Time), text.Line(of.Text, 200))
-	if statusIfAny(cmd).HasRunIn(of.Workspace) {
-		fmt.Fprintln(cmd.OutOrStdout(), "An agent is running in this workspace. YesMan answers nothing there until the undo is done,\n"+
+	workspace := text.Line(workspaceLabel(chosen.subject.Of.Workspace), 0)
+	if !isTerminal(os.Stdin) {
+		return usageError(fmt.Errorf("nothing was changed: this folder has no checkpoints, and the last change was in %s; go there, or name it with --workspace", workspace))
+	}
+	return confirm(cmd, "This folder has no checkpoints. The last change was in "+workspace+". Go on there?")
+}
+
+// undoAsShown asks until what the person has agreed to is still what the undo would do.
+func undoAsShown(cmd *cobra.Command, store *checkpoint.Store, request checkpoint.UndoRequest, preview checkpoint.UndoResult) (checkpoint.UndoResult, error) {
+	out := cmd.OutOrStdout()
+	request.DryRun = false
+	for {
+		printUndoList(out, preview, wouldDo)
+		if len(preview.Undone) == 0 {
+			return preview, nil
+		}
+		if err := confirm(cmd, "Take back "+text.Count(len(preview.Undone), "change")+"?"); err != nil {
+			return preview, err
+		}
+		request.Shown = preview.Fingerprint
+		shownLeft := len(preview.Left)
+		result, err := runUndo(cmd, store, request)
+		if !errors.Is(err, checkpoint.ErrChanged) {
+			if len(result.Left) != shownLeft {
+				printLeft(out, result.Left)
+			}
+			return result, err
+		}
+		fmt.Fprintln(out, "The files have changed since that list, so nothing was taken back. It is now:")
+		preview = result
+	}
+}
+
+func introduce(cmd *cobra.Command, chosen choice) {
+	out, subject := cmd.OutOrStdout(), chosen.subject
+	workspace := text.Line(workspaceLabel(subject.Of.Workspace), 0)
+	switch {
+	case !chosen.Since.IsZero():
+		fmt.Fprintf(out, "In %s, all that agents did since %s:\n", workspace, clockTime(chosen.Since))
+		for _, run := range subject.Runs {
+			fmt.Fprintf(out, "  at %s, %s\n", clockTime(run.Time), text.Line(run.Title, 200))
+		}
+		fmt.Fprintln(out)
+	case subject.Run && len(subject.Runs) > 0:
+		fmt.Fprintf(out, "In %s from %s, %s:\n", workspace, clockTime(subject.Runs[0].Time), text.Line(subject.Title, 200))
+	default:
+		fmt.Fprintf(out, "In %s at %s: %s\n", workspace, clockTime(subject.Of.Time), text.Line(subject.Title, 200))
+	}
+	if statusIfAny(cmd).HasRunIn(subject.Of.Workspace) {
+		fmt.Fprintln(out, "An agent is running in this workspace. YesMan answers nothing there until the undo is done,\n"+
 			"but the agent is not told of it; 'yesman runs' lists the run, and 'yesman stop ID' ends it.")
 	}
 }
@@ -107,29 +157,60 @@ func runUndo(cmd *cobra.Command, store *checkpoint.Store, request checkpoint.Und
 	defer meter.clear()
 	request.Progress = meter.show
 	result, err := store.Undo(ctx, request)
-	if err != nil && ctx.Err() != nil {
+	switch {
+	case errors.Is(err, checkpoint.ErrChanged):
+		return result, err
+	case err != nil && ctx.Err() != nil:
 		err = errors.New("interrupted; run the same command again to finish")
 	}
 	return result, visibleError(err)
 }
 
-// printUndoList takes the words for what happens to a path that was added, changed or deleted.
-func printUndoList(out io.Writer, result checkpoint.UndoResult, words [3]string) {
+// undoWords say what happens to something that was added, changed or deleted, and to a file in which other edits stay.
+type undoWords struct{ added, changed, deleted, merged string }
+
+var (
+	wouldDo = undoWords{"remove", "revert", "restore", "merge"}
+	hasDone = undoWords{"removed", "reverted", "restored", "merged"}
+)
+
+func (w undoWords) of(change checkpoint.Change) string {
+	switch {
+	case change.Merged:
+		return w.merged
+	case change.Change == checkpoint.Added:
+		return w.added
+	case change.Change == checkpoint.Deleted:
+		return w.deleted
+	}
+	return w.changed
+}
+
+func printUndoList(out io.Writer, result checkpoint.UndoResult, words undoWords) {
 	list := bufio.NewWriter(out)
 	defer list.Flush()
 	for _, change := range result.Undone {
 		what := text.Line(change.Path, 0)
-		if change.Git != "" {
-			what = describeGit(change)
-		} else if change.Folder {
+		switch {
+		case change.Git != "":
+			continue
+		case change.Folder:
 			what += "/"
+		case change.Merged:
+			what += " (other edits in it stay)"
 		}
-		verbs := []checkpoint.Verb{checkpoint.Added, checkpoint.Changed, checkpoint.Deleted}
-		fmt.Fprintf(list, "  %-9s %s\n", words[slices.Index(verbs, change.Change)], what)
+		fmt.Fprintf(list, "  %-9s %s\n", words.of(change), what)
+	}
+	for _, change := range result.Git {
+		fmt.Fprintf(list, "  %-9s %s\n", words.of(change), describeGit(change))
 	}
 	printLeft(list, result.Left)
-	for _, note := range result.Notes {
-		fmt.Fprintln(list, text.Line(note, 0))
+	printNotes(list, result.Notes)
+}
+
+func printNotes(out io.Writer, notes []string) {
+	for _, note := range notes {
+		fmt.Fprintln(out, text.Line(note, 0))
 	}
 }
 
@@ -143,16 +224,17 @@ func printLeft(out io.Writer, all []checkpoint.Left) {
 	}
 }
 
-func confirm(cmd *cobra.Command, question string) (agreed bool, err error) {
+// confirm returns an error unless the person agrees.
+func confirm(cmd *cobra.Command, question string) error {
 	if !isTerminal(os.Stdin) {
-		return false, usageError(errors.New("nothing was changed: with no terminal to ask in, undo needs --yes"))
+		return usageError(errors.New("nothing was changed: with no terminal to ask in, undo needs --yes"))
 	}
 	fmt.Fprint(cmd.ErrOrStderr(), question+" [y/N] ")
 	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // The end of input is a no.
 	if slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
-		return true, nil
+		return nil
 	}
-	return false, errors.New("nothing was changed")
+	return errors.New("nothing was changed")
 }
 
 func recordUndo(cmd *cobra.Command, dirs paths.Dirs, result checkpoint.UndoResult) {
@@ -172,12 +254,15 @@ func concludeUndo(out io.Writer, result checkpoint.UndoResult, done string) erro
 	if result.Checkpoint != "" {
 		fmt.Fprintf(out, "'yesman undo %s' takes this undo back.\n", result.Checkpoint)
 	}
-	if len(result.Left) == 0 {
-		return nil
+	distinct := slices.CompactFunc(slices.Clone(result.Left), func(a, b checkpoint.Left) bool { return a.Path == b.Path })
+	message := text.Count(len(distinct), "path") + " left alone"
+	switch {
+	case slices.ContainsFunc(result.Left, func(left checkpoint.Left) bool { return left.Conflict }):
+		return errors.New(message + "; add --force to take back the conflicts too, with the other work in them")
+	case len(result.Left) > 0:
+		return errors.New(message)
+	case result.Incomplete:
+		return errors.New("some changes are beyond this undo")
 	}
-	message := text.Count(len(result.Left), "path") + " left alone"
-	if slices.ContainsFunc(result.Left, func(left checkpoint.Left) bool { return left.Conflict }) {
-		message += "; add --force to take back the conflicts too"
-	}
-	return errors.New(message)
+	return nil
 }

@@ -3,103 +3,103 @@ package checkpoint
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
+	"time"
 
 	"yesman/internal/checkpoint/rewind"
+	"yesman/internal/checkpoint/tree"
 )
 
-// carryOut writes into the workspace only once its own checkpoint, whose id it returns, is on the disk.
-func (v *review) carryOut(ctx context.Context, request UndoRequest, plans []folderPlan) (id string, err error) {
+// carryOut writes into the workspace only once its own checkpoint is on the disk.
+func (v *review) carryOut(ctx context.Context, plans []folderPlan, preview UndoResult) (UndoResult, error) {
 	owner, disown, err := v.own(ctx)
 	if err != nil {
-		return "", err
+		return UndoResult{}, notSavedFirst(err)
 	}
 	defer disown()
+	own := v.ownRecord(plans)
+	own.Owner = owner
+	// A command that is still open is closed first, or the undo would count among its changes.
+	for _, r := range append(v.ended, own) {
+		if err := v.append(r); err != nil {
+			return UndoResult{}, notSavedFirst(err)
+		}
+	}
+	if err := v.sync(); err != nil {
+		return UndoResult{}, notSavedFirst(err)
+	}
+
+	folders := foldersOf(plans)
+	means := rewind.Means{Reader: v.reader, Gate: v.store.gate, Advance: restoring(v.progress, folders)}
+	result := preview
+	if err = v.returnArrivals(ctx, means); err == nil {
+		err = rewind.Apply(ctx, folders, means)
+		result = v.result(preview, plans)
+	}
+	result.Checkpoint = own.ID
+	own.Unfinished = err != nil || hasOutcome(plans, rewind.Failed)
+	own.Conflicts = len(result.Left) > 0
+
+	// Saving the state after needs as much memory again.
+	for _, folder := range folders {
+		*folder = rewind.Folder{}
+	}
+	v.folders = nil
+	v.reader = tree.NewReader(v.objects)
+	v.progress = nil
+	// The files are back, and an open checkpoint can be undone too.
+	v.store.logFailure("recording the state after an undo", v.close(context.WithoutCancel(ctx), own))
+	return result, err
+}
+
+func notSavedFirst(err error) error {
+	return fmt.Errorf("nothing was changed, since the present state cannot be saved first: %w", err)
+}
+
+func (v *review) ownRecord(plans []folderPlan) *record {
 	var before []root
 	for _, plan := range plans {
 		before = append(before, plan.now)
 	}
-	own := newRecord(v.target.Workspace, Command{Conversation: v.target.Conversation, Text: "undo: " + undoText(v.target.Checkpoint, request.Run)}, before)
-	own.Undoes, own.Owner, own.Partial = v.target.ID, owner, !slices.ContainsFunc(before, root.isWhole)
-	// A command that is still open is closed first, or the undo would count among its changes.
-	for _, r := range append(v.ended, own) {
-		if err := v.append(r); err != nil {
-			return "", err
+	own := &record{Before: before, Checkpoint: Checkpoint{
+		ID: newID(), Time: time.Now(), Workspace: v.target.Workspace, Conversation: v.target.Conversation, Text: v.undoText(), Unsaved: []string{},
+		Kind: KindUndo, Open: true, Undoes: v.target.ID, Partial: !slices.ContainsFunc(before, func(r root) bool { return r.isWhole() || r.Git }),
+	}}
+	for _, r := range v.chosen {
+		if !r.IsEmpty() {
+			own.Undid = append(own.Undid, r.ID)
 		}
 	}
-	if err := v.sync(); err != nil {
-		return "", err
-	}
-
-	advance := restoring(request.Progress, plans)
-	for _, plan := range plans {
-		if plan.hasSteps() {
-			err = errors.Join(err, v.apply(ctx, plan, advance))
-		}
-	}
-	own.Unfinished, own.Conflicts = err != nil || hasOutcome(plans, rewind.Failed), hasOutcome(plans, rewind.Conflict)
-	v.progress = nil
-	_ = v.close(context.WithoutCancel(ctx), own) // The files are back, and an open checkpoint can be undone too.
-	return own.ID, err
-}
-
-func (v *review) apply(ctx context.Context, plan folderPlan, advance func(rewind.Step)) error {
-	path := string(plan.now.Folder)
-	if plan.now.Tree.IsZero() {
-		// Its parents are not made again: they were not saved, and may be a drive that is not plugged in.
-		if err := v.store.gate.Do(func() error { return os.Mkdir(path, rewind.FileMode(cmp.Or(plan.first.Mode, 0o755)|0o700)) }); err != nil {
-			return failAll(plan.units, fmt.Errorf("%w; 'yesman restore' can write the files to another folder", err))
-		}
-	}
-	root, err := os.OpenRoot(path)
-	if err != nil {
-		return failAll(plan.units, err)
-	}
-	defer root.Close()
-	return rewind.Apply(ctx, root, v.reader, v.store.gate, plan.units, advance)
-}
-
-func failAll(units []*rewind.Unit, err error) error {
-	for _, unit := range units {
-		if unit.Outcome == rewind.Goes && len(unit.Steps) > 0 {
-			unit.Outcome, unit.Reason = rewind.Failed, "its folder cannot be opened"
-		}
-	}
-	return err
+	return own
 }
 
 func (v *review) close(ctx context.Context, own *record) error {
 	after := make([]root, len(own.Before))
 	for i, before := range own.Before {
 		now, err := v.save(ctx, before, effort{need: requested, lenient: true, anyNumber: true})
-		if after[i] = now.root; err != nil {
+		if err != nil {
 			return err
 		}
+		after[i] = now.root
 	}
+	clear(v.latest)
 	closed, _, err := own.closedWith(v.reader, after)
 	if err != nil {
 		return err
 	}
-	_ = v.setHead(v.head().with(after)) // An older head only makes the next save slower.
-	return cmp.Or(v.append(closed), v.sync())
+	return cmp.Or(v.extendLine(closed), v.sync())
 }
 
-// restoring counts the bytes that the plans write.
-func restoring(progress Progress, plans []folderPlan) func(rewind.Step) {
-	var done, total int64
-	for _, plan := range plans {
-		for _, unit := range plan.units {
+// restoring counts the bytes that the folders' units write.
+func restoring(progress Progress, folders []*rewind.Folder) func(bytes int64) {
+	var total int64
+	for _, folder := range folders {
+		for _, unit := range folder.Units {
 			for _, step := range unit.Steps {
 				total += step.Want.Size
 			}
 		}
 	}
-	return func(step rewind.Step) {
-		if done += step.Want.Size; progress != nil {
-			progress("Restoring", done, total)
-		}
-	}
+	return counting(progress, "Restoring", total)
 }

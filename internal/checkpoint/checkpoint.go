@@ -9,12 +9,14 @@ package checkpoint
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"sync"
 	"time"
 
 	"yesman/internal/agent"
 	"yesman/internal/checkpoint/disk"
+	"yesman/internal/checkpoint/inuse"
 	"yesman/internal/platform/paths"
 )
 
@@ -23,6 +25,7 @@ type Store struct {
 	stateDir, dir string
 	gate          disk.Gate
 	freeSpace     func(path string) (int64, error)
+	writers       func(ctx context.Context, paths []string) map[string]string
 	usage         usage
 	working       jobs
 	keeper        keeper
@@ -38,7 +41,7 @@ type Store struct {
 // Open returns the store in YesMan's state folder. It touches no disk.
 func Open(stateDir string) *Store {
 	return &Store{
-		stateDir: stateDir, dir: paths.Dirs{State: stateDir}.Checkpoints(), freeSpace: disk.Free, log: slog.Default(),
+		stateDir: stateDir, dir: paths.Dirs{State: stateDir}.Checkpoints(), freeSpace: disk.Free, writers: inuse.Writers, log: slog.Default(),
 		sessions: map[string]*session{}, open: map[string]*pending{},
 	}
 }

@@ -74,7 +74,7 @@ func TestADamagedCopyIsNeverWritten(t *testing.T) {
 	w.holds(map[string]string{"damaged": "new", "sound": "sound"})
 
 	dir := filepath.Join(w.top, "copy")
-	restored, err := w.store.Restore(t.Context(), id, dir, nil)
+	restored, err := w.store.Restore(t.Context(), RestoreRequest{Selection: Selection{ID: id}, To: dir})
 	w.must(err)
 	if len(restored.Failed) != 1 || len(w.pictureOf(dir)) != 1 {
 		t.Errorf("got %+v and %v", restored, w.pictureOf(dir))

@@ -42,10 +42,11 @@ type Line struct {
 }
 
 // Diff returns the lines that changed in one path, as Changes gave it.
-func (s *Store) Diff(ctx context.Context, id string, run bool, path string) (FileDiff, error) {
+func (s *Store) Diff(ctx context.Context, selection Selection, path string) (FileDiff, error) {
 	var found *FileDiff
-	err := s.eachChange(ctx, Selection{id, run, []string{path}}, func(v *review, f *folderChanges, c rewind.Change) (err error) {
-		if change := v.change(f, c); change.Path == path {
+	selection.Paths = []string{path}
+	err := s.eachChange(ctx, selection, func(v *review, f *folderChanges, c rewind.Change) (err error) {
+		if change := v.change(f.first, c); change.Path == path {
 			found = &FileDiff{Change: change}
 			err = found.fill(v.reader, c)
 		}
@@ -63,7 +64,7 @@ func (s *Store) Diff(ctx context.Context, id string, run bool, path string) (Fil
 // EachDiff calls visit with each change's lines, one file at a time.
 func (s *Store) EachDiff(ctx context.Context, selection Selection, visit func(FileDiff) error) error {
 	return s.eachChange(ctx, selection, func(v *review, f *folderChanges, c rewind.Change) error {
-		diff := FileDiff{Change: v.change(f, c)}
+		diff := FileDiff{Change: v.change(f.first, c)}
 		if err := diff.fill(v.reader, c); err != nil {
 			return err
 		}
@@ -92,14 +93,16 @@ func (d *FileDiff) fill(reader *tree.Reader, c rewind.Change) error {
 	if c.From.Kind.IsLink() || c.To.Kind.IsLink() {
 		notes = append(notes, "a link, shown as its target")
 	}
-	if d.Note = strings.Join(notes, "; "); note != "" {
+	d.Note = strings.Join(notes, "; ")
+	if note != "" {
 		return nil
 	}
 	unified, err := udiff.ToUnifiedDiff("", "", sides[0], udiff.Lines(sides[0], sides[1]), udiff.DefaultContextLines)
 	shift := 0
 	for _, found := range unified.Hunks {
 		hunk := hunkOf(found, shift)
-		d.Hunks, shift = append(d.Hunks, hunk), shift+hunk.NewLines-hunk.OldLines
+		d.Hunks = append(d.Hunks, hunk)
+		shift += hunk.NewLines - hunk.OldLines
 	}
 	return err
 }
@@ -129,11 +132,14 @@ func hunkOf(found *udiff.Hunk, shift int) Hunk {
 		op := " "
 		switch line.Kind {
 		case udiff.Delete:
-			op, hunk.OldLines = "-", hunk.OldLines+1
+			op = "-"
+			hunk.OldLines++
 		case udiff.Insert:
-			op, hunk.NewLines = "+", hunk.NewLines+1
+			op = "+"
+			hunk.NewLines++
 		default:
-			hunk.OldLines, hunk.NewLines = hunk.OldLines+1, hunk.NewLines+1
+			hunk.OldLines++
+			hunk.NewLines++
 		}
 		text, ended := strings.CutSuffix(line.Content, "\n")
 		hunk.Lines = append(hunk.Lines, Line{op, text, !ended})

@@ -30,11 +30,12 @@ func (v *review) markDoubts(r *record, before root, changes []rewind.Change) err
 		if err != nil {
 			return err
 		}
-		if changes[i].Doubt = r.Doubt; waited {
+		changes[i].Doubt = r.Doubt
+		if waited {
 			changes[i].Doubt = whileWaiting
 		}
 	}
-	if r.Undoes != "" { // An undo writes only what the store has.
+	if r.Undoes != "" || r.Kind == KindEdit { // An undo writes only what the store has, and an edit moves nothing.
 		return nil
 	}
 	markRemains(changes)
@@ -60,7 +61,8 @@ func (v *review) changedWhileWaiting(r *record, c rewind.Change) (waited bool, e
 func (v *review) markMovedHere(before root, changes []rewind.Change) error {
 	older := map[objects.Hash][]int{}
 	for i, c := range changes {
-		if c.To.Kind == tree.File && !c.IsNone() && c.To.Changed != 0 && lastChange(c.To).Add(tree.Tick(c.To.Changed)).Before(before.Looked) {
+		isOlder := c.To.Kind == tree.File && !c.IsNone() && c.To.Changed != 0 && lastChange(c.To).Add(tree.Tick(c.To.Changed)).Before(before.Looked)
+		if isOlder && !v.arrived[c.To.Hash] {
 			older[c.To.Hash] = append(older[c.To.Hash], i)
 		}
 	}

@@ -23,7 +23,7 @@ func TestWorkDoneWhileACommandIsHeldIsNotTakenForItsOwn(t *testing.T) {
 	w.settle()
 	w.write(map[string]string{"mine": "typed in the morning"})
 
-	last, err := w.otherProcess().Latest(t.Context(), "", false)
+	last, err := w.otherProcess().Latest(t.Context(), Search{Anywhere: true})
 	w.must(err)
 	same(t, "the last checkpoint", last, loss)
 	same(t, "the run's changes", w.changes(Selection{ID: loss, Run: true}), []string{"deleted lost"})

@@ -109,10 +109,9 @@ func TestAnUndoThatFailsFinishesWhenRunAgain(t *testing.T) {
 		})
 		before := w.picture()
 		id := w.command(func() {
-			w.remove("src", "becomes-folder", "becomes-file", "db-wal", ".git/refs/heads/work", ".git/objects/22")
+			w.remove("src", "becomes-folder", "becomes-file", "db-wal", ".git")
 			w.write(map[string]string{
 				"edited": "new", "made/b": "b", "becomes-folder/inner": "inner", "becomes-file": "file", "db": "new",
-				".git/refs/heads/main": "3333", ".git/refs/heads/work/more": "3333",
 			})
 		}).ID
 		after := w.picture()
@@ -128,7 +127,7 @@ func TestAnUndoThatFailsFinishesWhenRunAgain(t *testing.T) {
 		} else {
 			same(t, "the undo's own checkpoint", w.restored(result.Checkpoint), after)
 		}
-		if last, _ := w.store.Latest(t.Context(), "", false); len(result.Left) > 0 && last != id {
+		if last, _ := w.store.Latest(t.Context(), Search{Anywhere: true}); len(result.Left) > 0 && last != id {
 			t.Errorf("the last checkpoint is %q, and not the one that is half undone", last)
 		}
 		w.undoWhole(id)

@@ -9,11 +9,14 @@ import (
 
 // newRepository makes a repository with two commits, a branch and two stashes.
 func newRepository(t *testing.T, initFlags ...string) *world {
+	t.Parallel()
+	return newRepositoryIn(t, newWorld(t, nil), initFlags...)
+}
+
+func newRepositoryIn(t *testing.T, w *world, initFlags ...string) *world {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
 	}
-	t.Parallel()
-	w := newWorld(t, nil)
 	w.git(append([]string{"init", "-q", "-b", "main"}, initFlags...)...)
 	w.commit("a", "first")
 	w.git("branch", "work")
@@ -27,13 +30,18 @@ func newRepository(t *testing.T, initFlags ...string) *world {
 
 func (w *world) git(args ...string) string {
 	w.t.Helper()
-	git := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
-	git.Dir, git.Env = w.dir, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+w.top)
-	output, err := git.CombinedOutput()
+	output, err := w.tryGit(args...)
 	if err != nil {
 		w.t.Fatalf("git %v: %v\n%s", args, err, output)
 	}
-	return string(output)
+	return output
+}
+
+func (w *world) tryGit(args ...string) (string, error) {
+	git := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"}, args...)...)
+	git.Dir, git.Env = w.dir, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+w.top)
+	output, err := git.CombinedOutput()
+	return string(output), err
 }
 
 func (w *world) commit(name, content string) {
@@ -44,7 +52,7 @@ func (w *world) commit(name, content string) {
 
 func (w *world) gitState() string {
 	w.git("fsck", "--full", "--strict")
-	return w.git("show-ref", "--head") + w.git("stash", "list") + w.git("status", "--porcelain") + w.git("reflog")
+	return w.git("show-ref", "--head") + w.git("stash", "list") + w.git("status", "--porcelain", "--branch") + w.git("ls-files", "--stage")
 }
 
 func (w *world) rewriteAndCollect() {
@@ -96,20 +104,91 @@ func TestAStashComesBackAfterLaterHousekeeping(t *testing.T) {
 	}
 }
 
-func TestLaterWorkKeepsARepositoryAsItIs(t *testing.T) {
-	w := newRepository(t)
-	before := w.gitState()
-	id := w.command(func() { w.git("branch", "-D", "work") }).ID
-	w.write(map[string]string{"b": "staged"})
-	for _, later := range [][]string{{"add", "b"}, {"commit", "-q", "-m", "later"}} {
-		w.git(later...)
-		picture := w.picture()
-		same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: id}})), []string{".git"})
-		same(t, "the workspace", w.picture(), picture)
+func TestWhatWasStagedLaterStaysStaged(t *testing.T) {
+	inEachRefFormat(t, func(t *testing.T, w *world) {
+		id := w.command(func() { w.commit("a", "the agent's") }).ID
+		w.write(map[string]string{"b": "staged"})
+		w.git("add", "b")
+		w.undoWhole(id)
+		same(t, "the status", w.git("status", "--porcelain"), "A  b\n")
+		w.holds(map[string]string{"a": "second"})
+	})
+}
+
+func TestALaterCommitKeepsTheBranchAndItsFiles(t *testing.T) {
+	inEachRefFormat(t, func(t *testing.T, w *world) {
+		bedtime := w.commitOf("main")
+		id := w.command(func() { w.commit("a", "the agent's"); w.write(map[string]string{"untracked": "new"}) }).ID
+		w.commit("b", "mine")
+		mine := w.commitOf("main")
+		same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: id}})), []string{".git", "a"})
+		same(t, "the repository", w.commitOf("main")+w.git("status", "--porcelain"), mine)
+
+		same(t, "what force does", gitLines(w.undo(UndoRequest{Selection: Selection{ID: id}, Force: true})), []string{
+			"changed branch main, from " + mine[:7] + " to " + bedtime[:7],
+			"added commit " + mine[:7] + " mine", "added commit " + w.commitOf(mine + "~")[:7] + " the agent's", "changed the index, for a",
+		})
+		same(t, "the repository", w.commitOf("main")+w.git("status", "--porcelain"), bedtime+"A  b\n")
+	})
+}
+
+func gitLines(result UndoResult) (lines []string) {
+	for _, change := range result.Git {
+		lines = append(lines, string(change.Change)+" "+change.Git)
 	}
-	w.undo(UndoRequest{Selection: Selection{ID: id}, Force: true})
-	w.remove("b")
-	same(t, "the repository", w.gitState(), before)
+	return lines
+}
+
+func TestStashesGoAndComeBackInTheirPlaces(t *testing.T) {
+	inEachRefFormat(t, func(t *testing.T, w *world) {
+		stash := func(message string) {
+			w.write(map[string]string{"a": message})
+			w.git("stash", "push", "-q", "-m", message)
+		}
+		id := w.command(func() { w.git("stash", "drop", "-q", "stash@{1}"); stash("the agent's") }).ID
+		stash("mine")
+		same(t, "the preview", gitLines(w.undoWhole(id)), []string{"added stash “On main: the agent's”", "deleted stash “On main: older idea”"})
+		same(t, "the stashes", w.git("stash", "list", "--format=%gs"), "On main: mine\nOn main: newer idea\nOn main: older idea\n")
+	})
+}
+
+func TestAMergeOrRebaseThatWasLeftOpenGoesBack(t *testing.T) {
+	inEachRefFormat(t, func(t *testing.T, w *world) {
+		w.git("checkout", "-q", "work")
+		w.commit("a", "clashes")
+		status := func() string { return w.gitState() + w.git("status") }
+		before := status()
+		for _, verb := range []string{"merge", "rebase", "cherry-pick"} {
+			id := w.command(func() { _, _ = w.tryGit(verb, "main") }).ID
+			after := status()
+			own := w.undoWhole(id).Checkpoint
+			same(t, "after undoing the "+verb, status(), before)
+			own = w.undoWhole(own).Checkpoint
+			same(t, "after redoing the "+verb, status(), after)
+			w.undoWhole(own)
+		}
+	})
+}
+
+func TestACutReflogGetsItsLinesBack(t *testing.T) {
+	w := newRepository(t)
+	before := w.git("reflog", "--format=%gs", "main")
+	w.undoWhole(w.command(func() { w.git("reflog", "expire", "--expire=now", "main") }).ID)
+	same(t, "the reflog", w.git("reflog", "--format=%gs", "main"), before)
+}
+
+func TestWithNoGitOnlyADeletedRepositoryComesBack(t *testing.T) {
+	w := newRepositoryIn(t, newWorld(t, nil))
+	committed := w.command(func() { w.commit("a", "the agent's") }).ID
+	before := w.picture()
+	deleted := w.command(func() { w.remove(".git") }).ID
+	t.Setenv("PATH", "")
+	w.undoWhole(deleted)
+	left := w.undo(UndoRequest{Selection: Selection{ID: committed}}).Left
+	if len(left) != 2 || !strings.Contains(left[0].Reason, "needs git") {
+		t.Errorf("got %+v", left)
+	}
+	same(t, "the workspace", w.picture(), before)
 }
 
 func TestARepositoryStaysIfItsObjectsWereNotSaved(t *testing.T) {

@@ -1,7 +1,7 @@
 package checkpoint
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,22 +9,25 @@ import (
 	"time"
 
 	"yesman/internal/history"
-	"yesman/internal/platform/paths"
 )
-
-// Last stands for the newest checkpoint whose command changed something.
-const Last = "last"
 
 const shortestID = 4
 
 // ErrNotFound means that no checkpoint has an id.
 var ErrNotFound = errors.New("no such checkpoint")
 
-// Filter selects checkpoints. A zero field selects all.
+// Filter selects checkpoints. A zero field selects all, but Others.
 type Filter struct {
 	Workspace         string // a path, or a name as in the history
 	Conversation, Run string
 	Since             time.Time
+	// Others also selects the changes that no agent made.
+	Others bool
+}
+
+func (f Filter) selects(c Checkpoint) bool {
+	return !c.Time.Before(f.Since) && (f.Workspace == "" || history.IsWorkspace(c.Workspace, f.Workspace)) &&
+		(f.Conversation == "" || c.Conversation == f.Conversation) && (f.Run == "" || c.Run == f.Run) && (f.Others || c.Kind != KindOther)
 }
 
 // List returns the checkpoints that match, newest first.
@@ -32,15 +35,14 @@ func (s *Store) List(filter Filter) ([]Checkpoint, error) {
 	records, err := s.all()
 	list := []Checkpoint{}
 	for _, r := range records {
-		if !r.Time.Before(filter.Since) && (filter.Workspace == "" || history.IsWorkspace(r.Workspace, filter.Workspace)) &&
-			(filter.Conversation == "" || r.Conversation == filter.Conversation) && (filter.Run == "" || r.Run == filter.Run) {
+		if filter.selects(r.Checkpoint) {
 			list = append(list, r.Checkpoint)
 		}
 	}
 	return list, err
 }
 
-// all returns every workspace's records, newest first.
+// all returns a record for each checkpoint of every workspace, newest first.
 func (s *Store) all() (all []*record, err error) {
 	archives, err := s.archives()
 	if err != nil {
@@ -51,28 +53,70 @@ func (s *Store) all() (all []*record, err error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, records...)
+		all = append(all, folded(records)...)
 	}
 	slices.Reverse(all)
 	slices.SortStableFunc(all, func(a, b *record) int { return b.Time.Compare(a.Time) })
 	return all, nil
 }
 
+// folded returns one record for each step, with the counts of all its parts.
+func folded(records []*record) (steps []*record) {
+	byID := map[string]*record{}
+	for _, r := range records {
+		step := byID[r.stepID()]
+		if step == nil {
+			step = &record{}
+			byID[r.stepID()] = step
+			steps = append(steps, step)
+		}
+		sum := step.Checkpoint
+		if r.PartOf == "" || step.ID == "" {
+			*step = *r
+		}
+		step.ID = r.stepID()
+		step.Kind = kindOf(step)
+		step.Added = sum.Added + r.Added
+		step.Changed = sum.Changed + r.Changed
+		step.Deleted = sum.Deleted + r.Deleted
+		step.LargeLoss = sum.LargeLoss || r.LargeLoss
+	}
+	return steps
+}
+
+// kindOf also knows the records of format 1, which have no kind.
+func kindOf(r *record) Kind {
+	if r.Undoes != "" {
+		return KindUndo
+	}
+	return cmp.Or(r.Kind, KindCommand)
+}
+
+func isAgents(r *record) bool { return kindOf(r) == KindCommand || kindOf(r) == KindEdit }
+
 // Get returns the checkpoint whose id is, or starts with, the one given.
 func (s *Store) Get(id string) (Checkpoint, error) {
-	_, r, err := s.find(id)
+	a, found, err := s.find(id)
 	if err != nil {
 		return Checkpoint{}, err
 	}
-	return r.Checkpoint, nil
+	records, _, err := a.records("")
+	steps := folded(slices.DeleteFunc(records, func(r *record) bool { return r.stepID() != found.stepID() }))
+	if len(steps) == 0 {
+		return Checkpoint{}, cmp.Or(err, justPruned(id))
+	}
+	return steps[0].Checkpoint, nil
 }
+
+func justPruned(id string) error { return fmt.Errorf("%w: %q has just been pruned", ErrNotFound, id) }
 
 func (s *Store) find(id string) (home archive, found *record, err error) {
 	archives, err := s.archives()
 	if err != nil {
 		return home, nil, err
 	}
-	if id = strings.ToLower(strings.TrimSpace(id)); len(id) < shortestID {
+	id = strings.ToLower(strings.TrimSpace(id))
+	if len(id) < shortestID {
 		archives = nil
 	}
 	for _, a := range archives {
@@ -93,36 +137,21 @@ func (s *Store) find(id string) (home archive, found *record, err error) {
 	return home, found, nil
 }
 
-// Latest returns the id that Last stands for: in the workspace that holds dir if
-// there is one, and in any if not. An undo that did not finish stands for the checkpoint
-// that it was taking back, and with force so does one that met conflicts.
-func (s *Store) Latest(ctx context.Context, dir string, force bool) (string, error) {
+// findRun returns the first checkpoint of the run whose id starts so, in the workspace given if the run has one there.
+func (s *Store) findRun(id, workspace string) (first *record, err error) {
 	records, err := s.all()
-	if err != nil {
-		return "", err
-	}
-	holds := map[string]bool{}
-	elsewhere := func(r *record) bool {
-		if _, known := holds[r.Workspace]; !known {
-			holds[r.Workspace] = paths.Holds(r.Workspace, dir) || paths.Holds(r.base(), dir)
-		}
-		return !holds[r.Workspace]
-	}
-	if slices.ContainsFunc(records, func(r *record) bool { return !elsewhere(r) }) {
-		records = slices.DeleteFunc(records, elsewhere)
-	}
-	for _, r := range records {
-		switch {
-		case r.Undoes != "" && (r.Open || r.Unfinished || force && r.Conflicts):
-			return r.Undoes, nil
-		case r.Held:
-		case r.Open:
-			if changes, err := s.Changes(ctx, Selection{ID: r.ID}); len(changes) > 0 || err != nil {
-				return r.ID, nil //nolint:nilerr // Whatever is done with it will report the error.
+	id = strings.ToLower(strings.TrimSpace(id))
+	for _, r := range slices.Backward(records) {
+		switch run := strings.ToLower(r.Run); {
+		case run == "" || run != id && (len(id) < shortestID || !strings.HasPrefix(run, id)):
+		case first == nil || first.Run == r.Run && first.Workspace != workspace && r.Workspace == workspace:
+			first = r
+		case first.Run != r.Run && !strings.EqualFold(first.Run, id):
+			if run != id {
+				return nil, fmt.Errorf("several runs start with %q; give more of the id", id)
 			}
-		case !r.IsEmpty():
-			return r.ID, nil
+			first = r
 		}
 	}
-	return "", fmt.Errorf("%w: no command has changed anything", ErrNotFound)
+	return first, err
 }

@@ -140,12 +140,21 @@ func TestUndoLeavesLaterWorkAlone(t *testing.T) {
 		result := m.undo(UndoRequest{Selection: Selection{ID: id}})
 		now := m.picture()
 		for path, text := range later {
-			if !isFolder(text) && (text != after[path] || text == before[path]) {
+			if isFolder(text) || text == after[path] && text != before[path] {
+				continue
+			}
+			// A file's mode and its content go back apart.
+			mode, content, _ := strings.Cut(text, " ")
+			modeAfter, contentAfter, _ := strings.Cut(after[path], " ")
+			modeNow, contentNow, _ := strings.Cut(now[path], " ")
+			if mode != modeAfter && modeNow != mode || content != contentAfter && contentNow != content || text == before[path] {
 				same(m.t, "later or untouched work in "+path, now[path], text)
 			}
 		}
 		if len(result.Left) == 0 {
-			m.holdsWhatChanged(now, before, after)
+			untouched := maps.Clone(before)
+			maps.DeleteFunc(untouched, func(path, _ string) bool { return later[path] != after[path] })
+			m.holdsWhatChanged(now, untouched, after)
 		}
 
 		forced := m.undo(UndoRequest{Selection: Selection{ID: id}, Force: true})

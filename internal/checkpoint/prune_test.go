@@ -57,7 +57,7 @@ func TestAFullStoreKeepsWhatTheMorningNeeds(t *testing.T) {
 	same(t, "the start of the run", w.restored(first), start)
 	w.isHealthy()
 	notes := w.undo(UndoRequest{Selection: Selection{ID: loss, Run: true}, DryRun: true}).Notes
-	same(t, "the notes", notes, []string{"Some checkpoints of this run were pruned, so their changes remain."})
+	same(t, "the notes", notes, []string{"This is not all of it: some of the checkpoints were pruned, so their changes remain."})
 	w.undoWhole(loss)
 	w.holds(map[string]string{"src/7": "src/7"})
 }

@@ -53,6 +53,8 @@ type record struct {
 	Began time.Time `json:"began,omitzero"`
 	// Thinned is set once another checkpoint of this run that changed something has been pruned.
 	Thinned bool `json:"thinned,omitempty"`
+	// Undid are the records that an undo took back. Format 1 has only Undoes.
+	Undid []string `json:"undid,omitempty"`
 	// Unfinished and Conflicts say how an undo ended.
 	Unfinished bool `json:"unfinished,omitempty"`
 	Conflicts  bool `json:"conflicts,omitempty"`

@@ -9,90 +9,184 @@ import (
 	"slices"
 	"strings"
 
+	"yesman/internal/checkpoint/objects"
 	"yesman/internal/checkpoint/rewind"
 	"yesman/internal/checkpoint/tree"
 	"yesman/internal/platform/paths"
 )
 
-// review is a selection opened for reading, while nothing of it can be pruned.
+// review is a selection opened for reading, while nothing of it can be pruned. One goroutine owns it.
 type review struct {
 	*saver
-	reader  *tree.Reader
-	target  *record
+	reader    *tree.Reader
+	selection Selection
+	chooses   func(*record) bool
+	named     string // the id of the checkpoint that the selection names, if it names one
+
 	log     []*record // all of the workspace's
+	damaged int       // lines of the log
 	chosen  []*record // oldest first
+	target  *record   // the named checkpoint, or else the first, with the counts of all its parts
 	base    string
+
 	folders []*folderChanges // outer folders first
 	// ended are the chosen checkpoints that were open, closed with the present state.
 	ended []*record
+	// takenBack has by record the undos that have dealt with it.
+	takenBack map[string][]*earlierUndo
+	arrivals  []arrival
+	arrived   map[objects.Hash]bool // the contents of the arrivals
 }
 
-// folderChanges is what the chosen commands did in one folder.
+// folderChanges is what the chosen steps did in one folder.
 type folderChanges struct {
-	first, last root // last has the paths of all the commands, and the newest state
-	commands    [][]rewind.Change
+	first, last root // last has the paths of all the steps, and the newest state
+	deleted     bool // by the steps
+	steps       [][]rewind.Change
 	changes     []rewind.Change
 }
 
-func (v *review) change(f *folderChanges, c rewind.Change) Change {
-	return Change{Path: shown(v.base, f.first, c.Path), Change: verbOf(c), Folder: onlyFolders(c), Git: c.Git, Unsaved: c.From.Kind.Why()}
+func (s *Store) newReview(a archive, selection Selection) *review {
+	v := &review{saver: a.newSaver(a.head().Limits), selection: selection, arrived: map[objects.Hash]bool{}}
+	v.reader = tree.NewReader(v.objects)
+	v.lastResort = requested
+	return v
 }
 
-// reviewing opens the checkpoints of a selection for the time of work.
-func (s *Store) reviewing(ctx context.Context, selection Selection, progress Progress, work func(*review) error) error {
-	a, found, err := s.find(selection.ID)
+func (v *review) change(in root, c rewind.Change) Change {
+	return Change{Path: shown(v.base, in, c.Path), Change: verbOf(c), Folder: onlyFolders(c), Git: c.Git, Unsaved: c.From.Kind.Why()}
+}
+
+// read reads the log, and chooses from it.
+func (v *review) read() (err error) {
+	if v.log, v.damaged, err = v.records(""); err != nil {
+		return err
+	}
+	v.chosen = slices.DeleteFunc(slices.Clone(v.log), func(r *record) bool { return !v.chooses(r) })
+	if len(v.chosen) == 0 {
+		return nil
+	}
+	id := v.chosen[0].stepID()
+	if slices.ContainsFunc(v.chosen, func(r *record) bool { return r.stepID() == v.named }) {
+		id = v.named
+	}
+	v.target = folded(slices.DeleteFunc(slices.Clone(v.chosen), func(r *record) bool { return r.stepID() != id }))[0]
+	v.base = v.target.base()
+	return v.refresh() // The records may name objects that are newer than the lock.
+}
+
+// catchUp has what the chosen steps have done so far recorded, if one of them has not ended.
+func (v *review) catchUp(ctx context.Context) error {
+	if !slices.ContainsFunc(v.chosen, func(r *record) bool { return r.Open }) {
+		return nil
+	}
+	leave, err := v.joinLine(ctx)
 	if err != nil {
 		return err
 	}
-	v := &review{saver: a.newSaver(a.head().Limits)}
-	v.reader, v.progress, v.lastResort = tree.NewReader(v.objects), progress, requested
-	return v.locked(ctx, func() (err error) {
-		if v.log, _, err = a.records(""); err != nil {
-			return err
-		}
-		for _, r := range v.log {
-			if r.ID == found.ID {
-				v.target = r
-			}
-			if r.ID == found.ID || selection.Run && found.Run != "" && r.Run == found.Run && !r.Held {
-				v.chosen = append(v.chosen, r)
-			}
-		}
-		if v.target == nil {
-			return fmt.Errorf("%w: %q has just been pruned", ErrNotFound, found.ID)
-		}
-		v.base = v.target.base()
-		if err := v.refresh(); err != nil { // The records just read may name objects that are newer than the lock.
-			return err
-		}
-		return work(v)
-	})
+	defer leave()
+	return v.read()
 }
 
-// compare finds what the chosen commands changed within paths.
-func (v *review) compare(ctx context.Context, paths []string) (err error) {
-	for _, r := range v.chosen {
-		if r.Open {
-			if r, err = v.end(ctx, r); err != nil {
+// compareSteps is compare for a reader who is not about to undo.
+func (v *review) compareSteps(ctx context.Context, withUndos bool) error {
+	err := v.catchUp(ctx)
+	if err == nil && withUndos {
+		err = v.findTakenBack()
+	}
+	if err != nil {
+		return err
+	}
+	return v.compare(ctx)
+}
+
+// compare finds what the chosen steps changed within the selection's paths.
+func (v *review) compare(ctx context.Context) (err error) {
+	for i, r := range v.chosen {
+		v.trim(i)
+		err := v.eachRoot(ctx, r, func(before, after root, changes []rewind.Change) error {
+			v.markTakenBack(r, before, changes)
+			if err := v.findArrivals(r, before, after, changes); err != nil {
 				return err
 			}
-		}
-		for i := range r.Before {
-			if err := v.compareRoot(r, i, paths); err != nil {
-				return fmt.Errorf("checkpoint %s: %w", r.ID, err)
-			}
+			f := v.folderOf(before, after)
+			f.steps = append(f.steps, changes)
+			return v.markDoubts(r, before, changes)
+		})
+		if err != nil {
+			return err
 		}
 	}
 	for _, f := range v.folders {
-		if f.changes, err = rewind.Merge(v.reader, f.commands); err != nil {
+		if f.changes, err = rewind.Merge(v.reader, f.steps); err != nil {
 			return err
 		}
+		f.steps = nil
 	}
-	slices.SortFunc(v.folders, func(a, b *folderChanges) int { return cmp.Compare(a.first.Folder, b.first.Folder) })
+	v.sortFolders()
 	return nil
 }
 
-// end supplies the state after a command that is still running, or whose end nobody saw.
+func (v *review) sortFolders() {
+	slices.SortFunc(v.folders, func(a, b *folderChanges) int { return cmp.Compare(a.first.Folder, b.first.Folder) })
+}
+
+// trim keeps the reader from remembering the listings of every step. It takes the number of steps so far.
+func (v *review) trim(steps int) {
+	const remembered = 8
+	if steps%remembered == remembered-1 {
+		v.reader.Trim()
+	}
+}
+
+// eachRoot calls visit for each of a record's folders in which it changed something within the selection's paths.
+func (v *review) eachRoot(ctx context.Context, r *record, visit func(before, after root, changes []rewind.Change) error) (err error) {
+	if r.Open && r.Kind == "" {
+		if r, err = v.end(ctx, r); err != nil {
+			return err
+		}
+	}
+	for i, after := range r.After {
+		changes, err := v.changesWithin(r.Before[i], after)
+		if err == nil && len(changes) > 0 {
+			err = visit(r.Before[i], after, changes)
+		}
+		if err != nil {
+			return fmt.Errorf("checkpoint %s: %w", r.stepID(), err)
+		}
+	}
+	return ctx.Err()
+}
+
+func (v *review) changesWithin(before, after root) ([]rewind.Change, error) {
+	within := v.within(before)
+	if len(v.selection.Paths) > 0 && len(within) == 0 {
+		return nil, nil
+	}
+	return rewind.Changes(v.reader, before.top(), after.top(), within)
+}
+
+// folderOf returns the entry for a step's folder, brought up to that step.
+func (v *review) folderOf(before, after root) *folderChanges {
+	at := slices.IndexFunc(v.folders, func(f *folderChanges) bool { return f.first.hasFolder(before) })
+	if at < 0 {
+		at = len(v.folders)
+		v.folders = append(v.folders, &folderChanges{first: before, last: before})
+	}
+	f := v.folders[at]
+	f.deleted = after.Tree.IsZero()
+	switch {
+	case after.isWhole() && !f.deleted:
+		f.last = after
+	case after.isWhole():
+		f.last = before
+	case !f.last.isWhole():
+		f.last.Only = slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.last.Only, after.Only))))
+	}
+	return f
+}
+
+// end supplies the state after an open checkpoint of format 1, which has its own state before and is on no line.
 func (v *review) end(ctx context.Context, r *record) (closed *record, err error) {
 	owned := v.isOwned(r)
 	after := make([]root, len(r.Before))
@@ -107,66 +201,63 @@ func (v *review) end(ctx context.Context, r *record) (closed *record, err error)
 		return nil, err
 	}
 	if !owned {
-		closed.Doubt, closed.Unfinished = neverEnded, r.Undoes != ""
+		closed.Doubt = neverEnded
+		closed.Unfinished = r.Undoes != ""
 	}
 	v.ended = append(v.ended, closed)
+	*r = *closed
 	return closed, nil
 }
 
 // nextState returns the first whole state of a folder that was saved after the record's owner was gone.
 func (v *review) nextState(r *record, of root) (root, bool) {
-	for _, later := range v.log[slices.Index(v.log, r)+1:] {
-		if at := slices.IndexFunc(later.Before, of.hasFolder); at >= 0 && of.isWhole() && later.Before[at].isWhole() && later.Run != r.Run {
+	for _, later := range v.log {
+		at := slices.IndexFunc(later.Before, of.hasFolder)
+		if at >= 0 && later.Time.After(r.Time) && of.isWhole() && later.Before[at].isWhole() && later.Before[at].Looked.After(of.Looked) && later.Run != r.Run {
 			return later.Before[at], true
 		}
 	}
 	return root{}, false
 }
 
-func (v *review) compareRoot(r *record, i int, paths []string) error {
-	before, after := r.Before[i], r.After[i]
-	within := v.within(before, paths)
-	if len(paths) > 0 && len(within) == 0 {
-		return nil
-	}
-	changes, err := rewind.Changes(v.reader, before.top(), after.top(), within)
-	if len(changes) == 0 {
-		return err
-	}
-	if err := v.markDoubts(r, before, changes); err != nil {
-		return err
-	}
-	at := slices.IndexFunc(v.folders, func(f *folderChanges) bool { return f.first.hasFolder(before) })
-	if at < 0 {
-		at, v.folders = len(v.folders), append(v.folders, &folderChanges{first: before, last: before})
-	}
-	f := v.folders[at]
-	switch {
-	case after.isWhole() && !after.Tree.IsZero():
-		f.last = after
-	case after.isWhole():
-		f.last = before
-	case !f.last.isWhole():
-		f.last.Only = slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.last.Only, after.Only))))
-	}
-	f.commands = append(f.commands, changes)
-	return nil
-}
-
-// within turns the person's paths into paths in a root.
-func (v *review) within(r root, list []string) (inside []string) {
-	for _, path := range list {
-		if os.PathSeparator == '\\' {
-			path = strings.ReplaceAll(path, "/", `\`)
-		}
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(v.base, path)
-		} else if rest, found := relative(v.target.Workspace, filepath.Clean(path)); found {
-			path = filepath.Join(v.base, rest)
-		}
-		if rest, found := relative(string(r.Folder), filepath.Clean(path)); found || paths.Holds(path, string(r.Folder)) {
+// within turns the selection's paths into paths in a root.
+func (v *review) within(r root) (inside []string) {
+	for _, path := range v.selection.Paths {
+		if rest, found := relative(string(r.Folder), v.absolute(path)); found || paths.Holds(v.absolute(path), string(r.Folder)) {
 			inside = append(inside, rest)
 		}
 	}
 	return inside
+}
+
+// absolute takes one of the selection's paths.
+func (v *review) absolute(path string) string {
+	if os.PathSeparator == '\\' {
+		path = strings.ReplaceAll(path, "/", `\`)
+	}
+	if !filepath.IsAbs(path) {
+		return filepath.Join(v.base, path)
+	}
+	if rest, found := relative(v.target.Workspace, filepath.Clean(path)); found {
+		return filepath.Join(v.base, rest)
+	}
+	return filepath.Clean(path)
+}
+
+// copyOf returns a later state's entry for a file that had no copy yet when it was listed, if the file was still the same then.
+func (v *review) copyOf(in root, path string, file tree.Meta) tree.Meta {
+	if !file.Kind.Unsaved() {
+		return file
+	}
+	for _, r := range v.log {
+		at := slices.IndexFunc(r.Before, in.hasFolder)
+		if at < 0 || r.Before[at].Looked.Before(in.Looked) {
+			continue
+		}
+		later, err := v.reader.Lookup(r.Before[at].top(), path)
+		if err == nil && later.Kind == tree.File && later.Same(file) {
+			return later
+		}
+	}
+	return file
 }

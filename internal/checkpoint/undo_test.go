@@ -126,7 +126,7 @@ func TestTwoAgentsInOneWorkspaceAreUndoneApart(t *testing.T) {
 	w.command(func() { w.write(map[string]string{"first": "3", "both": "3"}) })
 
 	result := w.undo(UndoRequest{Selection: Selection{ID: mine, Run: true}})
-	same(t, "what was left", result.Left, []Left{{"both", "something else changed it between two of the commands", true}})
+	same(t, "what was left", result.Left, []Left{{"both", "something else changed it between two of the steps", true}})
 	w.holds(map[string]string{"first": "old", "second": "2", "both": "3"})
 }
 
@@ -248,7 +248,7 @@ func TestADiffHasLinesOrSaysWhyNot(t *testing.T) {
 		w.remove("huge")
 	}).ID
 	diff := func(path string) FileDiff {
-		found, err := w.store.Diff(t.Context(), id, false, path)
+		found, err := w.store.Diff(t.Context(), Selection{ID: id}, path)
 		w.must(err)
 		return found
 	}

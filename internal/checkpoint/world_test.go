@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -35,6 +36,8 @@ type world struct {
 	scope     Scope
 	run       string
 	lastCover Cover
+	// openFiles stands in for the programs that have files open, by path.
+	openFiles map[string]string
 }
 
 func newWorld(t *testing.T, files map[string]string) *world { return newWorldIn(t, t.TempDir(), files) }
@@ -53,6 +56,7 @@ func newWorldIn(t tester, top string, files map[string]string) *world {
 func (w *world) otherProcess() *Store {
 	store := Open(filepath.Join(w.top, "state"))
 	store.freeSpace = func(string) (int64, error) { return 1e12, nil }
+	store.writers = func(context.Context, []string) map[string]string { return w.openFiles }
 	w.t.Cleanup(func() { w.must(store.Close(context.Background())) })
 	return store
 }
@@ -140,13 +144,13 @@ func (w *world) restored(id string) picture {
 	w.t.Helper()
 	dir, err := os.MkdirTemp(w.top, "restored")
 	w.must(err)
-	result, err := w.otherProcess().Restore(w.t.Context(), id, dir, nil)
+	result, err := w.otherProcess().Restore(w.t.Context(), RestoreRequest{Selection: Selection{ID: id}, To: dir})
 	w.must(err)
 	same(w.t, "what failed to be restored", result.Failed, nil)
 	return w.pictureOf(dir)
 }
 
-// picture describes each path of a tree: its mode, and a file's time and content or a link's target.
+// picture describes each path of a tree: its mode, and a file's content or a link's target.
 type picture map[string]string
 
 func (w *world) picture() picture { return w.pictureOf(w.dir) }
@@ -162,7 +166,7 @@ func (w *world) pictureOf(dir string) picture {
 		if info.Mode().IsRegular() {
 			var content []byte
 			content, err = os.ReadFile(path)
-			text += fmt.Sprintf(" %d %q", info.ModTime().UnixNano(), content)
+			text += fmt.Sprintf(" %q", content)
 		} else if target, failed := os.Readlink(path); failed == nil {
 			text += " " + target
 		}
@@ -196,7 +200,7 @@ func leftPaths(result UndoResult) (paths []string) {
 	for _, left := range result.Left {
 		paths = append(paths, left.Path)
 	}
-	return paths
+	return slices.Compact(paths)
 }
 
 func needsUnix(t *testing.T) {

@@ -186,7 +186,7 @@ func TestAnUndoIsNamedOnlyIfItWasWhole(t *testing.T) {
 		{checkpoint.Selection{Paths: []string{".env"}}, ofRun, nil, ""},
 		{checkpoint.Selection{}, ofRun, context.Canceled, ""},
 	} {
-		if got := control.UndoMade(test.selection, checkpoint.UndoResult{Of: test.of}, test.err); got.Action != api.NoteUndo || got.ID != test.want {
+		if got := control.UndoMade(test.selection, checkpoint.UndoResult{Subject: checkpoint.Subject{Of: test.of}}, test.err); got.Action != api.NoteUndo || got.ID != test.want {
 			t.Errorf("%+v: got %+v", test, got)
 		}
 	}

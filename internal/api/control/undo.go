@@ -9,8 +9,8 @@ import (
 func UndoMade(selection checkpoint.Selection, result checkpoint.UndoResult, err error) api.Request {
 	request := api.Request{Action: api.NoteUndo}
 	switch {
-	case err != nil || len(selection.Paths) > 0:
-	case selection.Run && result.Of.Run != "":
+	case err != nil || len(selection.Paths) > 0 || !selection.Since.IsZero():
+	case (selection.Run || result.Run) && result.Of.Run != "":
 		request.ID = result.Of.Run
 	default:
 		request.ID = result.Of.ID

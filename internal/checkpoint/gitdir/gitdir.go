@@ -1,5 +1,6 @@
-// Package gitdir reads a saved git folder, such as .git, without git: which of
-// its files are the repository's state, and how two states differ.
+// Package gitdir takes a repository back ref by ref. It reads saved git folders
+// itself, since they are on no disk and saving needs no git. NewPlan works from
+// those states alone, and a Plan moves refs, stashes and the index through git's plumbing.
 package gitdir
 
 import (
@@ -24,14 +25,14 @@ type Role uint8
 const (
 	Ordinary Role = iota // settings and hooks, which go back one by one like any file
 	Object               // put back when missing, and never deleted
-	State                // goes back as a whole
-	Trace                // goes back with the state, but a change in it is nobody's work
+	State                // refs, the index, and a merge or rebase under way
+	Trace                // such as a reflog; a change in it is nobody's work
 	Scratch              // locks and caches, which are left as they are
 )
 
 var (
 	scratchNames = []string{"*.lock", "gc.pid", "gc.log", "tmp_*", "fsmonitor--daemon*"}
-	traceNames   = []string{"logs", "ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "AUTO_MERGE", "sharedindex.*"}
+	traceNames   = []string{"logs", "ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "AUTO_MERGE"}
 	stateNames   = []string{
 		"HEAD", "index", "refs", "packed-refs", "reftable", "shallow", "worktrees",
 		"*_HEAD", "MERGE_*", "SQUASH_MSG", "BISECT_*", "rebase-*", "sequencer",
@@ -56,7 +57,7 @@ func RoleOf(relative string) Role {
 		return Ordinary
 	case matches(scratchNames, parts[len(parts)-1]), slices.ContainsFunc(objectCaches, func(cache string) bool { return strings.HasPrefix(relative, cache) }):
 		return Scratch
-	case first == "objects" || first == "lfs":
+	case first == "objects" || first == "lfs" || strings.HasPrefix(first, "sharedindex."):
 		return Object
 	}
 	switch {

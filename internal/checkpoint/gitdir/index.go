@@ -2,57 +2,78 @@ package gitdir
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
+	"fmt"
+	"maps"
+
+	"yesman/internal/checkpoint/tree"
 )
 
-// staged sums up what an index stages. It leaves out the files' times, which "git status" rewrites.
-func staged(index []byte) string {
-	for _, hashSize := range []int{20, 32} { // The index does not say which hash the repository uses.
-		if entries, ok := indexEntries(index, hashSize); ok {
-			index = entries
-			break
-		}
-	}
-	sum := sha256.Sum256(index)
-	return hex.EncodeToString(sum[:])
+// index is what an index stages. It leaves out the files' times, which "git status" rewrites.
+type index struct {
+	// entries has for each path a line "MODE HASH STAGE" for each stage, with flagged after one that has flags.
+	entries map[string]string
+	// opaque stands for the entries that could not be read, as in a split index.
+	opaque string
 }
 
-// indexEntries returns each entry's mode, hash, flags and name, for versions 2 to 4 of the format.
-func indexEntries(index []byte, hashSize int) (entries []byte, ok bool) {
-	const headerSize, modeAt, hashAt, extendedFlag, nameLengthMask = 12, 24, 40, 0x4000, 0xfff
-	if len(index) < headerSize || string(index[:4]) != "DIRC" {
-		return nil, false
+// flagged marks an entry that git's plumbing cannot put back as it was, such as one from "git add -N".
+const flagged = " flagged"
+
+func (x index) equal(other index) bool {
+	return x.opaque == other.opaque && maps.Equal(x.entries, other.entries)
+}
+
+func readIndex(reader *tree.Reader, file tree.Meta) (index, error) {
+	content, err := reader.Content(file)
+	if err != nil || file.Kind == tree.Absent {
+		return index{}, err
 	}
-	version, rest := binary.BigEndian.Uint32(index[4:]), index[headerSize:]
-	for range binary.BigEndian.Uint32(index[8:]) {
-		nameAt := hashAt + hashSize + 2
-		if len(rest) < nameAt+3 {
-			return nil, false
+	for _, hashSize := range []int{20, 32} { // The index does not say which hash the repository uses.
+		if x, ok := parseIndex(content, hashSize); ok {
+			return x, nil
 		}
-		flags := binary.BigEndian.Uint16(rest[nameAt-2:])
-		if flags&extendedFlag != 0 {
-			nameAt += 2
+	}
+	return index{opaque: fmt.Sprintf("%x", file.Hash)}, nil
+}
+
+// parseIndex knows versions 2 to 4 of the format.
+func parseIndex(content []byte, hashSize int) (x index, ok bool) {
+	const (
+		beforeMode, afterMode           = 24, 12
+		assumedValid, extended, longest = 0x8000, 0x4000, 0xfff
+	)
+	c := &cursor{rest: content}
+	if string(c.take(4)) != "DIRC" {
+		return x, false
+	}
+	version := c.number(4)
+	x.entries = map[string]string{}
+	var name string
+	for range c.number(4) {
+		start := len(c.rest)
+		c.take(beforeMode)
+		mode := c.number(4)
+		c.take(afterMode)
+		hash := c.take(hashSize)
+		flags := c.number(2)
+		line := fmt.Sprintf("%o %x %d", mode, hash, flags>>12&3)
+		if flags&extended != 0 && c.number(2) != 0 || flags&assumedValid != 0 {
+			line += flagged
 		}
 		if version == 4 { // The name starts with how much of the previous name to drop.
-			_, size := binary.Uvarint(rest[nameAt:])
-			nameAt += max(size, 0)
+			name = c.prefix(name, len(name)-c.varint()) + c.terminated()
+		} else {
+			name = c.terminated()
+			c.take((len(c.rest) - start) & 7) // An entry is padded to a multiple of eight bytes.
 		}
-		length := bytes.IndexByte(rest[nameAt:], 0)
-		end := nameAt + length + 1
-		if version != 4 {
-			end = (end + 7) &^ 7
+		if c.broken || min(len(name), longest) != flags&longest {
+			return x, false
 		}
-		if length < 0 || end > len(rest) || version != 4 && min(length, nameLengthMask) != int(flags&nameLengthMask) {
-			return nil, false
-		}
-		entries = append(append(entries, rest[modeAt:modeAt+4]...), rest[hashAt:end]...)
-		rest = rest[end:]
+		x.entries[name] += line + "\n"
 	}
 	// A split index keeps most of its entries in another file, which the extension "link" names.
-	if link, isSplit := bytes.CutPrefix(rest, []byte("link")); isSplit {
-		entries = append(entries, link[:min(len(link), 4+hashSize)]...)
+	if link, isSplit := bytes.CutPrefix(c.rest, []byte("link")); isSplit {
+		x.opaque = string(link[:min(len(link), 4+hashSize)])
 	}
-	return entries, true
+	return x, !c.broken
 }

@@ -171,12 +171,7 @@ func isBlob(reader *tree.Reader, file tree.Meta, id string) bool {
 // branchTips returns the commits of some branches in a saved git folder.
 func branchTips(reader *tree.Reader, folder tree.Meta) (commits []string, err error) {
 	state, err := gitdir.Read(reader, folder)
-	for ref, commit := range state {
-		if strings.HasPrefix(ref, "refs/heads/") && !strings.ContainsAny(commit, " \n") {
-			commits = append(commits, commit)
-		}
-	}
-	slices.Sort(commits)
+	commits = state.BranchTips()
 	return commits[:min(len(commits), mostCommits)], err
 }
 

@@ -1,6 +1,6 @@
-// Package rewind takes changes back in one folder. Changes compares two saved
-// states, Plan decides what may go back without destroying later work, and Apply
-// writes it. Apply is the only code in YesMan that writes into a workspace.
+// Package rewind takes changes back. Changes compares two saved states of a folder,
+// Merge sums up several steps, Plan decides what may go back without destroying other
+// work, and Apply writes it. It is the only code in YesMan that writes into a workspace.
 package rewind
 
 import (
@@ -17,14 +17,16 @@ import (
 type Change struct {
 	Path     string
 	From, To tree.Meta
-	// Between are the states in between, when several commands changed the path.
-	Between []tree.Meta
+	// steps is set if the change is a sum. It has the steps that are yet to be taken back, oldest first.
+	steps *[]span
 	// Doubt says why the change may hold other work as well.
 	Doubt string
 	// Git describes the change of a repository's state. Path is then its git folder.
 	Git string
 	// InGit marks a setting or hook, which Git has already mentioned.
 	InGit bool
+	// TakenBack is set if an undo has dealt with it already.
+	TakenBack bool
 }
 
 // IsNone reports whether the path ended as it began, as a database's untouched companion does.
@@ -39,9 +41,11 @@ func Changes(reader *tree.Reader, from, to tree.Meta, paths []string) ([]Change,
 	if err := c.addCompanions(from, to); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(c.changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(c.changes, byPath)
 	return c.changes, nil
 }
+
+func byPath(a, b Change) int { return cmp.Compare(a.Path, b.Path) }
 
 type comparison struct {
 	reader  *tree.Reader
@@ -49,10 +53,14 @@ type comparison struct {
 	changes []Change
 }
 
+func (c *comparison) isChosen(path string) bool {
+	return len(c.paths) == 0 || slices.ContainsFunc(c.paths, func(p string) bool { return tree.Within(p, path) })
+}
+
 // visitor compares within the git folder given, or outside any.
 func (c *comparison) visitor(gitFolder string) func(string, tree.Meta, tree.Meta) (bool, error) {
 	return func(path string, from, to tree.Meta) (bool, error) {
-		chosen := len(c.paths) == 0 || slices.ContainsFunc(c.paths, func(p string) bool { return tree.Within(p, path) })
+		chosen := c.isChosen(path)
 		switch {
 		case !chosen && !slices.ContainsFunc(c.paths, func(p string) bool { return tree.Within(path, p) }),
 			from.Kind == tree.Omitted || to.Kind == tree.Omitted,
@@ -74,7 +82,7 @@ func (c *comparison) repository(path string, from, to tree.Meta) (isGit bool, er
 	if change.Git, isGit, err = describe(c.reader, from, to); !isGit || err != nil {
 		return false, err
 	}
-	if change.Git != "" {
+	if change.Git != "" && c.isChosen(path) {
 		c.changes = append(c.changes, change)
 	}
 	return true, c.reader.Compare(path, from, to, c.visitor(path))
@@ -107,24 +115,6 @@ func describe(reader *tree.Reader, from, to tree.Meta) (description string, isGi
 	return strings.Join(phrases, "; "), true, err
 }
 
-// companions are the endings of the files that make one database with the file of the bare name.
-var companions = []string{"-wal", "-shm", "-journal", ".wal"}
-
-// Family returns the paths that would make one database with path, the main file first.
-func Family(path string) []string {
-	for _, ending := range companions {
-		if main, found := strings.CutSuffix(path, ending); found && main != "" && !strings.HasSuffix(main, "/") {
-			path = main
-			break
-		}
-	}
-	family := []string{path}
-	for _, ending := range companions {
-		family = append(family, path+ending)
-	}
-	return family
-}
-
 // addCompanions lists the rest of each changed database, since its files must go back together.
 func (c *comparison) addCompanions(from, to tree.Meta) error {
 	listed := make(map[string]bool, len(c.changes))
@@ -141,7 +131,8 @@ func (c *comparison) addCompanions(from, to tree.Meta) error {
 				continue
 			}
 			if before, after := states.at(from, path), states.at(to, path); isFile(before) || isFile(after) {
-				listed[path], c.changes = true, append(c.changes, Change{Path: path, From: before, To: after, InGit: change.InGit})
+				listed[path] = true
+				c.changes = append(c.changes, Change{Path: path, From: before, To: after, InGit: change.InGit})
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package rewind
 
 import (
-	"cmp"
 	"slices"
 
 	"yesman/internal/checkpoint/tree"
@@ -9,7 +8,7 @@ import (
 
 // clearFolders lets a folder go only if all that is in it goes too.
 func (p *planner) clearFolders(unit *Unit) {
-	if unit.isRepository() {
+	if unit.IsRepository() {
 		return
 	}
 	for _, step := range unit.Steps {
@@ -17,7 +16,7 @@ func (p *planner) clearFolders(unit *Unit) {
 			continue
 		}
 		var inside []Step
-		p.err = cmp.Or(p.err, p.reader.Compare(step.Path, step.Now, tree.Meta{}, func(path string, entry, _ tree.Meta) (bool, error) {
+		p.note(p.reader.Compare(step.Path, step.Now, tree.Meta{}, func(path string, entry, _ tree.Meta) (bool, error) {
 			kind, settled := p.planned[path]
 			stays := !settled || kind != tree.Absent
 			if stays {
@@ -60,17 +59,18 @@ func (p *planner) provideFolder(path string, parents *Unit) (refusal string) {
 	if kind == tree.Folder {
 		return ""
 	}
-	now := p.at(p.Now, path)
+	now := p.at(p.folder.Now, path)
 	if settled || now.Kind != tree.Folder && now.Kind != tree.Absent && (!p.Force || !now.Kind.HasContent()) {
 		return path + " is no longer a folder"
 	}
 	if now.Kind != tree.Folder {
-		want := p.at(p.Before, path)
+		want := p.at(p.folder.Before, path)
 		if want.Kind != tree.Folder {
 			want = tree.Meta{Kind: tree.Folder, Mode: 0o755}
 		}
 		one := &Unit{Steps: []Step{{path, now, want}}}
-		if p.verify(one); one.Outcome != Goes {
+		p.verify(one)
+		if one.Outcome != Goes {
 			return one.Reason
 		}
 		parents.add(one.Steps[0])

@@ -1,13 +1,13 @@
 package rewind
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
-	"strings"
 
+	"yesman/internal/checkpoint/gitdir"
 	"yesman/internal/checkpoint/objects"
 	"yesman/internal/checkpoint/tree"
 )
@@ -31,13 +31,22 @@ const (
 	Failed                  // a write failed
 )
 
-// Unit goes back as a whole or not at all: a path, a database's files, or a repository's state.
+// Unit goes back as a whole or not at all: a path, a database's files, or a repository.
 // One with no changes makes the folders that others need.
 type Unit struct {
 	Changes []Change
 	Steps   []Step
+	// Reason says why it stays or, if it goes, why it goes only a part of the way.
+	Reason string
+	// Git is set for a repository that goes back ref by ref. Steps are then the files to write before the refs move.
+	Git *gitdir.Plan
+	// contents are by path what is to be written that no saved state has.
+	contents map[string][]byte
+
 	Outcome Outcome
-	Reason  string
+	// Tell is set if the person should hear that it is kept.
+	Tell    bool
+	written bool // ahead of the other files
 }
 
 func (u *Unit) stop(outcome Outcome, reason string) {
@@ -53,22 +62,59 @@ func (u *Unit) add(step Step) {
 	}
 }
 
-func (u *Unit) isRepository() bool { return len(u.Changes) == 1 && u.Changes[0].Git != "" }
+func (u *Unit) setContent(path string, content []byte) {
+	if u.contents == nil {
+		u.contents = map[string][]byte{}
+	}
+	u.contents[path] = content
+}
 
-// Situation is what a plan goes by. Each tree is a state of the same folder.
-type Situation struct {
-	Before tree.Meta // gives the modes of folders that must be made again
-	Now    tree.Meta
+// IsRepository reports whether the unit is a git folder.
+func (u *Unit) IsRepository() bool { return len(u.Changes) == 1 && u.Changes[0].Git != "" }
+
+// Acts reports whether the unit changes anything.
+func (u *Unit) Acts() bool {
+	return u.Outcome == Goes && (len(u.Steps) > 0 || u.Git != nil && !u.Git.IsEmpty())
+}
+
+// IsMerged reports whether the unit is a file in which other edits stay.
+func (u *Unit) IsMerged() bool { return u.Git == nil && len(u.contents) > 0 }
+
+// IsLeft reports whether some of the unit should go back and does not.
+func (u *Unit) IsLeft() bool {
+	return u.Outcome > Kept || u.Outcome == Goes && (u.Reason != "" || u.Git != nil && len(u.Git.Left) > 0)
+}
+
+// Folder is one saved folder in an undo.
+type Folder struct {
+	Path    string
+	Changes []Change
+	Before  tree.Meta // gives the modes of folders that must be made again
+	Now     tree.Meta
 	// Interrupted are the states at which earlier, unfinished undos of these changes began.
 	Interrupted []tree.Meta
-	Force       bool
+	// Units are set by Plan.
+	Units []*Unit
+}
+
+func (f *Folder) absolute(path string) string { return filepath.Join(f.Path, filepath.FromSlash(path)) }
+
+// Options is what a plan goes by, beside its folders.
+type Options struct {
+	Workspace string   // its real path
+	Saved     []string // the folders that the checkpoints hold whole
+	Force     bool
+	// Writers returns, for each of the files that a program has open for writing, that program's name.
+	Writers func(ctx context.Context, paths []string) map[string]string
 	// Advance is called with the size of each copy that has been checked.
 	Advance func(bytes int64)
 }
 
+// planner plans for one folder.
 type planner struct {
 	lookup
-	Situation
+	Options
+	folder  *Folder
 	planned map[string]tree.Kind // what will be at a path
 }
 
@@ -80,22 +126,63 @@ const (
 
 // Plan decides what to do about each change. It reads every copy that the steps
 // will write, and the copy of all that they will replace, so that damage stops them beforehand.
-func Plan(ctx context.Context, reader *tree.Reader, situation Situation, changes []Change) ([]*Unit, error) {
-	p := &planner{lookup{reader: reader}, situation, map[string]tree.Kind{}}
-	units := p.group(changes)
+func Plan(ctx context.Context, reader *tree.Reader, folders []*Folder, options Options) error {
+	// Repositories come first, since one that stays holds files, which may be in another folder.
+	var planners []*planner
+	var held holds
+	for _, folder := range folders {
+		p := &planner{lookup: lookup{reader: reader}, Options: options, folder: folder}
+		folder.Units = p.group(folder.Changes)
+		for _, unit := range folder.Units {
+			if unit.IsRepository() {
+				p.judgeRepository(ctx, unit)
+			}
+			held.learn(p, unit)
+		}
+		planners = append(planners, p)
+	}
+	for _, p := range planners {
+		if err := p.judgeFiles(ctx, held); err != nil {
+			return err
+		}
+	}
+	if Any(folders, func(u *Unit) bool { return u.IsLeft() }) {
+		keepStashes(folders)
+	}
+	return nil
+}
+
+// Any reports whether some unit of the folders matches.
+func Any(folders []*Folder, matches func(*Unit) bool) bool {
+	return slices.ContainsFunc(folders, func(f *Folder) bool { return slices.ContainsFunc(f.Units, matches) })
+}
+
+func keepStashes(folders []*Folder) {
+	for _, folder := range folders {
+		for _, unit := range folder.Units {
+			if unit.Git != nil {
+				unit.Git.KeepStashes()
+			}
+		}
+	}
+}
+
+func (p *planner) judgeFiles(ctx context.Context, held holds) error {
+	units := p.folder.Units
 	for _, unit := range units {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return err
 		}
-		if unit.isRepository() {
-			p.judgeRepository(unit)
-		} else {
+		if !unit.IsRepository() {
 			for _, change := range unit.Changes {
 				p.judge(unit, change)
 			}
 		}
+		held.apply(p, unit)
 		p.verify(unit)
 	}
+	p.spareOpenFiles(ctx)
+	p.planned = map[string]tree.Kind{}
 	for _, unit := range slices.Backward(units) { // What is in a folder is settled before the folder.
 		p.clearFolders(unit)
 		for _, step := range unit.Steps {
@@ -106,80 +193,26 @@ func Plan(ctx context.Context, reader *tree.Reader, situation Situation, changes
 	for _, unit := range units {
 		p.provideParents(unit, parents)
 	}
-	return append(units, parents), p.err
-}
-
-// group joins a database's files, including companions that have appeared since.
-func (p *planner) group(changes []Change) (units []*Unit) {
-	byPath := make(map[string]*Unit, len(changes))
-	for _, change := range changes {
-		unit := byPath[Family(change.Path)[0]]
-		if unit == nil || !isDatabase(unit) || !isFile(change.From) && !isFile(change.To) {
-			unit = &Unit{}
-			units = append(units, unit)
-		}
-		unit.Changes, byPath[change.Path] = append(unit.Changes, change), unit
-	}
-	for _, unit := range units {
-		if !isDatabase(unit) {
-			continue
-		}
-		for _, path := range Family(unit.Changes[0].Path)[1:] {
-			if byPath[path] == nil && isFile(p.at(p.Now, path)) {
-				unit.Changes = append(unit.Changes, Change{Path: path})
-			}
-		}
-	}
-	return slices.DeleteFunc(units, func(unit *Unit) bool {
-		return !slices.ContainsFunc(unit.Changes, func(c Change) bool { return !c.IsNone() })
-	})
-}
-
-// isDatabase reports whether a unit begins with what may be a database's main file.
-func isDatabase(unit *Unit) bool {
-	main := unit.Changes[0]
-	return Family(main.Path)[0] == main.Path && (isFile(main.From) || isFile(main.To))
-}
-
-func (p *planner) judge(unit *Unit, c Change) {
-	now := p.at(p.Now, c.Path)
-	remade := c.From.Kind == tree.Folder && c.To.Kind != tree.Folder && now.Kind == tree.Folder
-	switch {
-	case remade && len(p.Interrupted) > 0: // Its mode and time are set last.
-	case remade || now.Same(c.From):
-		return
-	case c.From.Kind.Unsaved():
-		unit.stop(Lost, notSaved+c.From.Kind.Why())
-	case now.Kind.HasNoCopy():
-		unit.stop(Lost, cannotSaveFirst+now.Kind.Why())
-	case p.Force, len(unit.Changes) > 1 && strings.HasSuffix(c.Path, "-shm"): // Every reader of a database writes that file.
-	case !p.isAsLeft(c, now):
-		unit.stop(Conflict, changedSince)
-	case c.Doubt != "" && now.Kind != tree.Absent:
-		unit.stop(Conflict, c.Doubt)
-	}
-	unit.add(Step{c.Path, now, c.From})
-}
-
-// isAsLeft reports whether a path is as the commands left it, or as an interrupted undo did.
-func (p *planner) isAsLeft(c Change, now tree.Meta) bool {
-	swapsFolder := (c.From.Kind == tree.Folder) != (c.To.Kind == tree.Folder)
-	return now.Same(c.To) || slices.ContainsFunc(c.Between, now.Same) ||
-		swapsFolder && (now.Kind == tree.Folder || now.Kind == tree.Absent && len(p.Interrupted) > 0)
+	p.folder.Units = append(p.folder.Units, parents)
+	return p.err
 }
 
 func (p *planner) verify(unit *Unit) {
 	for _, step := range unit.Steps {
-		for _, meta := range []tree.Meta{step.Want, step.Now} {
+		copies := []tree.Meta{step.Now, step.Want}
+		if _, isMade := unit.contents[step.Path]; isMade {
+			copies = copies[:1]
+		}
+		for _, meta := range copies {
 			if !meta.Kind.HasContent() {
 				continue
 			}
-			if err := p.reader.Copy(io.Discard, meta); errors.Is(err, objects.ErrDamaged) {
+			err := p.reader.Copy(io.Discard, meta)
+			if errors.Is(err, objects.ErrDamaged) {
 				unit.stop(Damaged, err.Error())
 				return
-			} else if err != nil {
-				p.err = cmp.Or(p.err, err)
 			}
+			p.note(err)
 			p.Advance(meta.Size)
 		}
 	}

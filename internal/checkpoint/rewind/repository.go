@@ -2,84 +2,169 @@ package rewind
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"yesman/internal/checkpoint/gitdir"
 	"yesman/internal/checkpoint/tree"
 )
 
-// judgeRepository plans to put back a repository's state, and every object that it had then.
-func (p *planner) judgeRepository(unit *Unit) {
+func (l *lookup) isRepository(folder tree.Meta) bool {
+	isGit, err := gitdir.Is(l.reader, folder)
+	l.note(err)
+	return isGit
+}
+
+func (l *lookup) repository(folder tree.Meta) *gitdir.Repository {
+	state, err := gitdir.Read(l.reader, folder)
+	l.note(err)
+	return state
+}
+
+func (l *lookup) sameWork(a, b tree.Meta) bool {
+	same, err := l.repository(a).SameWork(l.repository(b))
+	l.note(err)
+	return same
+}
+
+// judgeRepository takes a repository back ref by ref, unless it was deleted and so must come back file by file.
+func (p *planner) judgeRepository(ctx context.Context, unit *Unit) {
 	c := unit.Changes[0]
-	now := p.at(p.Now, c.Path)
+	now := p.at(p.folder.Now, c.Path)
+	wasDeleted := slices.ContainsFunc(c.spans(), func(s span) bool { return !p.isRepository(s.To) })
 	switch {
+	case c.Git == madeRepository && c.From.Kind.HasContent() && !now.Same(c.From):
+		unit.stop(Lost, "a repository took its place, and undo never deletes one")
 	case c.Git == madeRepository:
-		if c.From.Kind.HasContent() && !now.Same(c.From) {
-			unit.stop(Lost, "a repository took its place, and undo never deletes one")
-		} else if now.Kind == tree.Folder {
-			unit.stop(Kept, "undo never deletes a repository")
-		}
-		return
+		unit.stop(Kept, "undo never deletes a repository")
+		unit.Tell = now.Kind == tree.Folder
 	case now.Kind.HasNoCopy():
 		unit.stop(Lost, cannotSaveFirst+now.Kind.Why())
+	case !p.isRepository(now), !p.repository(now).SameFormat(p.repository(c.From)):
+		p.judgeWhole(unit, now)
+	case wasDeleted && (p.sameWork(now, c.To) || p.resumes(c, now)):
+		p.judgeWhole(unit, now)
+	case !c.TakenBack:
+		p.judgeRefs(ctx, unit, now)
+	}
+}
+
+func (p *planner) judgeRefs(ctx context.Context, unit *Unit, now tree.Meta) {
+	c := unit.Changes[0]
+	situation := gitdir.Situation{Dir: p.folder.absolute(c.Path), Workspace: p.Workspace, Saved: p.Saved, Now: now, Force: p.Force}
+	var objects missingObjects
+	removesObjects := false
+	for i, s := range c.spans() {
+		situation.Steps = append(situation.Steps, s.Span)
+		var removed missingObjects
+		removed.find(p, c.Path, s.To, s.From)
+		if i == 0 || len(removed.steps) > 0 {
+			objects.find(p, c.Path, now, s.From)
+		}
+		removesObjects = removesObjects || len(removed.steps) > 0
+	}
+	plan, err := gitdir.NewPlan(ctx, p.reader, situation, objects.lost)
+	if err != nil {
+		p.note(err)
 		return
 	}
-	objects, state := p.repositorySteps(unit, c, now)
-	from, to, current := p.repository(c.From), p.repository(c.To), p.repository(now)
+	unit.Git = plan
 	switch {
-	case p.resumes(c, state):
-	case from.SameWork(to) != current.SameWork(from):
-		state = nil // It is back already, or the command changed no state and later work did.
+	case objects.lost == "" && (removesObjects || !plan.IsEmpty()):
+		unit.Steps = objects.steps
+	case removesObjects && plan.IsEmpty() && len(plan.Left) == 0: // Some of the objects would be of no use without the rest.
+		unit.stop(Lost, objects.lost)
+	}
+	for _, file := range plan.Early {
+		unit.add(Step{tree.Join(c.Path, file.Path), file.Now, file.Want})
+		if file.Content != nil {
+			unit.setContent(tree.Join(c.Path, file.Path), file.Content)
+		}
+	}
+}
+
+// missingObjects are the steps that put back what a repository had in its object store.
+type missingObjects struct {
+	steps []Step
+	known map[string]bool
+	// lost names a file that is gone and was not saved.
+	lost string
+}
+
+// find adds what the git folder had in the state want and lacks in the state now.
+func (m *missingObjects) find(p *planner, dir string, now, want tree.Meta) {
+	if m.known == nil {
+		m.known = map[string]bool{}
+	}
+	p.note(p.reader.Compare("", now, want, func(relative string, now, want tree.Meta) (bool, error) {
+		switch {
+		case gitdir.RoleOf(relative) != gitdir.Object || want.Kind == tree.Absent:
+			return false, nil
+		case now.Kind == tree.Folder && want.Kind == tree.Folder, m.known[relative]:
+			return true, nil
+		case now.Kind != tree.Absent && (now.Kind != tree.File || want.Kind != tree.File):
+			return false, nil
+		case want.Kind.HasNoCopy():
+			m.lost = relative + " is not saved: " + want.Kind.Why()
+			return false, nil
+		}
+		m.known[relative] = true
+		m.steps = append(m.steps, Step{tree.Join(dir, relative), now, want})
+		return true, nil
+	}))
+}
+
+// judgeWhole plans to put back a repository's files, with every object that it had.
+func (p *planner) judgeWhole(unit *Unit, now tree.Meta) {
+	c := unit.Changes[0]
+	var objects missingObjects
+	objects.find(p, c.Path, now, c.From)
+	state := p.stateSteps(unit, now)
+	switch isAsLeft := p.sameWork(now, c.To); {
+	case objects.lost != "":
+		unit.stop(Lost, objects.lost)
+	case p.resumes(c, now):
+	case !isAsLeft && p.isRepository(now):
+		unit.stop(Lost, "it now keeps its refs in another format, and has other work; 'yesman restore' can write it to another folder")
 	case p.Force:
-	case !p.isRepositoryAsLeft(c, current):
+	case !isAsLeft:
 		unit.stop(Conflict, "the repository has changed again since")
 	case c.Doubt != "" && now.Kind != tree.Absent:
 		unit.stop(Conflict, c.Doubt)
 	}
-	if len(state) > 0 && !p.Force && p.at(now, "index.lock").Kind != tree.Absent {
-		unit.stop(Conflict, "git is at work in it, or has left index.lock behind")
-	}
-	for _, step := range slices.Concat(objects, state) {
+	for _, step := range slices.Concat(objects.steps, state) {
 		unit.add(step)
 	}
 }
 
-func (p *planner) repositorySteps(unit *Unit, c Change, now tree.Meta) (objects, state []Step) {
-	p.err = cmp.Or(p.err, p.reader.Compare("", now, c.From, func(relative string, now, want tree.Meta) (bool, error) {
-		step, role := Step{tree.Join(c.Path, relative), now, want}, gitdir.RoleOf(relative)
-		switch {
-		case role == gitdir.Ordinary || role == gitdir.Scratch:
+// stateSteps puts back all in a git folder but objects and settings.
+func (p *planner) stateSteps(unit *Unit, now tree.Meta) (steps []Step) {
+	c := unit.Changes[0]
+	p.note(p.reader.Compare("", now, c.From, func(relative string, now, want tree.Meta) (bool, error) {
+		switch role := gitdir.RoleOf(relative); {
+		case role != gitdir.State && role != gitdir.Trace:
 			return false, nil
 		case now.Kind == tree.Folder && want.Kind == tree.Folder:
-		case role == gitdir.Object && now.Kind != tree.Absent && (now.Kind != tree.File || want.Kind != tree.File):
-			return false, nil
 		case want.Kind.HasNoCopy() || now.Kind.HasNoCopy():
 			if role != gitdir.Trace {
 				unit.stop(Lost, relative+" is not saved: "+cmp.Or(want.Kind.Why(), now.Kind.Why()))
 			}
 			return false, nil
-		case role == gitdir.Object:
-			objects = append(objects, step)
 		default:
-			state = append(state, step)
+			steps = append(steps, Step{tree.Join(c.Path, relative), now, want})
 		}
 		return true, nil
 	}))
-	return objects, state
+	return steps
 }
 
-func (p *planner) isRepositoryAsLeft(c Change, state gitdir.Repository) bool {
-	return slices.ContainsFunc(append([]tree.Meta{c.To}, c.Between...), func(left tree.Meta) bool {
-		return p.repository(left).SameWork(state)
-	})
-}
-
-// resumes reports whether the repository is halfway back: an interrupted undo
-// found it as the command left it, and the files still to go are as they were then.
-func (p *planner) resumes(c Change, remaining []Step) bool {
-	return slices.ContainsFunc(p.Interrupted, func(start tree.Meta) bool {
-		return (p.Force || c.Doubt == "" && p.isRepositoryAsLeft(c, p.repository(p.at(start, c.Path)))) &&
-			!slices.ContainsFunc(remaining, func(step Step) bool {
+// resumes reports whether a repository is halfway back: an interrupted undo
+// found it as the steps left it, and the files still to go are as they were then.
+func (p *planner) resumes(c Change, now tree.Meta) bool {
+	return slices.ContainsFunc(p.folder.Interrupted, func(start tree.Meta) bool {
+		then := p.at(start, c.Path)
+		return (p.Force || c.Doubt == "" || then.Kind == tree.Absent) && p.sameWork(then, c.To) &&
+			!slices.ContainsFunc(p.stateSteps(&Unit{Changes: []Change{c}}, now), func(step Step) bool {
 				return step.Now.Kind != tree.Absent && !step.Now.Same(p.at(start, step.Path))
 			})
 	})
@@ -87,7 +172,5 @@ func (p *planner) resumes(c Change, remaining []Step) bool {
 
 // mustStay reports whether not even force may remove what a step would.
 func (p *planner) mustStay(step Step) bool {
-	isGit, err := gitdir.Is(p.reader, step.Now)
-	p.err = cmp.Or(p.err, err)
-	return isGit || step.Now.Kind.HasNoCopy()
+	return p.isRepository(step.Now) || step.Now.Kind.HasNoCopy()
 }

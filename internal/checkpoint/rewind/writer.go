@@ -19,9 +19,10 @@ var errChanged = errors.New(changedSince)
 
 // writer works in one folder under root at a time.
 type writer struct {
-	root   *os.Root
-	reader *tree.Reader
-	gate   disk.Gate
+	root *os.Root
+	Means
+	// keepTimes gives each file its saved time. An undo must not, or build tools would keep what they made of the newer file.
+	keepTimes bool
 
 	dir      *os.Root
 	dirPath  string
@@ -42,7 +43,8 @@ func (w *writer) enter(path string) (dir *os.Root, name string, err error) {
 	for step := range strings.FieldsFuncSeq(parent, func(r rune) bool { return r == '/' }) {
 		outer := dir
 		dir, err = openFolder(outer, step)
-		if _ = outer.Close(); err != nil {
+		_ = outer.Close()
+		if err != nil {
 			return nil, "", err
 		}
 	}
@@ -105,57 +107,75 @@ func needsRemoval(step Step) bool {
 		runtime.GOOS == "windows" && (step.Now.Kind.IsLink() || step.Want.Kind.IsLink())) // There a link may be a folder.
 }
 
-func (w *writer) clear(step Step) error {
-	if !needsRemoval(step) {
+func (w *writer) clear(t task) error {
+	if !needsRemoval(*t.Step) {
 		return nil
 	}
-	dir, name, err := w.enter(step.Path)
+	dir, name, err := w.enter(t.Path)
 	if err == nil {
-		err = expect(dir, name, step.Now)
+		err = expect(dir, name, t.Now)
 	}
 	if err != nil {
 		return err
 	}
-	err = w.gate.Do(func() error { return dir.Remove(name) })
-	if errors.Is(err, fs.ErrExist) && step.Want.Kind == tree.Absent {
+	err = w.Gate.Do(func() error { return dir.Remove(name) })
+	if errors.Is(err, fs.ErrExist) && t.Want.Kind == tree.Absent {
 		return nil // The folder holds something that checkpoints do not list, such as a socket.
 	}
 	return err
 }
 
-func (w *writer) create(step Step) error {
-	if step.Want.Kind == tree.Absent || step.Want.Kind == tree.Folder && step.Now.Kind == tree.Folder {
+func (w *writer) create(t task) error {
+	if t.Want.Kind == tree.Absent || t.Want.Kind == tree.Folder && t.Now.Kind == tree.Folder {
 		return nil
 	}
-	dir, name, err := w.enter(step.Path)
+	dir, name, err := w.enter(t.Path)
 	if err != nil {
 		return err
 	}
-	if needsRemoval(step) {
-		step.Now = tree.Meta{}
+	if t.Want.Kind == tree.Folder {
+		return w.Gate.Do(func() error { return makeFolder(dir, name, t.Want) })
 	}
-	if step.Want.Kind == tree.Folder {
-		return w.gate.Do(func() error { return makeFolder(dir, name, step.Want) })
+	now := t.Now
+	if needsRemoval(*t.Step) {
+		now = tree.Meta{}
 	}
-	err = w.writeTemp(dir, step.Want)
-	if errors.Is(err, fs.ErrExist) {
-		if err = w.gate.Do(func() error { return dir.Remove(tempName) }); err == nil {
-			err = w.writeTemp(dir, step.Want)
-		}
-	}
+	err = w.stage(dir, tempName, t)
 	if err == nil {
-		err = expect(dir, name, step.Now)
-	}
-	if err == nil && runtime.GOOS == "windows" && step.Now.Kind == tree.File && step.Now.Mode&0o200 == 0 {
-		err = dir.Chmod(name, 0o666) // Windows does not replace a read-only file.
-	}
-	if err == nil {
-		err = w.gate.Do(func() error { return dir.Rename(tempName, name) })
+		err = w.replace(dir, tempName, name, now)
 	}
 	if err != nil {
-		_ = w.gate.Do(func() error { return dir.Remove(tempName) })
+		w.discard(dir, tempName)
 	}
 	return err
+}
+
+// stage writes what a task wants under a temporary name.
+func (w *writer) stage(dir *os.Root, temp string, t task) error {
+	err := w.writeTemp(dir, temp, t)
+	if !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if err := w.Gate.Do(func() error { return dir.Remove(temp) }); err != nil {
+		return err
+	}
+	return w.writeTemp(dir, temp, t)
+}
+
+func (w *writer) replace(dir *os.Root, temp, name string, now tree.Meta) error {
+	err := expect(dir, name, now)
+	if err == nil && runtime.GOOS == "windows" && now.Kind == tree.File && now.Mode&0o200 == 0 {
+		err = dir.Chmod(name, 0o666) // Windows does not replace a read-only file.
+	}
+	if err != nil {
+		return err
+	}
+	return w.Gate.Do(func() error { return dir.Rename(temp, name) })
+}
+
+// discard may fail, since the next attempt clears the name too.
+func (w *writer) discard(dir *os.Root, temp string) {
+	_ = w.Gate.Do(func() error { return dir.Remove(temp) })
 }
 
 // makeFolder leaves the folder writable until finishFolder.
@@ -167,42 +187,48 @@ func makeFolder(dir *os.Root, name string, want tree.Meta) error {
 	return err
 }
 
-func (w *writer) writeTemp(dir *os.Root, want tree.Meta) error {
-	if want.Kind != tree.File {
-		return w.gate.Do(func() error { return w.writeLink(dir, want) })
+func (w *writer) writeTemp(dir *os.Root, temp string, t task) error {
+	if t.Want.Kind != tree.File {
+		return w.Gate.Do(func() error { return w.writeLink(dir, temp, t.Want) })
 	}
 	var file *os.File
-	err := w.gate.Do(func() (err error) {
-		file, err = dir.OpenFile(tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	err := w.Gate.Do(func() (err error) {
+		file, err = dir.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	err = w.gate.Do(func() error { return w.reader.Copy(file, want) })
+	err = w.Gate.Do(func() error {
+		if content, isMade := t.unit.contents[t.Path]; isMade {
+			_, err := file.Write(content)
+			return err
+		}
+		return w.Reader.Copy(file, t.Want)
+	})
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return w.setAttributes(dir, tempName, want)
+	return w.setAttributes(dir, temp, t.Want)
 }
 
-func (w *writer) writeLink(dir *os.Root, want tree.Meta) error {
-	target, err := w.reader.Content(want)
+func (w *writer) writeLink(dir *os.Root, temp string, want tree.Meta) error {
+	target, err := w.Reader.Content(want)
 	if err != nil {
 		return err
 	}
 	if want.Kind == tree.Junction {
-		err = disk.MakeJunction(dir, tempName, string(target))
+		err = disk.MakeJunction(dir, temp, string(target))
 	} else {
-		err = dir.Symlink(string(target), tempName)
+		err = dir.Symlink(string(target), temp)
 	}
-	if err == nil {
-		_ = disk.SetLinkTime(dir, tempName, want.Modified) // Not every file system keeps one.
+	if err == nil && w.keepTimes {
+		_ = disk.SetLinkTime(dir, temp, want.Modified) // Not every file system keeps one.
 	}
 	return err
 }
 
-func (w *writer) finishFolder(step Step) error {
+func (w *writer) finishFolder(step task) error {
 	if step.Want.Kind != tree.Folder {
 		return nil
 	}
@@ -218,8 +244,8 @@ func (w *writer) finishFolder(step Step) error {
 
 // setAttributes puts up with a disk that keeps no modes or times, since the content matters more.
 func (w *writer) setAttributes(dir *os.Root, name string, want tree.Meta) error {
-	return w.gate.Do(func() error {
-		if want.Modified != 0 {
+	return w.Gate.Do(func() error {
+		if w.keepTimes && want.Modified != 0 {
 			_ = dir.Chtimes(name, time.Time{}, time.Unix(0, want.Modified))
 		}
 		_ = dir.Chmod(name, FileMode(want.Mode))

@@ -3,6 +3,7 @@ package tree
 import (
 	"bytes"
 	"io"
+	"slices"
 
 	"yesman/internal/checkpoint/objects"
 )
@@ -12,13 +13,20 @@ const PieceSize = 1 << 20
 
 // Reader reads saved trees, and remembers the listings that it has read.
 type Reader struct {
-	store    *objects.Store
-	listings map[objects.Hash][]Entry
+	store *objects.Store
+	// listings has whole listings and the parts of long ones. older has those from before the last Trim.
+	listings, older map[objects.Hash][]Entry
 }
 
 // NewReader returns a reader of the trees in store.
 func NewReader(store *objects.Store) *Reader {
-	return &Reader{store, map[objects.Hash][]Entry{}}
+	return &Reader{store: store, listings: map[objects.Hash][]Entry{}}
+}
+
+// Trim forgets the listings that have not been used since the previous Trim.
+func (r *Reader) Trim() {
+	r.older = r.listings
+	r.listings = map[objects.Hash][]Entry{}
 }
 
 // List returns a folder's entries by name, and none for anything else.
@@ -26,14 +34,41 @@ func (r *Reader) List(folder Meta) ([]Entry, error) {
 	if folder.Kind != Folder {
 		return nil, nil
 	}
-	if entries, known := r.listings[folder.Hash]; known {
+	return r.remembered(folder.Hash)
+}
+
+// remembered is expand for entries that nobody changes. Two versions of a long listing share most of their parts.
+func (r *Reader) remembered(hash objects.Hash) (entries []Entry, err error) {
+	entries, known := r.listings[hash]
+	if known {
 		return entries, nil
 	}
-	entries, err := r.expand(folder.Hash)
+	if entries, known = r.older[hash]; !known {
+		entries, err = r.listing(hash)
+	}
+	if len(entries) > 0 && entries[0].Kind == part {
+		entries, err = r.joined(entries)
+	}
 	if err == nil {
-		r.listings[folder.Hash] = entries
+		r.listings[hash] = entries
 	}
 	return entries, err
+}
+
+func (r *Reader) joined(parts []Entry) (all []Entry, err error) {
+	pieces := make([][]Entry, len(parts))
+	for i, piece := range parts {
+		if pieces[i], err = r.remembered(piece.Hash); err != nil {
+			return nil, err
+		}
+	}
+	all = slices.Concat(pieces...)
+	rest := all
+	for i, piece := range parts { // The parts now share the memory of the whole.
+		r.listings[piece.Hash] = slices.Clip(rest[:len(pieces[i])])
+		rest = rest[len(pieces[i]):]
+	}
+	return all, nil
 }
 
 func (r *Reader) listing(hash objects.Hash) ([]Entry, error) {

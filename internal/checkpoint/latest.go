@@ -1,0 +1,117 @@
+package checkpoint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"yesman/internal/history"
+	"yesman/internal/platform/paths"
+)
+
+// Last stands for the newest checkpoint in which an agent or an undo changed something.
+const Last = "last"
+
+// WorkspaceOf returns the innermost workspace with checkpoints that holds a path or, failing that, the one
+// that last saved it. One with no whole checkpoints, such as the home folder, does not claim the projects below it.
+func (s *Store) WorkspaceOf(path string) (workspace string, found bool, err error) {
+	records, err := s.all()
+	path = paths.Resolve(path)
+	bases := map[string]string{}
+	for _, r := range records {
+		if _, known := bases[r.Workspace]; !known {
+			bases[r.Workspace] = r.base()
+		}
+		base := bases[r.Workspace]
+		claims := paths.Holds(base, path) && (slices.ContainsFunc(r.Before, root.isWhole) || paths.Holds(path, base))
+		if claims && (!found || len(base) > len(bases[workspace])) {
+			workspace, found = r.Workspace, true
+		}
+	}
+	if found {
+		return workspace, true, err
+	}
+	for _, r := range records {
+		if slices.ContainsFunc(r.Before, func(saved root) bool { return saved.holds(path) }) {
+			return r.Workspace, true, err
+		}
+	}
+	return "", false, err
+}
+
+// holds reports whether a real path is among what the root saves.
+func (r root) holds(path string) bool {
+	return r.isWhole() && paths.Holds(string(r.Folder), path) ||
+		!r.Git && slices.ContainsFunc(r.Only, func(only exactText) bool { return paths.Holds(r.path(string(only)), path) })
+}
+
+// WorkspaceNamed returns the one workspace with checkpoints that has a name or a path.
+func (s *Store) WorkspaceNamed(name string) (string, error) {
+	archives, err := s.archives()
+	if err != nil {
+		return "", err
+	}
+	var found []string
+	for _, a := range archives {
+		workspace := a.workspace()
+		isNamed := history.IsWorkspace(workspace, name) || workspace != "" && history.IsWorkspace(paths.Resolve(workspace), name)
+		if isNamed && s.archive(workspace).key == a.key {
+			found = append(found, workspace)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return "", fmt.Errorf("no workspace %q has checkpoints", name)
+	case 1:
+		return found[0], nil
+	}
+	return "", fmt.Errorf("%q may be %s; give its path", name, strings.Join(found, " or "))
+}
+
+// Search says where to look for the latest checkpoint.
+type Search struct {
+	Workspace string // as Checkpoint.Workspace gives it
+	Anywhere  bool   // in every workspace
+	// Paths, as in a Selection, keeps to the checkpoints that changed something within them.
+	Paths []string
+	// Force is set if the undo that follows is forced.
+	Force bool
+}
+
+// Latest returns the id that Last stands for. An undo that did not finish stands for the
+// checkpoint that it was taking back, and with force so does one that met conflicts.
+func (s *Store) Latest(ctx context.Context, search Search) (string, error) {
+	records, err := s.all()
+	if err != nil {
+		return "", err
+	}
+	changed := map[string]bool{}
+	if len(search.Paths) > 0 {
+		hits, err := s.History(ctx, search.Workspace, search.Paths)
+		if err != nil {
+			return "", err
+		}
+		for _, hit := range hits {
+			changed[hit.ID] = true
+		}
+	}
+	for _, r := range records {
+		switch {
+		case r.Kind == KindOther || r.Held || !search.Anywhere && paths.Key(r.Workspace) != paths.Key(search.Workspace):
+		case r.Undoes != "" && (r.Open || r.Unfinished || search.Force && r.Conflicts) && (len(search.Paths) == 0 || changed[r.Undoes]):
+			return r.Undoes, nil
+		case len(search.Paths) > 0 && !changed[r.ID]:
+		case r.Open:
+			if changes, err := s.Changes(ctx, Selection{ID: r.ID}); len(changes) > 0 || err != nil {
+				return r.ID, nil //nolint:nilerr // Whatever is done with it will report the error.
+			}
+		case !r.IsEmpty():
+			return r.ID, nil
+		}
+	}
+	if len(search.Paths) > 0 {
+		return "", fmt.Errorf("%w: no agent has changed %s", ErrNotFound, strings.Join(search.Paths, " or "))
+	}
+	return "", fmt.Errorf("%w: no agent has changed anything", ErrNotFound)
+}

@@ -1,0 +1,62 @@
+package rewind
+
+import (
+	"path/filepath"
+	"slices"
+
+	"yesman/internal/checkpoint/gitdir"
+	"yesman/internal/checkpoint/tree"
+	"yesman/internal/platform/paths"
+)
+
+// holds are the files that stay because a repository's state does.
+type holds struct {
+	tracked []gitdir.Hold
+	// worktrees are folders that stay whole.
+	worktrees []string
+}
+
+// learn notes what a unit holds.
+func (h *holds) learn(p *planner, unit *Unit) {
+	if unit.Git != nil {
+		h.tracked = append(h.tracked, unit.Git.Holds...)
+		h.worktrees = append(h.worktrees, unit.Git.Others...)
+	}
+	if len(unit.Changes) == 0 {
+		return
+	}
+	c := unit.Changes[0]
+	parent, name := tree.Split(c.Path)
+	if name != ".git" || parent == "" || c.From.Kind != tree.Absent {
+		return
+	}
+	folder, link := p.folder.absolute(parent), p.at(p.folder.Now, c.Path)
+	if isMergeable(link) && gitdir.IsOfWorktree(gitdir.LinkedTo(folder, p.content(link))) {
+		h.worktrees = append(h.worktrees, folder)
+		unit.Tell = true
+	}
+}
+
+func (h *holds) apply(p *planner, unit *Unit) {
+	if len(h.tracked)+len(h.worktrees) == 0 || unit.Git != nil || !unit.Acts() && unit.Outcome != Conflict {
+		return
+	}
+	c := unit.Changes[0]
+	path := p.folder.absolute(c.Path)
+	if slices.ContainsFunc(h.worktrees, func(folder string) bool { return paths.Holds(folder, path) }) {
+		unit.Outcome, unit.Steps = Kept, nil
+		unit.Reason = "its worktree is kept whole, and 'git worktree remove' removes it"
+		return
+	}
+	isTracked := slices.ContainsFunc(h.tracked, func(hold gitdir.Hold) bool {
+		rest, err := filepath.Rel(hold.Folder, path)
+		return err == nil && hold.Tracked[filepath.ToSlash(rest)]
+	})
+	switch {
+	case !isTracked || p.Force:
+	case c.From.Kind == tree.Folder && c.To.Kind == tree.Absent, c.From.Kind == tree.Absent && c.To.Kind == tree.Folder:
+		unit.stop(Kept, "its files stay")
+	default:
+		unit.stop(Conflict, "it stays with the checked-out branch")
+	}
+}
