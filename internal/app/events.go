@@ -48,7 +48,7 @@ func (a *app) printEvent(event api.Event) {
 	a.say(line)
 }
 
-var noticeLabels = map[api.Notice]string{api.Reminder: "reminder", api.LargeLoss: "warning", api.AwayEnded: "away-ended"}
+var noticeLabels = map[api.Notice]string{api.Reminder: "reminder", api.LargeLoss: "warning", api.AwayEnded: "away-ended", api.RunsUnasked: "advice"}
 
 func eventLabel(event api.Event) string {
 	if event.IsDead() {

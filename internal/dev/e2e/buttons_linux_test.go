@@ -103,6 +103,9 @@ func TestPlansAndQuestionsLeadToThePage(t *testing.T) {
 		plan := d.awaitPending(2)[1].ID
 		d.Press("A plan in shop-api", "")
 		d.awaitOpened("#prompt=" + plan)
+		d.Click("Away") // It would tell the agent to proceed, so the page must ask.
+		d.awaitOpened("#away")
+		d.wantIn(d.yesman("away"), "Away is off.")
 		d.yesman("accept", plan)
 		d.awaitWithdrawn("A plan in shop-api")
 	})

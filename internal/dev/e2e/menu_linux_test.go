@@ -49,7 +49,7 @@ func TestTheTerminalAgentsMenuSavesOneLine(t *testing.T) {
 		d.configure("# Mine.", `launch = "auto" # for now`)
 		d.startTray()
 		d.awaitChecked(true, "Terminal agents", "Automatic")
-		d.awaitItem("Terminal agents", "The guard does not cover these agents")
+		d.awaitItem("Terminal agents", "An agent that is not connected runs unguarded")
 
 		d.Click("Terminal agents", "Bypass permissions")
 		d.awaitChecked(true, "Terminal agents", "Bypass")

@@ -42,6 +42,22 @@ func TestThePageShowsARunAndUndoesIt(t *testing.T) {
 	})
 }
 
+func TestThePageAsksBeforeARuleThatIsSwitchedOffReleasesAPrompt(t *testing.T) {
+	scenario(t, func(w *world) {
+		const held = "npm publish"
+		proposal := w.openProject("shop-api").propose(held)
+		w.startHeadless()
+		id := w.awaitPending(1)[0].ID
+		address := strings.TrimSpace(w.yesman("open", "--print")) + "rule"
+		w.wantIn(w.postAsPage(address, `{"id":"power","on":false}`), `"releases":null`)
+		w.wantIn(w.postAsPage(address, `{"id":"publish","on":false}`), held)
+		w.wantIn(w.yesman("pending"), held)
+		w.wantIn(w.postAsPage(address, `{"id":"publish","on":false,"agreed":["`+id+`"]}`), `"releases":null`)
+		proposal.awaitAccept()
+		w.wantIn(w.awaitHistory(1, "--outcome", "accepted")[0].Reason, "publish", "the settings changed")
+	})
+}
+
 func TestThePageNeverHearsThatQuittingSettledAPrompt(t *testing.T) {
 	scenario(t, func(w *world) {
 		const held = "terraform destroy"
@@ -62,7 +78,7 @@ func TestThePageNeverHearsThatQuittingSettledAPrompt(t *testing.T) {
 	})
 }
 
-func (w *world) postAsPage(address, body string) {
+func (w *world) postAsPage(address, body string) string {
 	w.Helper()
 	request, err := http.NewRequest(http.MethodPost, address, strings.NewReader(body))
 	w.must(err)
@@ -70,7 +86,9 @@ func (w *world) postAsPage(address, body string) {
 	response, err := http.DefaultClient.Do(request)
 	w.must(err)
 	defer response.Body.Close()
-	if reply, _ := io.ReadAll(response.Body); response.StatusCode != http.StatusOK {
+	reply, _ := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK {
 		w.Fatalf("%s: %s", response.Status, reply)
 	}
+	return string(reply)
 }

@@ -33,7 +33,7 @@ func namesTerminalAgents(browser context.Context, t *testing.T) {
 	b.waitText(runIn("waiting"), "No commands so far")
 	b.waitText(runIn("waiting")+" .figures", "Gemini CLI")
 	b.click(".workspace summary")
-	b.waitText(".workspace .about", "Undo is partial: Film.mov has no copy")
+	b.waitText(".workspace .about", "Undo is partial: film.mov has no copy")
 	b.want(`document.querySelectorAll(".stop").length + " " + document.body.innerText.includes("Antigravity")`, "0 false")
 }
 

@@ -54,7 +54,7 @@ func asksBeforeAwayReleases(browser context.Context, t *testing.T) {
 	b.waitText("#question", "Rewrite it all")
 	b.press(kb.Escape)
 	b.click("#away")
-	b.waitText("#question", "Told to proceed")
+	b.waitText("#question", "will be told to proceed")
 	f.wantCalls()
 	b.click("#question .confirm")
 	b.waitTexts("#away-state", "On")

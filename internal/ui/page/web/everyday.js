@@ -13,7 +13,7 @@ const same = (...values) => Object.fromEntries(values.map((value) => [value, val
 
 export const EVERYDAY = {
   general: [
-    { key: "notifications", label: "Notifications", choices: { each: "For each accept", attention: "Only when needed", off: "Off" } },
+    { key: "notifications", label: "Notifications", choices: { each: "Each command", attention: "Only when needed", off: "Off" } },
     { key: "stall_after", label: "Tell me when a run has stood still for", choices: TIMES },
     { key: "keep_awake", label: "Keep the computer awake while an agent works" },
   ],

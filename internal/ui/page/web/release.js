@@ -5,13 +5,13 @@ import { el, literal } from "./dom.js";
 import { send } from "./server.js";
 import { agentName, count, joined, kindName, sentence } from "./words.js";
 
-const DEEDS = { plan: "Told to proceed", question: "Left to the agent to decide" };
+const DEEDS = { plan: "The agent will be told to proceed", question: "The agent will decide" };
 
 function describe({ kind, text, reason, workspace_name, agent }) {
   return el(
     "div.released",
     {},
-    el("p", {}, el("strong", {}, DEEDS[kind] ?? "Accepted"), el("bdi.meta", {}, ` · ${joined(kindName(kind), workspace_name, agentName(agent))}`)),
+    el("p", {}, el("strong", {}, DEEDS[kind] ?? "Will be accepted"), el("bdi.meta", {}, ` · ${joined(kindName(kind), workspace_name, agentName(agent))}`)),
     el("div.subject", {}, el("pre.text", {}, literal(text))),
     !DEEDS[kind] && el("p.meta", {}, sentence(reason)),
   );

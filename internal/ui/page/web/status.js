@@ -24,7 +24,9 @@ function subline({ state, servers, serving, working, away, workspaces }) {
 const showHeader = onChange(({ state, title, detail = "", warning = "" }) => {
   document.body.dataset.state = state;
   document.title = `${title} – YesMan`;
-  setText(byId("headline"), title);
+  // A narrow header has room for the first clause only.
+  const [first, ...rest] = title.split(/(?=, and )/);
+  fill(byId("headline"), first, el("span.wide", {}, rest));
   setText(byId("subline"), detail);
   setText(byId("offline"), warning);
   byId("offline").hidden = !warning;

@@ -7,7 +7,7 @@ import { List } from "./list.js";
 import { send } from "./server.js";
 import { switchButton } from "./switch.js";
 import TERMS from "./terms.js";
-import { agentName, count, joined, lower, sentence, timeElement } from "./words.js";
+import { agentName, count, joined, lower, timeElement } from "./words.js";
 
 const PAUSES = new Map([
   [30, "30 min"],
@@ -41,7 +41,7 @@ function describe({ shown, agents, accepted, last_accepted, last_accepted_at, un
         last_accepted_at && timeElement(last_accepted_at, "ago"),
         el("code.clip.literal", { title: last_accepted }, last_accepted),
       ),
-    TERMS.undo[undo] && undo !== "ready" && el("p.meta", {}, separated(": ", TERMS.undo[undo].name, undo_reason && sentence(undo_reason))),
+    TERMS.undo[undo] && undo !== "ready" && el("p.meta", {}, separated(": ", TERMS.undo[undo].name, undo_reason)),
     unasked > 0 && el("p.meta", {}, `${count(unasked, "command")} ${lower(TERMS.outcomes.ran)} here, past the guard. ${unasked_advice ?? ""}`),
   ];
 }
