@@ -65,6 +65,7 @@ nfpms:
     suggests: [xdg-utils, gnome-shell-extension-appindicator]
     umask: 0o022
     scripts:
+      preremove: internal/dev/packaging/removing.sh
       postremove: internal/dev/packaging/removed.sh
     contents:
       - { src: internal/dev/packaging/yesman.desktop, dst: /usr/share/applications/yesman.desktop }

@@ -179,6 +179,9 @@ func (e *Engine) Changes(ctx context.Context) <-chan struct{} {
 	return changes
 }
 
+// Changed tells the listeners of [Engine.Changes] that a part of the status which others add has changed.
+func (e *Engine) Changed() { e.board.changed() }
+
 // signal never blocks: one signal that is yet to be taken stands for all.
 func signal(latestOnly chan<- struct{}) {
 	select {

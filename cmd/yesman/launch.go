@@ -11,8 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"yesman/internal/agent"
 	"yesman/internal/app/launch"
 	"yesman/internal/config"
+	"yesman/internal/hook"
+	"yesman/internal/platform/paths"
 )
 
 func newLaunchCommand() *cobra.Command {
@@ -22,9 +25,9 @@ func newLaunchCommand() *cobra.Command {
 		Use:   "launch [--print] AGENT [ARG...]",
 		Short: "Start a terminal agent in its own automatic mode",
 		Long: `Start a terminal agent with the flags that the "launch" setting asks for: off
-(the default), auto or bypass. The guard does not see these agents' commands.
-The exception is agy in auto: it gets a token, so that a running YesMan can judge
-and answer what it still asks.
+(the default), auto or bypass. The guard sees an agent's commands only once
+'yesman connect' has connected it. In auto, agy gets a token, so that a running
+YesMan can judge and answer what it still asks.
 
 Only the bare command, a resume and a task get flags; anything else runs as typed.
 Everything after AGENT belongs to the agent.
@@ -90,6 +93,9 @@ func launchAgent(cmd *cobra.Command, argv []string, printOnly bool) error {
 	if command.Notice != "" {
 		warn(cmd, command.Notice)
 	}
+	if warning := unguardedWarning(command); warning != "" && !printOnly {
+		warn(cmd, warning)
+	}
 	if printOnly {
 		return say(cmd, command.Line())
 	}
@@ -97,10 +103,23 @@ func launchAgent(cmd *cobra.Command, argv []string, printOnly bool) error {
 	return exitError{status, err}
 }
 
+// unguardedWarning is for a run whose own safety has been loosened, with nothing in its place.
+func unguardedWarning(command launch.Command) string {
+	name := agent.Name(command.Agent)
+	dirs, _ := paths.Locate() // They have no bearing on whether an agent is connected.
+	switch {
+	case len(command.Flags) == 0 || command.IsServed() || hook.Local(dirs).IsConnected(name):
+		return ""
+	case hook.CheckName(name) != nil:
+		return "this run is unguarded, and nothing is saved for undo: YesMan cannot see the commands of " + command.Agent
+	}
+	return "this run is unguarded, and nothing is saved for undo; to change that, run 'yesman connect " + command.Agent + "'"
+}
+
 func listAgents(cmd *cobra.Command) error {
 	setting, inherited := launchModes(cmd)
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "The launch setting is %s. The guard does not see these agents' commands.\n\n", setting)
+	fmt.Fprintf(table, "The launch setting is %s. The guard sees only the agents that 'yesman connect' has connected.\n\n", setting)
 	fmt.Fprintln(table, "AGENT\tPROGRAM\tFLAGS")
 	for _, name := range launch.Agents() {
 		command, err := launch.Rewrite([]string{name}, setting, inherited)

@@ -45,6 +45,9 @@ func main() {
 	if sim.IsChild() { // The demo starts this program again as its simulated server.
 		os.Exit(sim.RunChild())
 	}
+	if status, isHook := runAsHook(os.Args[1:]); isHook {
+		os.Exit(status)
+	}
 	if leaveConsole() {
 		return
 	}

@@ -34,7 +34,8 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the app is not running.`
 	addGroup(root, "Review and decide:", newPendingCommand(), newAcceptCommand(), newRejectCommand(), newAnswerCommand(),
 		newOpenCommand(), newHistoryCommand(), newAllowedCommand(), newQuotaCommand())
 	addGroup(root, "Take commands back:", newCheckpointsCommand(), newDiffCommand(), newUndoCommand(), newRestoreCommand())
-	root.AddCommand(newCheckCommand(), newConfigCommand(), newDoctorCommand(), newLaunchCommand(), newVersionCommand(), newCompletionCommand())
+	addGroup(root, "Terminal agents:", newConnectCommand(), newLaunchCommand(), newHookCommand())
+	root.AddCommand(newCheckCommand(), newConfigCommand(), newDoctorCommand(), newVersionCommand(), newCompletionCommand())
 	return root
 }
 

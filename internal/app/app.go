@@ -67,13 +67,14 @@ func (o Options) machine() (lsclient.Machine, error) {
 
 type app struct {
 	Options
-	quit     context.CancelFunc
-	log      *slog.Logger
-	engine   *watcher.Engine
-	service  *control.Service
-	page     *page.Page
-	settings atomic.Pointer[config.Settings] // the last good ones, or the defaults
-	applying sync.Mutex                      // keeps settings and the engine in step
+	quit      context.CancelFunc
+	log       *slog.Logger
+	engine    *watcher.Engine
+	service   *control.Service
+	page      *page.Page
+	terminals *terminals
+	settings  atomic.Pointer[config.Settings] // the last good ones, or the defaults
+	applying  sync.Mutex                      // keeps settings and the engine in step
 	// simulatedLogin stands in for the login entry, which the demo leaves alone.
 	simulatedLogin atomic.Bool
 	lastFailure    atomic.Pointer[failure]
@@ -132,11 +133,13 @@ func Run(ctx context.Context, listener net.Listener, options Options) error {
 	producers.Go(func() { a.engine.Run(ctx) })
 	producers.Go(func() { a.watchSettings(ctx) })
 	producers.Go(func() {
-		a.engine.Report("The command line cannot reach YesMan", socket.Serve(ctx, a.service, listener, a.log))
+		a.engine.Report("The command line cannot reach YesMan", socket.Serve(ctx, a.service, a.hooks(), listener, a.log))
 	})
 	producers.Go(func() { a.runAlerts(ctx) })
 	producers.Go(func() { a.keepAwake(ctx) })
 	producers.Go(a.welcome)
+	producers.Go(a.mendHooks)
+	producers.Go(func() { a.terminals.keepLooking(ctx) })
 
 	finished := make(chan struct{})
 	go func() {
@@ -172,13 +175,15 @@ func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{},
 	a.settings.Store(new(config.Defaults()))
 	a.log = slog.New(slog.NewTextHandler(lineWriter{a.logLines}, &slog.HandlerOptions{ReplaceAttr: maskCause}))
 	checkpoints := checkpoint.Open(a.Dirs.State)
+	a.terminals = a.newTerminals()
 	a.engine = watcher.New(watcher.Options{
-		Sources: []agent.Source{track.New(machine, a.log)}, Checkpoints: checkpoints, Disk: guard.LocalDisk(),
-		Log: a.log, Home: a.Home, Own: a.Dirs.All(), HistoryDir: a.Dirs.State, OnEvent: a.dispatch,
+		Sources: append([]agent.Source{track.New(machine, a.log)}, a.terminals.hub.Sources()...), Checkpoints: checkpoints, Disk: guard.LocalDisk(),
+		Log: a.log, Home: a.Home, Own: append(a.Dirs.All(), a.terminals.setup.Files()...), HistoryDir: a.Dirs.State, OnEvent: a.dispatch,
 		Intend: a.recorder.intend, AskForFolder: desktop.AskForFolder,
 	})
 	a.service = &control.Service{
 		Engine: a.engine, Simulated: a.Simulated, Quit: quit, Undone: a.noteUndo, ConfigFile: a.Dirs.ConfigFile(),
+		TerminalAgents: a.terminals.agents, Connect: a.terminals.connect,
 		WouldRelease: a.engine.WouldRelease,
 		Settings:     func() config.Settings { return *a.settings.Load() },
 		Reload:       func() { a.applySettings(config.Load(a.Dirs.ConfigFile())) },

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 
+	"yesman/internal/agent"
 	"yesman/internal/config"
 	"yesman/internal/platform/files"
 	"yesman/internal/ui/notify"
@@ -21,10 +22,13 @@ func (a *app) welcome() {
 	if err != nil {
 		return
 	}
-	first := firstStart{settings, runtime.GOOS, !a.Headless, !a.Headless && !a.launchesAtLogin()}
+	first := firstStart{settings, runtime.GOOS, !a.Headless, !a.Headless && !a.launchesAtLogin(), a.terminals.unconnected()}
 	a.say(first.consoleText())
 	if a.notifications != nil && settings.Notifications != config.NotifyOff {
 		a.notifications.Tell(first.message())
+		if len(first.unconnected) > 0 {
+			a.notifications.Tell(first.offer())
+		}
 	}
 	if err := files.WriteAtomic(marker, nil, 0o600); err != nil {
 		a.log.Warn("the welcome will be shown again", "error", err)
@@ -36,6 +40,7 @@ type firstStart struct {
 	settings            config.Settings
 	system              string
 	hasIcon, offerLogin bool
+	unconnected         []agent.Name // the terminal agents that are installed
 }
 
 // sentences are few and short, because a toast shows four lines.
@@ -66,6 +71,9 @@ func (f firstStart) consoleText() string {
 	if f.offerLogin {
 		text += " 'yesman autostart on' launches it at login."
 	}
+	if len(f.unconnected) > 0 {
+		text += " " + f.offer().Body
+	}
 	return text
 }
 
@@ -76,4 +84,18 @@ func (f firstStart) message() notify.Message {
 		m.Tag, m.Buttons = "welcome", []notify.Button{{Label: "Launch at login", Action: notify.Action{Verb: notify.LaunchAtLogin}}}
 	}
 	return m
+}
+
+// offer is a message of its own, as the first has no room left.
+func (f firstStart) offer() notify.Message {
+	var names, titles []string
+	for _, name := range f.unconnected {
+		names = append(names, string(name))
+		titles = append(titles, name.Title())
+	}
+	how := "run 'yesman connect " + strings.Join(names, " ") + "'"
+	if f.hasIcon {
+		how = "use “Terminal agents” in its menu, or " + how
+	}
+	return notify.Message{Title: "YesMan can serve your terminal agents", Body: "To have it serve " + strings.Join(titles, ", ") + " too, " + how + "."}
 }

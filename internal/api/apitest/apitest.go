@@ -4,6 +4,7 @@ package apitest
 import (
 	"context"
 	"log/slog"
+	"net/http"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -52,7 +53,7 @@ func Serve(t testing.TB, service *control.Service, runDir string) (stop func()) 
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		defer claim.Release()
-		if err := socket.Serve(ctx, service, claim, slog.New(slog.NewTextHandler(t.Output(), nil))); err != nil {
+		if err := socket.Serve(ctx, service, http.NotFoundHandler(), claim, slog.New(slog.NewTextHandler(t.Output(), nil))); err != nil {
 			t.Error(err)
 		}
 	})

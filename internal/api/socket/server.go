@@ -20,6 +20,7 @@ const (
 	statusRoute  = "/status"  // GET: a api.Status
 	changesRoute = "/changes" // GET: a api.Status without api.Pending, one a line, at once and after each change
 	doRoute      = "/do"      // POST a Request: a api.Reply
+	hookRoute    = "/hook/"   // POST, with an agent's name after it: see package hook
 )
 
 const (
@@ -30,9 +31,10 @@ const (
 	changeSpacing = 100 * time.Millisecond
 )
 
-// Serve answers the command line until ctx ends. It checks no credentials, so
+// Serve answers the command line and the agents' hooks until ctx ends.
+// It checks no credentials, so
 // only the user may be able to connect to listener.
-func Serve(ctx context.Context, s *control.Service, listener net.Listener, log *slog.Logger) error {
+func Serve(ctx context.Context, s *control.Service, hooks http.Handler, listener net.Listener, log *slog.Logger) error {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+statusRoute, func(w http.ResponseWriter, _ *http.Request) {
 		_ = json.NewEncoder(w).Encode(s.Status()) // If this fails, nobody is left to tell.
@@ -40,6 +42,7 @@ func Serve(ctx context.Context, s *control.Service, listener net.Listener, log *
 	mux.HandleFunc("GET "+changesRoute, func(w http.ResponseWriter, r *http.Request) { serveChanges(s, w, r) })
 	// A request goes on if its client leaves: a stop of all runs must not end halfway.
 	mux.HandleFunc("POST "+doRoute, func(w http.ResponseWriter, r *http.Request) { serveDo(ctx, s, w, r) })
+	mux.Handle("POST "+hookRoute, hooks)
 	server := &http.Server{
 		Handler: mux, ReadHeaderTimeout: requestTimeout,
 		BaseContext: func(net.Listener) context.Context { return ctx },

@@ -16,6 +16,7 @@ import (
 	"yesman/internal/api/socket"
 	"yesman/internal/app/instance"
 	"yesman/internal/config"
+	"yesman/internal/hook"
 	"yesman/internal/platform/autostart"
 	"yesman/internal/platform/desktop"
 	"yesman/internal/platform/paths"
@@ -44,6 +45,7 @@ func Examine(ctx context.Context, machine lsclient.Machine, dirs paths.Dirs, ver
 	e := &examination{home: home, healthy: true}
 	e.text.WriteString(heading(version))
 	e.antigravity(ctx, machine)
+	e.terminalAgents(hook.Local(dirs), currentFolder())
 	e.app(ctx, dirs)
 	e.desktop(ctx)
 	e.files(dirs)

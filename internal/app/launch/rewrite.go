@@ -12,6 +12,7 @@ const ModeVariable = "YESMAN_LAUNCH"
 
 // Command is an agent's command line after rewriting.
 type Command struct {
+	Agent  string
 	Argv   []string // the program as typed, then its arguments
 	Flags  []string // the arguments that were added
 	Notice string   // why none were, when the mode asked for them
@@ -19,6 +20,9 @@ type Command struct {
 	inheritance string // the value for ModeVariable, if flags were added
 	needsToken  bool
 }
+
+// IsServed reports whether YesMan answers this run's prompts without a hook.
+func (c Command) IsServed() bool { return c.needsToken }
 
 // Rewrite adds an agent's flags to argv, which starts with the agent's program.
 // The mode is setting, unless inherited, the value of ModeVariable, names the same agent.
@@ -34,7 +38,7 @@ func Rewrite(argv []string, setting Mode, inherited string) (Command, error) {
 	if name, parentMode, _ := strings.Cut(inherited, ":"); name == a.name && slices.Contains([]Mode{Off, Auto, Bypass}, Mode(parentMode)) {
 		mode = Mode(parentMode)
 	}
-	command := Command{Argv: argv}
+	command := Command{Agent: a.name, Argv: argv}
 	flags := a.flags(mode)
 	position, known := a.flagPosition(argv[1:])
 	switch {
@@ -45,7 +49,8 @@ func Rewrite(argv []string, setting Mode, inherited string) (Command, error) {
 		command.Notice = fmt.Sprintf("no flags added: this is not a plain start, resume or task, so %s runs as typed", a.name)
 	default:
 		command.Argv = slices.Concat(argv[:1+position], flags, argv[1+position:])
-		command.Flags, command.inheritance = flags, a.name+":"+string(mode)
+		command.Flags = flags
+		command.inheritance = a.name + ":" + string(mode)
 		command.needsToken = a.isServed && mode == Auto
 	}
 	return command, nil

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"time"
 
@@ -56,6 +57,8 @@ func (b *bench) startApp(stderr io.Writer, environment ...string) (process, erro
 	app.Stderr = stderr
 	app.Env = append(os.Environ(), paths.HomeVariable+"="+dir, lsclient.ScopeVariable+"="+strconv.Itoa(os.Getpid()),
 		"DBUS_SESSION_BUS_ADDRESS=unix:path="+dir+"/no-bus")
+	// The app mends the hooks that it finds, so it must not find the user's.
+	app.Env = append(app.Env, "HOME="+filepath.Join(dir, "home"), "XDG_CONFIG_HOME=", "CLAUDE_CONFIG_DIR=", "CODEX_HOME=", "GEMINI_CLI_HOME=", "OPENCODE_CONFIG_DIR=")
 	app.Env = append(app.Env, environment...)
 	if err := b.start(app); err != nil {
 		return 0, err

@@ -55,6 +55,9 @@ func newWorld(t *testing.T) *world {
 	} {
 		w.env = append(w.env, variable+"="+w.mkdir(folder))
 	}
+	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCODE_CONFIG_DIR"} {
+		w.env = append(w.env, variable+"=")
+	}
 	t.Cleanup(w.checkNoTokenShown)
 	return w
 }

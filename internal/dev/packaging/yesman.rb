@@ -26,6 +26,8 @@ cask "yesman" do
   end
 
   zap trash: [
+    "~/.config/opencode/plugins/yesman.js",
+    "~/.gemini/extensions/yesman",
     "~/Library/Application Support/yesman",
     "~/Library/LaunchAgents/yesman.plist",
   ]
@@ -36,5 +38,8 @@ cask "yesman" do
 
     After an upgrade, a running YesMan is the old one until you restart it:
       yesman quit --keep-pauses && open -a YesMan
+
+    Homebrew cannot tell an upgrade from a removal, so before you uninstall, run:
+      yesman connect --remove --all
   NOTE
 end

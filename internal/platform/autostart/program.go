@@ -24,6 +24,23 @@ func isTemporary(path string) bool {
 }
 
 func thisProgram() (string, error) {
+	program, err := lastingProgram()
+	return windowless(program), err
+}
+
+// ConsoleProgram returns the path by which others should start this program, to talk to it through its streams.
+func ConsoleProgram() (string, error) {
+	program, err := lastingProgram()
+	if err != nil {
+		return "", err
+	}
+	if strings.EqualFold(filepath.Base(program), "yesmanw.exe") { // PowerShell would not wait for it.
+		program = filepath.Join(filepath.Dir(program), "yesman.exe")
+	}
+	return filepath.Abs(program)
+}
+
+func lastingProgram() (string, error) {
 	executable, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -31,7 +48,7 @@ func thisProgram() (string, error) {
 	if isTemporary(executable) {
 		return "", fmt.Errorf("%s is a temporary copy; build or install yesman in a folder where it stays, and try again from there", executable)
 	}
-	return windowless(stablePath(os.Args[0], executable)), nil
+	return stablePath(os.Args[0], executable), nil
 }
 
 // stablePath prefers the name that the program was started by, since a package

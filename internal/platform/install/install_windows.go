@@ -14,6 +14,7 @@ import (
 	"yesman/internal/api/socket"
 	"yesman/internal/app/handover"
 	"yesman/internal/app/instance"
+	"yesman/internal/hook"
 	"yesman/internal/platform/autostart"
 	"yesman/internal/platform/desktop"
 	"yesman/internal/platform/paths"
@@ -41,12 +42,28 @@ func Install(ctx context.Context, version string) (report string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot install: %w; try again, or clear up with 'yesman uninstall'", err)
 	}
+	moved := moveHooks(at.folder.file(consoleName))
 	outcome, err := restart(ctx, at.folder.file(windowlessName))
 	if err != nil {
 		return "", fmt.Errorf("installed in %s, but cannot start it: %w", at.folder.path, err)
 	}
-	return fmt.Sprintf("Installed YesMan %s in %s.\n%s\nThe 'yesman' command works in terminals opened from now on.",
-		version, at.folder.path, outcome), nil
+	return fmt.Sprintf("Installed YesMan %s in %s.\n%s\nThe 'yesman' command works in terminals opened from now on.%s",
+		version, at.folder.path, outcome, moved), nil
+}
+
+// moveHooks has the connected agents start the installed program, and returns lines that say so.
+func moveHooks(program string) (lines string) {
+	dirs, _ := paths.Locate() // The restart reports that failure.
+	setup := hook.Local(dirs)
+	setup.Program = program
+	reports, err := setup.Mend(true)
+	if err != nil {
+		reports = append(reports, err.Error())
+	}
+	for _, report := range reports {
+		lines += "\n" + report
+	}
+	return lines
 }
 
 // Uninstall ends the app and undoes [Install]. The settings, the history and
@@ -65,7 +82,11 @@ func Uninstall(ctx context.Context) (report string, err error) {
 		report = "YesMan is not installed, and now neither runs nor starts at login."
 	}
 	_ = os.Chdir(filepath.Dir(at.folder.path)) // A program's current folder cannot be deleted.
-	if err = unlessStopped(socket.Client{RunDir: dirs.Run}.Quit(ctx)); err == nil {
+	err = unlessStopped(socket.Client{RunDir: dirs.Run}.Quit(ctx))
+	if err == nil {
+		for _, line := range hook.Local(dirs).RemoveAll() {
+			report += "\n" + line
+		}
 		err = errors.Join(autostart.Disable(), notify.Unregister(), at.remove())
 	}
 	if err != nil {
