@@ -141,9 +141,9 @@ func ignoresClickOnMovedButton(browser context.Context, t *testing.T) {
 func makesRejectTheAnswerToADestructiveHold(browser context.Context, t *testing.T) {
 	prompts := append(threeCommands(), heldCommand("d", "git clean -d"))
 	prompts[0].Rule, prompts[0].Reason, prompts[0].Checkpoint = string(guard.DeleteOutside), "deletes /home/dev", "cp"
-	prompts[1].Rule, prompts[1].Checkpoint = guard.GitDiscard, "cp"
-	prompts[2].Rule, prompts[2].Checkpoint, prompts[2].Uncovered = guard.GitDiscard, "cp", "data/big.bin"
-	prompts[3].Rule = guard.DeleteWorkspace
+	prompts[1].Rule, prompts[1].Checkpoint = string(guard.GitDiscard), "cp"
+	prompts[2].Rule, prompts[2].Checkpoint, prompts[2].Uncovered = string(guard.GitDiscard), "cp", "data/big.bin"
+	prompts[3].Rule = string(guard.DeleteWorkspace)
 	f := newFixture(t, prompts...)
 	b := openTab(browser, t, f)
 	b.waitTexts(".card .primary", "Reject|Reject|Reject|Reject")
