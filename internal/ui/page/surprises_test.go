@@ -82,8 +82,8 @@ func dropsNoTypedText(browser context.Context, t *testing.T) {
 
 func warnsOfADangerousReadOrEdit(browser context.Context, t *testing.T) {
 	read, edit := heldCommand("r", "~/.ssh/id_rsa"), heldCommand("e", "~/.bashrc")
-	read.Kind, read.Rule = agent.KindFileRead, guard.ReadCredentials
-	edit.Kind, edit.Rule = agent.KindFileEdit, guard.EditOutside
+	read.Kind, read.Rule = agent.KindFileRead, string(guard.ReadCredentials)
+	edit.Kind, edit.Rule = agent.KindFileEdit, string(guard.EditOutside)
 	edit.Diff = agent.CutDiff(slices.Repeat([]agent.DiffLine{{Change: agent.Added, Text: "x"}}, 3000))
 	b := openTab(browser, t, newFixture(t, read, edit))
 	b.waitTexts(".card .primary", "Reject|Reject")
