@@ -83,7 +83,7 @@ func TestNothingIsAnsweredWhileTheSettingsAreWrongFromTheStart(t *testing.T) {
 		d.configure(`start = "sometimes"`)
 		waiting := d.openProject("shop-api").propose("npm test")
 		d.startTray()
-		d.awaitIcon(assets.Error, "cannot answer")
+		d.awaitIcon(assets.Error, "going unanswered")
 		d.awaitItem("✖ Nothing is answered until the settings are mended")
 		d.wantIn(d.awaitNotification("YesMan has a problem").Body, "config.toml: line 1")
 		d.wantIn(d.yesman("pending"), "cannot tell what waits")

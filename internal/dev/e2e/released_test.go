@@ -38,14 +38,18 @@ func TestReleasedSettingsAndHistoryOpenWhole(t *testing.T) {
 			printed = printed[at+1:]
 		}
 
+		for remark := range strings.Lines(checked.stderr) {
+			w.wantIn(remark, "names a folder that does not exist") // The file was written on another machine.
+		}
+
 		written := w.releasedFile(releasedHistory)
 		w.must(os.WriteFile(filepath.Join(w.dirs.State, releasedHistory), []byte(written), 0o600))
 		if got := w.yesman("history", "--json"); got != written {
 			w.Errorf("the history reads as:\n%s", got)
 		}
 		table := w.exits(0, "history")
-		if rows := strings.Count(table.stdout, "\n") - 1; rows != strings.Count(written, "\n") || checked.stderr+table.stderr != "" {
-			w.Errorf("the table has %d rows, with these remarks: %s%s", rows, checked.stderr, table.stderr)
+		if rows := strings.Count(table.stdout, "\n") - 1; rows != strings.Count(written, "\n") || table.stderr != "" {
+			w.Errorf("the table has %d rows, with these remarks: %s", rows, table.stderr)
 		}
 		w.awaitHistory(1, "--since", "2026-12-01", "--workspace", "website", "--outcome", "rejected", "--grep", "not again")
 	})
