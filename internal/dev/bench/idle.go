@@ -76,7 +76,8 @@ func (b *bench) idleCostOf(conversations int, streams bool) (cost idleCost, err 
 	cost.private = app.megabytes("RssAnon")
 	for _, server := range servers {
 		calls := server.Calls()
-		if cost.stepReads += calls[sim.Steps]; !streams && calls[sim.Summaries] < 2*int(idleTime.Seconds())*9/10 {
+		cost.stepReads += calls[sim.Steps]
+		if !streams && calls[sim.Summaries] < 2*int(idleTime.Seconds())*9/10 {
 			return cost, errors.New("a server without a stream was not polled twice a second")
 		}
 	}

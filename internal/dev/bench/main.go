@@ -20,7 +20,7 @@ var measurements = []struct {
 	name string
 	run  func(*bench) error
 }{
-	{"latency", measureLatency}, {"discovery", measureDiscovery}, {"idle", measureIdle},
+	{"latency", measureLatency}, {"hook", measureHook}, {"discovery", measureDiscovery}, {"idle", measureIdle},
 	{"busy", measureBusy}, {"long", measureLongHold}, {"buried", measureBuriedPrompt}, {"holds", measureHolds},
 	{"burst", measureBurst}, {"soak", measureSoak}, {"oversize", measureOversize}, {"history", measureHistory},
 	{"checkpoints", measureCheckpoints},
@@ -46,7 +46,8 @@ func main() {
 		}
 		fmt.Printf("\n%s\n", measurement.name)
 		err := measurement.run(b)
-		if b.stopAll(); err != nil {
+		b.stopAll()
+		if err != nil {
 			fmt.Fprintln(os.Stderr, "bench:", err)
 			os.Exit(1)
 		}
