@@ -72,7 +72,8 @@ func appCommand(cmd *cobra.Command, run func(context.Context, app.Options) error
 		ctx, stop := signal.NotifyContext(cmd.Context(), endings...)
 		defer stop()
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // A closed pipe must not end a night's run.
-		if err = run(ctx, options); errors.Is(err, instance.ErrAlreadyRunning) && statusIfAny(cmd).Simulated {
+		err = run(ctx, options)
+		if errors.Is(err, instance.ErrAlreadyRunning) && statusIfAny(cmd).Simulated {
 			return errors.New("the demo is already running; end it with 'yesman quit'")
 		}
 		return err

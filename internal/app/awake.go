@@ -60,7 +60,8 @@ func holdWhile(ctx context.Context, wanted func() bool, acquire func(context.Con
 			report(nil)
 		case release == nil && time.Since(failedAt) >= awakeRetry:
 			acquired, err := acquire(ctx)
-			if report(err); err != nil {
+			report(err)
+			if err != nil {
 				failedAt = time.Now()
 			} else {
 				release = acquired

@@ -19,7 +19,8 @@ type powerManager struct {
 
 func (p *powerManager) run(ctx context.Context) {
 	holdWhile(ctx, p.wanted.Load, func(context.Context) (func(), error) {
-		if p.requests.Add(1); p.refuses.Load() {
+		p.requests.Add(1)
+		if p.refuses.Load() {
 			return nil, errors.New("refused")
 		}
 		p.held.Add(1)

@@ -35,13 +35,14 @@ func (a *app) dispatch(event api.Event) {
 
 // printEvent writes a line to the log and, where there is no tray, to the console.
 func (a *app) printEvent(event api.Event) {
-	label, words := eventLabel(event), text.MaskedLine(event.Text, maxEventLine)
-	a.log.Info(label, "workspace", event.WorkspaceName, "kind", event.Kind, "text", words, "rule", event.Rule)
+	label := eventLabel(event)
+	shown := text.MaskedLine(event.Text, maxEventLine)
+	a.log.Info(label, "workspace", event.WorkspaceName, "kind", event.Kind, "text", shown, "rule", event.Rule)
 	if !a.Headless && !a.Simulated {
 		return
 	}
-	where := text.Line(cmp.Or(event.WorkspaceName, "YesMan"), 0)
-	line := fmt.Sprintf("%s  %-9s %s  %s", event.Time.Format(time.TimeOnly), label, where, words)
+	workspace := text.Line(cmp.Or(event.WorkspaceName, "YesMan"), 0)
+	line := fmt.Sprintf("%s  %-9s %s  %s", event.Time.Format(time.TimeOnly), label, workspace, shown)
 	if why := cmp.Or(event.Error, event.Reason); why != "" {
 		line += "  (" + text.MaskedLine(why, maxEventLine) + ")"
 	}

@@ -10,7 +10,8 @@ import (
 // watchSettings applies each change of the settings file, and logs what is doubtful in it.
 func (a *app) watchSettings(ctx context.Context) {
 	config.Watch(ctx, a.Dirs.ConfigFile(), func(settings config.Settings, err error) {
-		if a.applySettings(settings, err); err != nil {
+		a.applySettings(settings, err)
+		if err != nil {
 			return
 		}
 		for _, warning := range settings.Warnings(a.service.Status().Folders()...) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"yesman/internal/api"
 	"yesman/internal/platform/desktop"
 	"yesman/internal/ui/notify"
 	"yesman/tray"
@@ -56,7 +57,8 @@ func (a *app) showTray(ctx context.Context, stopped <-chan struct{}) {
 // watchTrayHost tells the person when no panel shows the icon, until ctx or the session ends.
 func (a *app) watchTrayHost(ctx context.Context, sessionEnded <-chan struct{}) {
 	told := false
-	for wait := firstHostCheck; ; {
+	wait := firstHostCheck
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -65,11 +67,13 @@ func (a *app) watchTrayHost(ctx context.Context, sessionEnded <-chan struct{}) {
 		case <-time.After(wait):
 		}
 		err := desktop.TrayHost()
-		if a.engine.Report(noTray, err); err == nil {
+		a.engine.Report(noTray, err)
+		if err == nil {
 			wait = hostCheckInterval
 			continue
 		}
-		if wait = firstHostCheck; !told {
+		wait = firstHostCheck
+		if !told {
 			told = true
 			a.say(noTray + ": " + err.Error())
 			a.notifications.Tell(notify.Message{Title: "YesMan is running, but its icon is not shown", Body: err.Error()})
@@ -78,7 +82,7 @@ func (a *app) watchTrayHost(ctx context.Context, sessionEnded <-chan struct{}) {
 }
 
 // goOnWithoutTray keeps a run going after the tray has failed. If the desktop
-// session is over, YesMan ends with the last server, so that it does not stand
+// session is over, YesMan ends with the last agent, so that it does not stand
 // unseen in the way of the next login's.
 func (a *app) goOnWithoutTray(ctx context.Context, cause error, sessionEnded <-chan struct{}) {
 	if cause == nil {
@@ -91,7 +95,7 @@ func (a *app) goOnWithoutTray(ctx context.Context, cause error, sessionEnded <-c
 	case <-sessionEnded:
 	}
 	changes := a.service.Changes(ctx)
-	for ctx.Err() == nil && a.service.Status().Servers > 0 {
+	for ctx.Err() == nil && isServing(a.service.Status()) {
 		select {
 		case <-ctx.Done():
 		case <-changes:
@@ -99,6 +103,8 @@ func (a *app) goOnWithoutTray(ctx context.Context, cause error, sessionEnded <-c
 	}
 	a.quit()
 }
+
+func isServing(status api.Status) bool { return status.Servers > 0 || status.Serving }
 
 func (a *app) view() tray.View {
 	return tray.View{

@@ -112,7 +112,8 @@ func isListOpen(code string) bool { return strings.Count(code, "[") > strings.Co
 
 // mistakeInList explains a line of a list that began in the code above it.
 func mistakeInList(above, code string) string {
-	switch above, code = strings.TrimSpace(above), strings.TrimSpace(code); {
+	above, code = strings.TrimSpace(above), strings.TrimSpace(code)
+	switch {
 	case endsList().MatchString(code):
 		return "the list above this line has no closing ]"
 	case strings.HasSuffix(above, `"`) && strings.HasPrefix(code, `"`):

@@ -91,7 +91,8 @@ func parseDocument(content []byte) (doc document, err error) {
 	if doc.text, err = decode(content); err != nil {
 		return document{}, err
 	}
-	if doc.outline, err = readOutline(doc.text); err == nil {
+	doc.outline, err = readOutline(doc.text)
+	if err == nil {
 		doc.settings, err = doc.outline.settings()
 	}
 	if err != nil {

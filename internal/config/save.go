@@ -64,7 +64,8 @@ func edit(path string, change func(document) ([]byte, error)) error {
 	if err != nil {
 		return err
 	}
-	if content, err = encodingOf(content).NewEncoder().Bytes(text); err == nil {
+	content, err = encodingOf(content).NewEncoder().Bytes(text)
+	if err == nil {
 		_, err = Parse(content)
 	}
 	if err != nil {

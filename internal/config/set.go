@@ -24,7 +24,8 @@ func Set(path, name, typed string) error {
 // SetFor is Set for the one folder workspace, in a [[workspace]] block of its own.
 func SetFor(path, workspace, name, typed string) error {
 	k, written, err := checkValue(name, typed, byFolder)
-	if err = errors.Join(err, checkFolder(workspace)); err != nil {
+	err = errors.Join(err, checkFolder(workspace))
+	if err != nil {
 		return err
 	}
 	return edit(path, func(doc document) ([]byte, error) { return doc.withValueFor(workspace, k.name, written), nil })

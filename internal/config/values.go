@@ -190,7 +190,8 @@ func listOf[T any](item codec[T]) codec[[]T] {
 		return "[" + strings.Join(written, ", ") + "]"
 	}
 	fromTyped := func(text string) string {
-		if text = strings.TrimSpace(text); strings.HasPrefix(text, "[") {
+		text = strings.TrimSpace(text)
+		if strings.HasPrefix(text, "[") {
 			return text
 		}
 		return "[" + item.fromTyped(text) + "]"
@@ -203,7 +204,8 @@ func listOf[T any](item codec[T]) codec[[]T] {
 func namesOf[T any](item codec[T]) codec[[]T] {
 	c := listOf(item)
 	c.fromTyped = func(text string) string {
-		if text = strings.TrimSpace(text); strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
+		text = strings.TrimSpace(text)
+		if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
 			text = text[1 : len(text)-1]
 		}
 		names := strings.Fields(strings.ReplaceAll(text, ",", " "))

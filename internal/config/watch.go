@@ -28,7 +28,9 @@ func Watch(ctx context.Context, path string, changed func(Settings, error)) {
 	report := func(r reading) {
 		blank := r.isBlank()
 		// Opening the settings makes a file of the defaults, which is no edit yet.
-		if isGone = blank && hadContent || isGone && bytes.Equal(r.content, defaultFile); isGone {
+		isStillGone := isGone && bytes.Equal(r.content, defaultFile)
+		isGone = isStillGone || blank && hadContent
+		if isGone {
 			gone := Defaults()
 			gone.Gone = true
 			changed(gone, nil)

@@ -57,7 +57,8 @@ func Each(dir string, f Filter, take func([]Record) error) (skipped int, err err
 			count++
 			return ordered.add(&s.record, len(line))
 		})
-		if err = cmp.Or(ordered.err, readError(err)); err != nil {
+		err = cmp.Or(ordered.err, readError(err))
+		if err != nil {
 			return s.skipped, err
 		}
 		offset = 0
@@ -83,7 +84,8 @@ func newScan(dir string, f Filter) (*scan, error) {
 
 func (s *scan) match(line []byte) bool {
 	// An editor may have put a byte order mark before the first line.
-	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+	if len(line) == 0 {
 		return false
 	}
 	if !s.sieve(line) && json.Valid(line) {
@@ -131,7 +133,8 @@ type sorter struct {
 
 func (s *sorter) add(r *Record, size int) error {
 	s.records = append(s.records, *r)
-	if s.added += size + recordSize; s.added < sortWindow {
+	s.added += size + recordSize
+	if s.added < sortWindow {
 		return nil
 	}
 	err := s.pass(s.kept)

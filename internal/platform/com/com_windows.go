@@ -84,7 +84,8 @@ func (s *Scope) Text(text string) (handle uintptr) {
 		return 0
 	}
 	var units []uint16
-	if units, s.err = windows.UTF16FromString(text); s.err == nil {
+	units, s.err = windows.UTF16FromString(text)
+	if s.err == nil {
 		s.err = Call("WindowsCreateString", uintptr(unsafe.Pointer(&units[0])), uintptr(len(units)-1), uintptr(unsafe.Pointer(&handle)))
 		s.releases = append(s.releases, func() { _ = Call("WindowsDeleteString", handle) })
 	}

@@ -178,7 +178,8 @@ func (n *notifier) Notify(app string, replaces uint32, icon, title, body string,
 		id:           cmp.Or(replaces, uint32(len(n.received)+1)), keys: map[string]string{},
 	}
 	for action := range slices.Chunk(actions, 2) {
-		if shown.keys[action[1]] = action[0]; action[0] != "default" {
+		shown.keys[action[1]] = action[0]
+		if action[0] != "default" {
 			shown.Buttons = append(shown.Buttons, action[1])
 		}
 	}
