@@ -148,7 +148,7 @@ func TestARestartInMidRun(t *testing.T) {
 		summary := w.eventsOf(history.Finished)[0]
 		w.check(summary.RunID == w.eventsOf(history.Held)[0].RunID, "the run has two ids")
 		summary.Run.Seconds, summary.Run.WaitedSeconds = 0, 0
-		expect(w, "summary", []history.Run{*summary.Run}, history.Run{Accepted: 2, Held: 1, Failed: 1, FilesChanged: 1, Asked: "Fix the build", Said: "Done."})
+		expect(w, "summary", []history.Run{*summary.Run}, history.Run{Accepted: 2, Held: 1, Failed: 1, FilesChanged: 1, Asked: "Fix the build", Said: "Done.", Unseen: noFolder})
 	})
 }
 

@@ -122,7 +122,7 @@ func TestARunIsSummedUpOnceItsSubagentsAreOver(t *testing.T) {
 		w.wait(time.Minute)
 		runs := w.eventsOf(history.Finished)
 		w.check(len(runs) == 1 && runs[0].Text == "Title of a" && runs[0].Error == "", "the runs are %+v", runs)
-		expect(w, "summary", []history.Run{*runs[0].Run}, history.Run{Accepted: 2, Held: 1, FilesChanged: 2, Seconds: 78, WaitedSeconds: 10})
+		expect(w, "summary", []history.Run{*runs[0].Run}, history.Run{Accepted: 2, Held: 1, FilesChanged: 2, Seconds: 78, WaitedSeconds: 10, Unseen: noFolder})
 		w.expectState(api.On)
 	})
 }

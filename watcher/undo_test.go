@@ -78,6 +78,9 @@ func TestWhatAnAcceptedCommandTakesComesBack(t *testing.T) {
 	})
 }
 
+// noFolder is why the store sees nothing in a workspace that is only a name.
+const noFolder = "the folder cannot be found on this computer"
+
 func TestALargeLossIsToldOnce(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		var files []string

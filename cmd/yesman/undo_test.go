@@ -19,6 +19,9 @@ import (
 func TestUndoScripts(t *testing.T) {
 	type storeKey struct{}
 	storeOf := func(ts *testscript.TestScript) *checkpoint.Store { return ts.Value(storeKey{}).(*checkpoint.Store) }
+	runOf := func(ts *testscript.TestScript) checkpoint.Run {
+		return checkpoint.Run{ID: "r1", Conversation: "c1", Workspace: ts.Getenv("SAVED"), Limits: checkpoint.Limits{MaxFile: 1000}, Wait: time.Minute}
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "undo"), RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
@@ -31,16 +34,16 @@ func TestUndoScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": scriptExits,
 			"before": func(ts *testscript.TestScript, _ bool, args []string) {
-				command := checkpoint.Command{Conversation: "c1", Run: "r1", Text: args[1], Beyond: args[2:]}
-				scope := checkpoint.Scope{Workspace: ts.MkAbs(args[0]), Limits: checkpoint.Limits{MaxFile: 1000}}
-				cover := storeOf(ts).Before(t.Context(), scope, command, time.Minute)
+				ts.Setenv("SAVED", ts.MkAbs(args[0]))
+				ts.Setenv("STEP", ts.Getenv("STEP")+"+")
+				step := checkpoint.Step{Key: ts.Getenv("STEP"), Kind: checkpoint.KindCommand, Text: args[1], Beyond: args[2:]}
+				cover := storeOf(ts).StepBegins(t.Context(), runOf(ts), step)
 				if ts.Setenv("ID", cover.ID); cover.ID == "" {
 					ts.Fatalf("%s", cover.Uncovered)
 				}
 			},
 			"after": func(ts *testscript.TestScript, _ bool, _ []string) {
-				_, err := storeOf(ts).After(t.Context(), ts.Getenv("ID"))
-				ts.Check(err)
+				storeOf(ts).RunEnds(t.Context(), runOf(ts))
 			},
 			"pad": scriptPad,
 		},

@@ -7,20 +7,17 @@ import (
 	"testing"
 )
 
-func TestTheNextCommandOrTheRunsEndClosesACheckpoint(t *testing.T) {
+func TestQuittingClosesACheckpointAndOneThatNeverRanIsDropped(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "a", "b": "b", "c": "c"})
-	first := w.before().ID
-	w.remove("a")
+	first := w.command(func() { w.remove("a") }).ID
+	w.before()
+	w.store.StepEnds(w.current(), w.step, false)
 	second := w.before().ID
 	w.remove("b")
-	w.store.Discard(w.store.Before(t.Context(), w.scope, Command{Conversation: "another"}, patience).ID)
 	w.restart()
 	w.remove("c")
 	same(t, "the first's changes", w.changes(Selection{ID: first}), []string{"deleted a"})
 	same(t, "the second's changes", w.changes(Selection{ID: second}), []string{"deleted b"})
-	if closed, err := w.store.After(t.Context(), first); err != nil || closed.Deleted != 1 {
-		t.Errorf("got %+v, %v", closed, err)
-	}
 	if list, err := w.store.List(Filter{Workspace: filepath.Base(w.dir)}); err != nil || len(list) != 2 || list[0].ID != second {
 		t.Errorf("got %+v, %v", list, err)
 	}
@@ -29,7 +26,7 @@ func TestTheNextCommandOrTheRunsEndClosesACheckpoint(t *testing.T) {
 func TestACommandThatPassesALimitCanStillBeUndone(t *testing.T) {
 	for _, limits := range []Limits{{MaxFiles: 5}, {MaxSize: 200_000}} {
 		w := newWorld(t, map[string]string{"lost": "only copy"})
-		w.scope.Limits = limits
+		w.settings.Limits = limits
 		closed := w.command(func() {
 			w.remove("lost")
 			for i := range 10 {
@@ -43,20 +40,24 @@ func TestACommandThatPassesALimitCanStillBeUndone(t *testing.T) {
 
 func TestACommandThatRanUnaskedIsRecorded(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "a"})
-	if _, err := w.store.Unasked(t.Context(), w.scope, Command{}); err == nil {
-		t.Error("it was recorded with no state before it")
-	}
+	night := w.turn("night")
 	w.remove("a")
-	ran, err := w.store.Unasked(t.Context(), w.scope, Command{Text: "rm a"})
-	w.must(err)
-	w.undoWhole(ran.ID)
+	w.undoWhole(night.ends(commandStep("rm a")))
 	w.holds(map[string]string{"a": "a"})
 
 	w.restart()
 	w.write(map[string]string{"a": "the person's work between two runs"})
-	ran, err = w.store.Unasked(t.Context(), w.scope, Command{Text: "make"})
+	id := turn{w, w.current()}.ends(commandStep("make"))
+	same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: id}})), []string{"a"})
+}
+
+func TestACommandThatRanBeforeTheFirstSaveSaysSo(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "a"})
+	night := turn{w, w.current()}
+	ran, err := w.store.Get(night.ends(commandStep("rm b")))
 	w.must(err)
-	same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: ran.ID}})), []string{"a"})
+	same(t, "what is not covered", ran.Uncovered, beforeFirstSave)
+	same(t, "what was not seen", night.over().Unseen, ranBeforeFirstSave)
 }
 
 func TestALossIsLargeAtTwentyFilesOrHalfOfTheWorkspace(t *testing.T) {
@@ -83,22 +84,19 @@ func TestTheNextCommandTakesOverFromTheWalkAfterTheLast(t *testing.T) {
 	first := w.before().ID
 	w.settle()
 	w.write(map[string]string{"a": "new"})
-	session := w.store.session(w.dir)
-	begun, overtook := make(chan struct{}), make(chan struct{})
+	begun, overtaken := make(chan struct{}), make(chan struct{})
 	begin := sync.OnceFunc(func() { close(begun) })
-	session.saver.progress = func(string, int64, int64) {
+	w.whileSaving(func() {
 		begin()
-		<-overtook
-	}
-	counted := make(chan Checkpoint)
-	go func() {
-		closed, _ := w.store.After(t.Context(), first)
-		counted <- closed
-	}()
+		<-overtaken
+	})
+	w.store.StepEnds(w.current(), w.step, true)
 	<-begun
-	done := session.overtake("c")
-	close(overtook)
-	w.before()
-	done()
-	same(t, "the changed files", (<-counted).Changed, 1)
+	replies := make(chan reply, 1)
+	w.store.mu.Lock()
+	w.store.runState(w.current()).stepState(w.nextStep()).announce(replies)
+	w.store.mu.Unlock()
+	close(overtaken)
+	w.must((<-replies).err)
+	same(t, "the first's changes", w.changes(Selection{ID: first}), []string{"changed a"})
 }

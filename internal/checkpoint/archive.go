@@ -21,11 +21,13 @@ import (
 )
 
 const (
-	format     = "1"
-	formatFile = "format"
-	locksDir   = "locks"
-	keyLength  = 16
-	lockRetry  = 10 * time.Millisecond
+	// format 2 gives records their authors, which pruning by a YesMan that knows only format 1 would drop.
+	format      = "2"
+	firstFormat = "1"
+	formatFile  = "format"
+	locksDir    = "locks"
+	keyLength   = 16
+	lockRetry   = 10 * time.Millisecond
 )
 
 // archive is one workspace's part of the store. Each has its own objects and
@@ -57,10 +59,19 @@ func (s *Store) archives() (archives []archive, err error) {
 // checkFormat refuses a store that a later YesMan wrote, since pruning it would destroy what cannot be read.
 func (s *Store) checkFormat() error {
 	text, _ := os.ReadFile(filepath.Join(s.dir, formatFile)) // Without the file, the hashes still tell.
-	if version := strings.TrimSpace(string(text)); version != format && version != "" && strings.Trim(version, "0123456789") == "" {
+	if version := strings.TrimSpace(string(text)); version != format && version != firstFormat && version != "" && strings.Trim(version, "0123456789") == "" {
 		return fmt.Errorf("the checkpoints in %s have format %s, which needs a newer YesMan", s.dir, version)
 	}
 	return nil
+}
+
+// raiseFormat is called before a record is added to a store.
+func (s *Store) raiseFormat() error {
+	path := filepath.Join(s.dir, formatFile)
+	if text, _ := os.ReadFile(path); strings.TrimSpace(string(text)) == format { // One that cannot be read is written anew.
+		return nil
+	}
+	return s.gate.Do(func() error { return files.WriteAtomic(path, []byte(format+"\n"), 0o600) })
 }
 
 // create makes the store's folder, private before anything is in it.
@@ -106,7 +117,7 @@ func (s *Store) lock(ctx context.Context, name string, how access) (unlock func(
 	if _, err := try(ctx, lockRetry); err != nil {
 		return nil, err
 	}
-	return func() { _ = file.Close() }, nil
+	return func() { s.logFailure("releasing a lock", file.Close()) }, nil
 }
 
 // isLocked reports whether some process holds a lock exclusively.

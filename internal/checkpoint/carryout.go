@@ -20,11 +20,8 @@ func (v *review) carryOut(ctx context.Context, plans []folderPlan, preview UndoR
 	defer disown()
 	own := v.ownRecord(plans)
 	own.Owner = owner
-	// A command that is still open is closed first, or the undo would count among its changes.
-	for _, r := range append(v.ended, own) {
-		if err := v.append(r); err != nil {
-			return UndoResult{}, notSavedFirst(err)
-		}
+	if err := v.append(own); err != nil {
+		return UndoResult{}, notSavedFirst(err)
 	}
 	if err := v.sync(); err != nil {
 		return UndoResult{}, notSavedFirst(err)

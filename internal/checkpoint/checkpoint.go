@@ -1,10 +1,11 @@
-// Package checkpoint saves a workspace before a command runs, and takes the
-// command's changes back on request. docs/undo.md describes the format.
+// Package checkpoint keeps one line of saved states for each workspace, in which every
+// change has an author, and takes changes back on request. docs/undo.md describes the format.
 //
-// The app calls Prepare, Before, After and Release as a run goes on. For that time
-// a session owns the workspace's last state in memory, and one save at a time uses
-// it. All that touches a workspace's disk runs in a goroutine that the caller can
-// leave behind. The other methods work from the store's files alone, in any process.
+// The app reports that runs and steps begin and end (steps.go). For that time a session owns
+// the workspace's last state in memory, and its one worker makes every save: it looks at the
+// disk, shares the differences out among their authors, and appends a record for each share.
+// No report touches a disk, so a hung one delays only its own workspace's saves.
+// The other methods work from the store's files alone, in any process.
 package checkpoint
 
 import (
@@ -31,27 +32,20 @@ type Store struct {
 	keeper        keeper
 	log           *slog.Logger
 	tell          func(News)
-	ids           sync.Map
 
+	// mu guards these, and what reports change in the sessions. It is never held while a disk is used.
 	mu       sync.Mutex
-	sessions map[string]*session // by folder.Key of the workspace
-	open     map[string]*pending // by id
+	sessions map[string]*session // by paths.Key of the workspace
+	coverage map[string]Coverage // the same
+	ended    []string            // the ids of the latest runs that have ended
 }
 
 // Open returns the store in YesMan's state folder. It touches no disk.
 func Open(stateDir string) *Store {
 	return &Store{
 		stateDir: stateDir, dir: paths.Dirs{State: stateDir}.Checkpoints(), freeSpace: disk.Free, writers: inuse.Writers, log: slog.Default(),
-		sessions: map[string]*session{}, open: map[string]*pending{},
+		sessions: map[string]*session{}, coverage: map[string]Coverage{}, tell: func(News) {},
 	}
-}
-
-// Scope is what one conversation's checkpoints cover.
-type Scope struct {
-	Workspace string   // "" is Global
-	Folders   []string // none means the workspace alone
-	Home      string
-	Limits    Limits
 }
 
 // Limits are the [undo] settings. A zero field has its default.
@@ -65,17 +59,9 @@ type Limits struct {
 
 func (l Limits) withDefaults() Limits {
 	return Limits{
-		Keep: cmp.Or(l.Keep, 7*24*time.Hour), MaxSize: cmp.Or(l.MaxSize, 5e9), MaxFile: cmp.Or(l.MaxFile, 100e6),
+		Keep: cmp.Or(l.Keep, 7*24*time.Hour), MaxSize: cmp.Or(l.MaxSize, 5e9), MaxFile: cmp.Or(l.MaxFile, 2e9),
 		MaxFiles: cmp.Or(l.MaxFiles, 200_000), Exclude: l.Exclude,
 	}
-}
-
-// Command is what is about to run, or has run.
-type Command struct {
-	Conversation, Run string
-	Text              string   // with secrets masked
-	Destroys          []string // absolute paths that it deletes or overwrites
-	Beyond            []string // what else it does, such as "pushes to a remote"
 }
 
 // Cover says how far a command can be taken back.
@@ -84,6 +70,8 @@ type Cover struct {
 	Uncovered string // names what is not covered, as in "all files, because …"
 	// AtRisk is what the command destroys that exists and could not be saved.
 	AtRisk []string
+	// Cause says why those have no copy.
+	Cause string
 	// Unavailable says why the workspace gets no whole checkpoints, if that is so.
 	Unavailable string
 }

@@ -119,10 +119,11 @@ func TestAHungDiskHoldsNoCaller(t *testing.T) {
 		<-hung
 		pause()
 	}()
-	cover := w.store.Before(ctx, w.scope, Command{Destroys: []string{w.path("a")}}, time.Hour)
+	cover := w.store.StepBegins(ctx, w.current(), w.nextStep("a"))
 	if cover.ID != "" || len(cover.AtRisk) != 1 {
 		t.Errorf("got %+v", cover)
 	}
+	w.store.StepEnds(w.current(), w.step, false)
 	close(thawed)
 	w.settle()
 	list, err := w.store.List(Filter{})
@@ -134,7 +135,7 @@ func TestAStoreOfALaterFormatIsLeftAlone(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "a"})
 	w.command(func() {})
 	w.restart()
-	w.must(os.WriteFile(filepath.Join(w.store.dir, formatFile), []byte("2\n"), 0o600))
+	w.must(os.WriteFile(filepath.Join(w.store.dir, formatFile), []byte("3\n"), 0o600))
 	before := w.pictureOf(w.store.dir)
 	if cover := w.before("a"); cover.ID != "" || len(cover.AtRisk) != 1 || !strings.Contains(cover.Uncovered, "newer YesMan") {
 		t.Errorf("got %+v", cover)

@@ -20,9 +20,6 @@ const (
 	remainsOf    = "it may be all that is left of "
 )
 
-// seenLate is by how much YesMan may be late in seeing that a held command runs.
-const seenLate = 5 * time.Second
-
 // markDoubts notes in each of a command's changes why it may be other work, or the last copy of some.
 func (v *review) markDoubts(r *record, before root, changes []rewind.Change) error {
 	for i, c := range changes {

@@ -7,20 +7,24 @@ import (
 	"time"
 )
 
-// acceptLater plays the person's accept of a held command, later by the file system's clock, which cannot be faked.
-func (w *world) acceptLater(id string) {
-	w.age()
-	w.store.Began(id)
+func (w *world) hold() (id string) {
+	id = w.store.StepWaits(w.current(), w.nextStep())
 	w.settle()
-	w.store.findOpen(id).record.Load().Began = time.Now().Add(seenLate - 50*time.Millisecond)
+	return id
+}
+
+// acceptLater plays the person's accept of a held command, later by the file system's clock, which cannot be faked.
+func (w *world) acceptLater() {
+	w.age()
+	w.step.Started = time.Now()
+	w.store.StepRuns(w.current(), w.step)
+	w.settle()
 }
 
 func TestWorkDoneWhileACommandIsHeldIsNotTakenForItsOwn(t *testing.T) {
 	w := newWorld(t, map[string]string{"lost": "only copy", "mine": "old", "theirs": "old"})
 	loss := w.command(func() { w.remove("lost") }).ID
-	held := w.before().ID
-	w.store.Held(held)
-	w.settle()
+	held := w.hold()
 	w.write(map[string]string{"mine": "typed in the morning"})
 
 	last, err := w.otherProcess().Latest(t.Context(), Search{Anywhere: true})
@@ -28,11 +32,10 @@ func TestWorkDoneWhileACommandIsHeldIsNotTakenForItsOwn(t *testing.T) {
 	same(t, "the last checkpoint", last, loss)
 	same(t, "the run's changes", w.changes(Selection{ID: loss, Run: true}), []string{"deleted lost"})
 
-	w.acceptLater(held)
+	w.acceptLater()
 	w.write(map[string]string{"theirs": "new"})
-	_, err = w.store.After(t.Context(), held)
-	w.must(err)
-	same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: held}})), []string{"mine"})
+	w.after()
+	w.undoWhole(held)
 	w.holds(map[string]string{"mine": "typed in the morning", "theirs": "old"})
 }
 
@@ -47,13 +50,11 @@ func TestWorkInARepositoryWhileACommandIsHeldIsAConflict(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newRepository(t)
-			held := w.before().ID
-			w.store.Held(held)
+			held := w.hold()
 			w.git(test.meanwhile...)
-			w.acceptLater(held)
+			w.acceptLater()
 			w.git("commit", "-q", "--allow-empty", "-m", "the agent's")
-			_, err := w.store.After(t.Context(), held)
-			w.must(err)
+			w.after()
 			same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: held}})), test.left)
 		})
 	}
@@ -77,7 +78,7 @@ func TestUndoKeepsWhatMayBeTheOnlyCopy(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, map[string]string{"data.csv": strings.Repeat("x", 200)})
-			w.scope.Limits.MaxFile = 100
+			w.settings.Limits.MaxFile = 100
 			w.touch("../photos/a", "node_modules/x/patched", "src/a")
 			w.age()
 			id := w.command(func() { test.effect(w) }).ID

@@ -87,7 +87,7 @@ func TestAFailedSaveKeepsEarlierCheckpointsAndClaimsNothingFalse(t *testing.T) {
 		}
 		if len(cover.AtRisk) == 0 {
 			w.remove("src")
-			_, _ = w.store.After(t.Context(), cover.ID)
+			w.after()
 		}
 		w.restart()
 

@@ -194,9 +194,9 @@ func TestWithNoGitOnlyADeletedRepositoryComesBack(t *testing.T) {
 func TestARepositoryStaysIfItsObjectsWereNotSaved(t *testing.T) {
 	w := newRepository(t)
 	w.commit("a", "third")
-	w.write(map[string]string{"large": noise(1, 50_000)})
+	w.write(map[string]string{"large": noise(1, 900_000)})
 	w.git("stash", "push", "-q", "-u")
-	w.scope.Limits.MaxFile = 40_000
+	w.settings.Limits.MaxSize = 800_000
 	id := w.command(w.rewriteAndCollect).ID
 	after := w.picture()
 	same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: id}, Force: true})), []string{".git"})

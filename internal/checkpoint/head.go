@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
+
+	"yesman/internal/agent"
 )
 
 const headFile = "head.json"
@@ -14,9 +14,11 @@ const headFile = "head.json"
 type head struct {
 	Workspace string `json:"workspace"`
 	Limits    Limits `json:"limits"`
-	// LimitsRead is when the limits were last taken from the settings.
-	LimitsRead time.Time `json:"limits_read"`
-	Roots      []root    `json:"roots,omitempty"`
+	Roots     []root `json:"roots,omitempty"`
+	// Seq is that of the last record when the roots were saved.
+	Seq int64 `json:"seq,omitempty"`
+	// Runs are those that were under way.
+	Runs []runMark `json:"runs,omitempty"`
 }
 
 // head is empty if it cannot be read, which costs only the time to read every file again.
@@ -38,14 +40,23 @@ func (a archive) setHead(h head) error {
 	return a.store.gate.Do(func() error { return os.Rename(temp, filepath.Join(a.dir, headFile)) })
 }
 
-// with puts whole roots in the place of the earlier states of their folders, and drops the states that are past their time.
-func (h head) with(roots []root) head {
-	roots = slices.DeleteFunc(slices.Clone(roots), func(r root) bool { return !r.isWhole() })
-	for _, known := range h.Roots {
-		if !slices.ContainsFunc(roots, known.hasFolder) && time.Since(known.Looked) < h.Limits.Keep {
-			roots = append(roots, known)
-		}
-	}
-	h.Roots = roots
-	return h
+// runMark is a run that is under way. If its owner has gone, what changed since may be the run's work.
+type runMark struct {
+	ID           string     `json:"id"`
+	Workspace    string     `json:"workspace"`
+	Conversation string     `json:"conversation"`
+	Agent        agent.Name `json:"agent"`
+	Asked        string     `json:"asked,omitempty"`
+	Owner        string     `json:"owner"`
+}
+
+// author stands for the run at a time of which no step was reported.
+func (m runMark) author(when, doubt string) *author {
+	r := newRecord(m.Workspace, KindCommand, "what changed "+when)
+	r.Run = m.ID
+	r.Conversation = m.Conversation
+	r.Agent = m.Agent
+	r.Asked = m.Asked
+	r.Owner = m.Owner
+	return &author{draft: r, doubt: doubt, optional: true}
 }

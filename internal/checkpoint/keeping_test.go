@@ -69,7 +69,7 @@ func (w *world) wantProblem(parts ...string) {
 // neighbour is another workspace in the same store.
 func (w *world) neighbour(t *testing.T) *world {
 	other := newWorld(t, nil)
-	other.store, other.scope.Limits, other.run = w.store, w.scope.Limits, "the neighbour's run"
+	other.store, other.settings.Limits, other.run = w.store, w.settings.Limits, "the neighbour's run"
 	return other
 }
 
@@ -173,7 +173,7 @@ func TestALineThatAKillCutShortIsNoDamage(t *testing.T) {
 
 func TestTheLargestWorkspacePaysFirst(t *testing.T) {
 	w := newWorld(t, map[string]string{"note": noise(1, 50), "code": "old"})
-	w.scope.Limits.MaxSize = 1_000_000
+	w.settings.Limits.MaxSize = 1_000_000
 	w.command(func() { w.touch("first") })
 	edit := w.command(func() { w.write(map[string]string{"code": "new"}) }).ID
 	lost := w.command(func() { w.remove("note") }).ID
@@ -189,7 +189,7 @@ func TestTheLargestWorkspacePaysFirst(t *testing.T) {
 
 func TestTheOnlyCopyGoesLastAndIsTold(t *testing.T) {
 	w := newWorld(t, map[string]string{"data": noise(1, 500_000)})
-	w.scope.Limits.MaxSize = 1_000_000
+	w.settings.Limits.MaxSize = 1_000_000
 	lost := w.command(func() { w.remove("data") }).ID
 	w.restart()
 	told := w.listen()
@@ -197,7 +197,7 @@ func TestTheOnlyCopyGoesLastAndIsTold(t *testing.T) {
 	for i := range 10 {
 		churning.command(func() { churning.write(map[string]string{"build": noise(byte(i+2), 80_000)}) })
 	}
-	limits := w.scope.Limits.withDefaults()
+	limits := w.settings.Limits.withDefaults()
 	same(t, "room for a large file", w.store.makeRoom(t.Context(), limits, bulky, 500_000), false)
 	same(t, "the copy, and what was told", []bool{w.has(lost), len(told()) > 0}, []bool{true, false})
 

@@ -33,17 +33,11 @@ func (s *Store) WorkspaceOf(path string) (workspace string, found bool, err erro
 		return workspace, true, err
 	}
 	for _, r := range records {
-		if slices.ContainsFunc(r.Before, func(saved root) bool { return saved.holds(path) }) {
+		if slices.ContainsFunc(r.Before, func(saved root) bool { return !saved.Git && saved.holds(path) }) {
 			return r.Workspace, true, err
 		}
 	}
 	return "", false, err
-}
-
-// holds reports whether a real path is among what the root saves.
-func (r root) holds(path string) bool {
-	return r.isWhole() && paths.Holds(string(r.Folder), path) ||
-		!r.Git && slices.ContainsFunc(r.Only, func(only exactText) bool { return paths.Holds(r.path(string(only)), path) })
 }
 
 // WorkspaceNamed returns the one workspace with checkpoints that has a name or a path.

@@ -1,19 +1,375 @@
 package checkpoint
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"yesman/internal/checkpoint/rewind"
+	"yesman/internal/checkpoint/tree"
+	"yesman/internal/platform/paths"
+)
 
 // lineLock ends the name of the lock that is held while a workspace's line of states grows.
 const lineLock = "-line"
 
-// joinLine keeps all others from adding to the line until leave is called. The caller holds the archive's lock.
-func (s *saver) joinLine(ctx context.Context) (leave func(), err error) {
-	return s.store.lock(ctx, s.key+lineLock, exclusive)
+// line is the end of a workspace's line of states, as a saver knows it. The log has the
+// last word: the head only adds the states that differ from the last record's in nothing that is listed.
+type line struct {
+	loaded bool
+	// logSize is the log's size as this saver left it. Any other means that somebody else has written.
+	logSize int64
+	seq     int64
+	tip     []root // the latest state of each folder
+	// recent are the roots of the latest save.
+	recent []root
+	marks  []runMark
+	// others are the open steps and marked runs that the saver's owner does not know of.
+	others []*author
+	survey *survey // of the tip, if that is known
+	// entered are the records that have been added and not yet taken.
+	entered []entered
 }
 
-// extendLine appends a closed record, whose state after becomes the latest.
-func (s *saver) extendLine(r *record) error {
-	if err := s.append(r); err != nil {
+// entered is a closed record with its changes in each root.
+type entered struct {
+	*record
+	changes [][]rewind.Change
+}
+
+func (l *line) takeEntered() []entered {
+	taken := l.entered
+	l.entered = nil
+	return taken
+}
+
+func (l *line) hasOrphans() bool {
+	return slices.ContainsFunc(l.others, func(a *author) bool { return a.closes || a.optional })
+}
+
+func (l *line) find(r root) int { return slices.IndexFunc(l.tip, r.isSameAs) }
+
+func (l *line) hasAll(roots []root) bool {
+	return !slices.ContainsFunc(roots, func(r root) bool { return l.find(r) < 0 })
+}
+
+func (l *line) set(r root) {
+	if at := l.find(r); at >= 0 {
+		l.tip[at] = r
+	} else {
+		l.tip = append(l.tip, r)
+	}
+}
+
+// onLine runs work while nothing can be pruned, and nobody else adds to the line.
+func (s *saver) onLine(ctx context.Context, owner string, work func() error) error {
+	return s.locked(ctx, func() error {
+		leave, err := s.holdLine(ctx, owner)
+		if err != nil {
+			return err
+		}
+		defer leave()
+		return work()
+	})
+}
+
+// holdLine takes the line's lock and learns what others have added. The caller holds the archive's lock.
+func (s *saver) holdLine(ctx context.Context, owner string) (leave func(), err error) {
+	leave, err = s.store.lock(ctx, s.key+lineLock, exclusive)
+	if err != nil {
+		return nil, err
+	}
+	if !s.line.loaded || s.line.logSize != s.logSize() {
+		err = s.loadLine(owner)
+	}
+	if err != nil {
+		leave()
+		return nil, err
+	}
+	return leave, nil
+}
+
+func (a archive) logSize() int64 {
+	info, err := os.Stat(filepath.Join(a.dir, recordsFile))
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+func (s *saver) loadLine(owner string) error {
+	size := s.logSize()
+	records, _, err := s.records("")
+	// The records may name objects that were written while this waited for the lock.
+	if err := cmp.Or(err, s.store.raiseFormat(), s.objects.Flush(), s.refresh()); err != nil {
 		return err
 	}
-	return s.setHead(s.head().with(r.After))
+	h := s.head()
+	s.line = line{logSize: size, seq: max(h.Seq, 1), tip: slices.Clone(h.Roots), recent: h.Roots, marks: h.Runs}
+	s.name = cmp.Or(s.name, h.Workspace)
+	for _, r := range records {
+		s.name = cmp.Or(s.name, r.Workspace)
+		s.line.follow(r, h)
+	}
+	for i, r := range records {
+		if r.Open && r.Owner != owner {
+			if err := s.adopt(r, records[i+1:]); err != nil {
+				return err
+			}
+		}
+	}
+	for _, m := range h.Runs {
+		if m.Owner != owner && !s.store.isLocked(s.key+"."+m.Owner) {
+			s.line.others = append(s.line.others, m.author("while YesMan was not running", unwatched))
+		}
+	}
+	s.line.loaded = true
+	return nil
+}
+
+// follow moves the tip to a record's state, unless the head has a later one.
+func (l *line) follow(r *record, h head) {
+	l.seq = max(l.seq, r.Seq)
+	roots := r.After
+	if r.Open {
+		roots = r.Before
+	}
+	roots = linedRoots(roots)
+	if len(roots) > 0 && r.Seq > 0 {
+		l.recent = roots
+	}
+	for _, state := range roots {
+		inHead := slices.ContainsFunc(h.Roots, state.isSameAs)
+		if !r.Open && (r.Seq > h.Seq || !inHead) || l.find(state) < 0 {
+			l.set(state)
+		}
+	}
+}
+
+// adopt makes an author of an open record that is another's. If its owner has gone, the next walk closes it.
+func (s *saver) adopt(r *record, later []*record) error {
+	draft := *r
+	draft.Before = slices.DeleteFunc(slices.Clone(r.Before), root.isOnLine)
+	a := &author{draft: &draft, paths: stepPaths{edits: convert[string](r.Edits)}, foreground: !r.Background, idle: r.Held}
+	if !s.isOwned(r) {
+		a.closes = true
+		a.idle = false
+		a.doubt = neverEnded
+		draft.Unfinished = r.Undoes != ""
+	}
+	if a.closes && r.Seq == 0 { // An undo, or a command of format 1: the line has not moved on from its state.
+		if after, found := stateAfter(r, later); found {
+			draft.Before = r.Before
+			draft.Doubt = neverEnded
+			closed, _, err := s.closedOrDamaged(&draft, after)
+			if err != nil {
+				return err
+			}
+			return s.log(closed)
+		}
+		for _, state := range linedRoots(r.Before) {
+			s.line.set(state)
+		}
+	}
+	s.line.others = append(s.line.others, a)
+	return nil
+}
+
+// stateAfter returns the first states of a record's folders that were saved after it.
+func stateAfter(r *record, later []*record) (after []root, found bool) {
+	after = slices.Clone(r.Before)
+	for i, before := range r.Before {
+		for _, next := range later {
+			if at := slices.IndexFunc(next.Before, before.isSameAs); at >= 0 && before.isOnLine() {
+				after[i] = next.Before[at]
+				found = true
+				break
+			}
+		}
+	}
+	return after, found
+}
+
+// tipOf returns the latest state of a root, with its tree in memory.
+func (s *saver) tipOf(r root) (state saved, known bool) {
+	at := s.line.find(r)
+	if at < 0 {
+		return saved{r, &tree.Entry{}}, false
+	}
+	state.root = s.line.tip[at]
+	if cached := s.latest[r.key()]; cached.entry != nil && cached.Tree == state.Tree && cached.Mode == state.Mode {
+		state.entry = cached.entry
+		return state, true
+	}
+	state.entry = tree.NewReader(s.objects).Load(state.top())
+	s.latest[r.key()] = state
+	return state, true
+}
+
+func (s *saver) statesOf(roots []root) (states []saved) {
+	for _, r := range roots {
+		state, _ := s.tipOf(r)
+		states = append(states, state)
+	}
+	return states
+}
+
+func (s *saver) moveTip(state saved) {
+	s.line.set(state.root)
+	s.latest[state.key()] = state
+}
+
+// surveyed returns what the latest state of some roots holds. An edit changes too little for it to be made again.
+func (s *saver) surveyed(roots []root) *survey {
+	if s.line.survey == nil {
+		s.line.survey = surveyOf(s.statesOf(roots))
+	}
+	return s.line.survey
+}
+
+// log appends a record once its objects are written.
+func (s *saver) log(r *record) error {
+	return s.flushThen(func() error {
+		s.line.logSize += int64(len(r.line()))
+		return s.append(r)
+	})
+}
+
+// flushThen writes the objects before what points to them.
+func (s *saver) flushThen(write func() error) error {
+	if err := s.objects.Flush(); err != nil {
+		return err
+	}
+	return write()
+}
+
+// openOnLine appends an open record, with the latest state before those that it has.
+func (s *saver) openOnLine(r *record, roots []root) error {
+	r.Seq = s.line.seq
+	if !r.Partial {
+		r.Before = slices.Concat(rootsOf(s.statesOf(roots)), r.Before)
+		r.Unsaved = s.surveyed(roots).shown(r.base())
+	}
+	return s.log(r)
+}
+
+// enter appends a closed record as the line's next.
+func (s *saver) enter(r *record, changes [][]rewind.Change) error {
+	r.Seq = s.line.seq + 1
+	r.Edits = nil
+	if err := s.log(r); err != nil {
+		return err
+	}
+	s.line.seq = r.Seq
+	for _, state := range linedRoots(r.After) {
+		s.line.set(state)
+	}
+	s.line.entered = append(s.line.entered, entered{r, changes})
+	s.recorded(r, tree.NewReader(s.objects))
+	return nil
+}
+
+// writeHead records the tip. A failure costs only time, and the copies of large files made since the last record.
+func (s *saver) writeHead() {
+	h := head{Workspace: s.name, Limits: s.limits, Seq: s.line.seq, Runs: s.line.marks}
+	h.Roots = slices.DeleteFunc(slices.Clone(s.line.tip), func(r root) bool {
+		return time.Since(r.Looked) > s.limits.Keep && !slices.ContainsFunc(s.line.recent, r.isSameAs)
+	})
+	s.store.logFailure("writing the latest state", s.flushThen(func() error { return s.setHead(h) }))
+}
+
+// joinLine records all that has changed up to the present, and keeps all others from adding to
+// the line until leave is called. It is for an undo, in any process. The caller holds the archive's lock.
+func (s *saver) joinLine(ctx context.Context) (leave func(), err error) {
+	s.store.mu.Lock()
+	var live *session
+	for _, session := range s.store.sessions {
+		if session.key == s.key {
+			live = session
+		}
+	}
+	s.store.mu.Unlock()
+	if live != nil { // It knows more of who is at work than the log does.
+		live.walk(ctx)
+	}
+	s.line = line{}
+	leave, err = s.holdLine(ctx, "none")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.catchUp(ctx); err != nil {
+		leave()
+		return nil, err
+	}
+	return leave, nil
+}
+
+func (s *saver) catchUp(ctx context.Context) error {
+	seen, err := s.lookAgain(ctx, s.line.recent)
+	if err != nil {
+		return err
+	}
+	if err := s.record(ctx, seen, s.line.others); err != nil {
+		return err
+	}
+	s.line.entered = nil
+	if len(seen.to) > 0 {
+		s.writeHead()
+	}
+	return nil
+}
+
+// lookAgain walks roots that are on the line, whatever limit they have passed since.
+func (s *saver) lookAgain(ctx context.Context, roots []root) (interval, error) {
+	how := effort{need: urgent, lenient: true, hurry: true, keepNoRoom: true}
+	seen, err := s.lookAt(ctx, roots, how)
+	if errors.Is(err, tree.ErrTooManyFiles) {
+		how.knownOnly = true
+		how.anyNumber = true
+		return s.lookAt(ctx, roots, how)
+	}
+	return seen, err
+}
+
+// extendLine appends an undo's closed record. The caller has joined the line.
+func (s *saver) extendLine(r *record) error {
+	if err := s.bridgeTo(r); err != nil {
+		return err
+	}
+	if err := s.enter(r, nil); err != nil {
+		return err
+	}
+	// Where the undo saved only some paths of a folder, the folder's state must not show its changes once more.
+	behind := slices.DeleteFunc(slices.Clone(s.line.recent), func(state root) bool {
+		return slices.ContainsFunc(r.After, state.isSameAs) || !slices.ContainsFunc(r.After, func(written root) bool {
+			return paths.Holds(string(state.Folder), string(written.Folder)) || paths.Holds(string(written.Folder), string(state.Folder))
+		})
+	})
+	seen, err := s.lookAgain(context.Background(), behind)
+	for _, state := range seen.to {
+		s.moveTip(state)
+	}
+	s.writeHead()
+	return err
+}
+
+// bridgeTo records what changed in the moment between joining the line and an undo's own save.
+func (s *saver) bridgeTo(r *record) error {
+	gap := newRecord(r.Workspace, KindOther, notAnAgent)
+	var after []root
+	for _, state := range linedRoots(r.Before) {
+		if at := s.line.find(state); at >= 0 {
+			gap.Before = append(gap.Before, s.line.tip[at])
+			after = append(after, state)
+		}
+	}
+	closed, changes, err := s.closedOrDamaged(gap, after)
+	if err != nil || closed.IsEmpty() {
+		return err
+	}
+	return s.enter(closed, changes)
 }

@@ -131,7 +131,7 @@ func TestWhatCountsAsALoss(t *testing.T) {
 			for folder, count := range map[string]int{"src": 30, "dist": 25, "build": 25, "one": 12, "two": 12} {
 				w.write(numbered(folder, count, ""))
 			}
-			w.scope.Limits.MaxFile = 10_000
+			w.settings.Limits.MaxFile = 10_000
 			told := w.listen()
 			for _, step := range c.steps {
 				w.command(func() { step(w) })

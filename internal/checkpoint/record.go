@@ -16,8 +16,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"yesman/internal/agent"
 	"yesman/internal/checkpoint/objects"
 	"yesman/internal/checkpoint/tree"
+	"yesman/internal/platform/paths"
 )
 
 const (
@@ -32,7 +34,8 @@ type record struct {
 	Before []root `json:"before,omitempty"`
 	After  []root `json:"after,omitempty"`
 	Files  int    `json:"files,omitempty"` // in Before, outside git folders
-	// Seq is a closed record's place in the workspace's line of states. Records of format 1 have none.
+	// Seq is a closed record's place in the workspace's line of states, and for an open
+	// step the place after which it began. Records of format 1 have none.
 	Seq int64 `json:"seq,omitempty"`
 	// PartOf is the id of the step's checkpoint, if this record holds only a part of what the step changed.
 	PartOf string `json:"part_of,omitempty"`
@@ -79,6 +82,8 @@ type root struct {
 	Looked time.Time    `json:"looked"`
 	// Git is set if Only names the git folder of a linked worktree, which is on the line as a whole folder is.
 	Git bool `json:"git,omitempty"`
+	// Workspace is the workspace's path in the folder, if that is the repository around it.
+	Workspace exactText `json:"workspace,omitempty"`
 }
 
 func (r root) top() tree.Meta {
@@ -91,6 +96,43 @@ func (r root) top() tree.Meta {
 func (r root) isWhole() bool { return len(r.Only) == 0 }
 
 func (r root) hasFolder(other root) bool { return r.Folder == other.Folder }
+
+// isOnLine reports whether the root is saved at each walk, and not for one step.
+func (r root) isOnLine() bool { return r.isWhole() || r.Git }
+
+func linedRoots(roots []root) []root {
+	return slices.DeleteFunc(slices.Clone(roots), func(r root) bool { return !r.isOnLine() })
+}
+
+// key is the same for all states of a root.
+func (r root) key() string {
+	return strings.Join(convert[string](append([]exactText{r.Folder}, r.Only...)), "\x00")
+}
+
+func (r root) isSameAs(other root) bool {
+	return r.hasFolder(other) && slices.Equal(r.Only, other.Only)
+}
+
+// holds reports whether a real path lies within what the root saves.
+func (r root) holds(path string) bool {
+	rest, within := relative(string(r.Folder), path)
+	return within && (r.isWhole() || r.chose(rest))
+}
+
+func (r root) chose(path string) bool {
+	return slices.ContainsFunc(r.Only, func(only exactText) bool { return tree.Within(string(only), path) })
+}
+
+// within returns those of some real paths that concern the root, as paths in it.
+func (r root) within(list []string) (inside []string) {
+	for _, path := range list {
+		rest, _ := relative(string(r.Folder), path)
+		if r.holds(path) || paths.Holds(path, string(r.Folder)) {
+			inside = append(inside, rest)
+		}
+	}
+	return inside
+}
 
 func (r root) path(relative string) string {
 	return filepath.Join(string(r.Folder), filepath.FromSlash(relative))
@@ -128,15 +170,18 @@ func newID() string {
 	return hex.EncodeToString(id[:])
 }
 
-func newRecord(workspace string, command Command, before []root) *record {
-	text := command.Text
-	if len(text) > maxText {
-		text = strings.ToValidUTF8(text[:maxText], "") + "…"
-	}
-	return &record{Before: before, Checkpoint: Checkpoint{
-		ID: newID(), Time: time.Now(), Workspace: workspace, Conversation: command.Conversation, Run: command.Run,
-		Text: text, Beyond: command.Beyond, Unsaved: []string{}, Open: true,
+// newRecord returns an open record with no state.
+func newRecord(workspace string, kind Kind, text string) *record {
+	return &record{Checkpoint: Checkpoint{
+		ID: newID(), Time: time.Now(), Workspace: workspace, Kind: kind, Text: shortened(text), Unsaved: []string{}, Open: true,
 	}}
+}
+
+func shortened(text string) string {
+	if len(text) > maxText {
+		return strings.ToValidUTF8(text[:maxText], "") + "…"
+	}
+	return text
 }
 
 // line starts with a line break of its own, which ends any line that a kill cut short.
@@ -152,7 +197,8 @@ func (a archive) records(prefix string) (records []*record, damaged int, err err
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, 0, err
 	}
-	byID, start := map[string]*record{}, []byte(`{"id":"`+prefix)
+	byID := map[string]int{}
+	start := []byte(`{"id":"` + prefix)
 	for line := range bytes.Lines(text) {
 		if len(line) == 1 || prefix != "" && !bytes.HasPrefix(line, start) {
 			continue
@@ -162,14 +208,34 @@ func (a archive) records(prefix string) (records []*record, damaged int, err err
 			damaged++
 			continue
 		}
+		r.upgrade()
 		// The first to close a checkpoint is right: a later look may already see its undo.
-		if known := byID[r.ID]; known == nil {
-			byID[r.ID], records = r, append(records, r)
-		} else if known.Open || r.Dropped {
-			*known = *r
+		at, known := byID[r.ID]
+		switch {
+		case known && !records[at].Open && !r.Dropped:
+		case known && (r.Open || r.Seq == 0):
+			records[at] = r
+		default:
+			if known {
+				records[at] = nil // Its place on the line is where it was closed.
+			}
+			byID[r.ID] = len(records)
+			records = append(records, r)
 		}
 	}
-	return slices.DeleteFunc(records, func(r *record) bool { return r.Dropped }), damaged, nil
+	return slices.DeleteFunc(records, func(r *record) bool { return r == nil || r.Dropped }), damaged, nil
+}
+
+// upgrade fills in what format 1 left unsaid.
+func (r *record) upgrade() {
+	switch {
+	case r.Kind != "":
+	case r.Undoes != "":
+		r.Kind = KindUndo
+	default:
+		r.Kind = KindCommand
+		r.Agent = agent.Antigravity
+	}
 }
 
 func (a archive) append(r *record) error {

@@ -22,6 +22,13 @@ type Run struct {
 	Wait      time.Duration // bounds StepBegins
 }
 
+func (r Run) folders() []string {
+	if len(r.Folders) == 0 && r.Workspace != "" {
+		return []string{r.Workspace}
+	}
+	return r.Folders
+}
+
 // Step is a command or an edit that may write.
 type Step struct {
 	Key          string // unique within its run
@@ -31,6 +38,7 @@ type Step struct {
 
 	Edits    []string // the absolute paths that an edit writes, also outside the workspace
 	Destroys []string // the absolute paths that it deletes or overwrites
+	Named    []string // the absolute paths of other files that it names, for which it waits even if they are large
 	MovedIn  []Move
 	Beyond   []string // what else it does, such as "pushes to a remote"
 
@@ -67,10 +75,6 @@ type Coverage struct {
 // News is something that the store did or met in the background. One of its parts is set.
 type News struct {
 	Workspace string
-	// Recorded is a checkpoint of the step with the key Step. It is told when the step has
-	// ended, and with Open set each time that the step is found to have changed more before that.
-	Recorded *Checkpoint
-	Step     string
 	// Coverage is the workspace's, which has changed.
 	Coverage *Coverage
 	// Problem is a failure to save, told once until a save has worked again.

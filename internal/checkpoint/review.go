@@ -30,8 +30,6 @@ type review struct {
 	base    string
 
 	folders []*folderChanges // outer folders first
-	// ended are the chosen checkpoints that were open, closed with the present state.
-	ended []*record
 	// takenBack has by record the undos that have dealt with it.
 	takenBack map[string][]*earlierUndo
 	arrivals  []arrival
@@ -140,12 +138,7 @@ func (v *review) trim(steps int) {
 }
 
 // eachRoot calls visit for each of a record's folders in which it changed something within the selection's paths.
-func (v *review) eachRoot(ctx context.Context, r *record, visit func(before, after root, changes []rewind.Change) error) (err error) {
-	if r.Open && r.Kind == "" {
-		if r, err = v.end(ctx, r); err != nil {
-			return err
-		}
-	}
+func (v *review) eachRoot(ctx context.Context, r *record, visit func(before, after root, changes []rewind.Change) error) error {
 	for i, after := range r.After {
 		changes, err := v.changesWithin(r.Before[i], after)
 		if err == nil && len(changes) > 0 {
@@ -184,40 +177,6 @@ func (v *review) folderOf(before, after root) *folderChanges {
 		f.last.Only = slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.last.Only, after.Only))))
 	}
 	return f
-}
-
-// end supplies the state after an open checkpoint of format 1, which has its own state before and is on no line.
-func (v *review) end(ctx context.Context, r *record) (closed *record, err error) {
-	owned := v.isOwned(r)
-	after := make([]root, len(r.Before))
-	for i, before := range r.Before {
-		if next, found := v.nextState(r, before); found && !owned {
-			after[i] = next
-		} else if after[i], err = v.saveAgain(ctx, before); err != nil {
-			return nil, err
-		}
-	}
-	if closed, _, err = r.closedWith(v.reader, after); err != nil {
-		return nil, err
-	}
-	if !owned {
-		closed.Doubt = neverEnded
-		closed.Unfinished = r.Undoes != ""
-	}
-	v.ended = append(v.ended, closed)
-	*r = *closed
-	return closed, nil
-}
-
-// nextState returns the first whole state of a folder that was saved after the record's owner was gone.
-func (v *review) nextState(r *record, of root) (root, bool) {
-	for _, later := range v.log {
-		at := slices.IndexFunc(later.Before, of.hasFolder)
-		if at >= 0 && later.Time.After(r.Time) && of.isWhole() && later.Before[at].isWhole() && later.Before[at].Looked.After(of.Looked) && later.Run != r.Run {
-			return later.Before[at], true
-		}
-	}
-	return root{}, false
 }
 
 // within turns the selection's paths into paths in a root.

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"errors"
 	"os"
 	"strings"
 	"sync"
@@ -12,7 +11,7 @@ import (
 func TestOnlyWhatCannotBeHadAgainIsAtRisk(t *testing.T) {
 	large := strings.Repeat("x", 200)
 	w := newWorld(t, map[string]string{"data/big": large, "data/small": "small", "node_modules/big": large, "moved": large})
-	w.scope.Limits.MaxFile = 100
+	w.settings.Limits.MaxFile = 100
 	closed := w.command(func() {
 		w.write(map[string]string{"out/bundle": large})
 		w.must(os.Rename(w.path("moved"), w.path("out/moved")))
@@ -32,22 +31,18 @@ func TestOnlyWhatCannotBeHadAgainIsAtRisk(t *testing.T) {
 
 func TestSomeWorkspacesGetOnlyTheirTargetsSaved(t *testing.T) {
 	for reason, arrange := range map[string]func(*world){
-		"home folder":      func(w *world) { w.scope.Home = w.dir },
-		"one above it":     func(w *world) { w.scope.Home = w.path("dev") },
-		"without a folder": func(w *world) { w.scope.Workspace = "" },
-		"undo.max_files":   func(w *world) { w.scope.Limits.MaxFiles = 4 },
-		"undo.max_size":    func(w *world) { w.scope.Limits.MaxSize = 100_000 },
+		"home folder":      func(w *world) { w.settings.Home = w.dir },
+		"one above it":     func(w *world) { w.settings.Home = w.path("dev") },
+		"without a folder": func(w *world) { w.settings.Workspace = "" },
+		"undo.max_files":   func(w *world) { w.settings.Limits.MaxFiles = 4 },
 	} {
 		t.Run(reason, func(t *testing.T) {
-			w := newWorld(t, map[string]string{"old/a": "a", "old/b": "b", "db": "db", "db-wal": "wal", "other": noise(1, 200_000)})
+			w := newWorld(t, map[string]string{"old/a": "a", "old/b": "b", "db": "db", "db-wal": "wal", "other": "other"})
 			arrange(w)
-			err := w.store.Prepare(t.Context(), w.scope)
-			if _, is := errors.AsType[*UnavailableError](err); !is || !strings.Contains(err.Error(), reason) {
-				t.Fatalf("got %v", err)
-			}
-			if cover := w.before(); cover.ID != "" || len(cover.AtRisk) > 0 || cover.Unavailable != err.Error() {
+			if cover := w.before(); cover.ID != "" || len(cover.AtRisk) > 0 || !strings.Contains(cover.Unavailable, reason) {
 				t.Errorf("with no target got %+v", cover)
 			}
+			w.after()
 			before := w.picture()
 			closed := w.command(func() { w.remove("old", "db", "db-wal") }, "old", "old/a", "db")
 			if !closed.Partial || closed.Deleted != 4 || !strings.Contains(closed.Uncovered, reason) || len(w.lastCover.AtRisk) > 0 {
@@ -61,13 +56,13 @@ func TestSomeWorkspacesGetOnlyTheirTargetsSaved(t *testing.T) {
 
 func TestAWorkspaceThatPassedALimitIsNotWalkedAgain(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "a", "b": "b"})
-	w.scope.Limits.MaxFiles = 1
+	w.settings.Limits.MaxFiles = 1
 	same(t, "what is at risk", w.before(".").AtRisk, []string{w.dir})
 	w.remove("b")
 	if cover := w.before(); cover.Unavailable == "" {
 		t.Errorf("it was walked again: %+v", cover)
 	}
-	w.scope.Limits.MaxFiles = 2
+	w.settings.Limits.MaxFiles = 2
 	if cover := w.before(); cover.ID == "" {
 		t.Errorf("a new limit changed nothing: %+v", cover)
 	}
@@ -85,26 +80,25 @@ func TestASlowCheckpointGivesWayToTheTargets(t *testing.T) {
 	w := newWorld(t, map[string]string{"target": "only copy", "other": "other"})
 	begun, thawed := make(chan struct{}), make(chan struct{})
 	begin := sync.OnceFunc(func() { close(begun) })
-	w.store.session(w.dir).saver.progress = func(string, int64, int64) {
+	w.whileSaving(func() {
 		begin()
 		<-thawed
-	}
-	prepared := make(chan error)
-	go func() { prepared <- w.store.Prepare(t.Context(), w.scope) }()
+	})
+	w.store.RunBegins(w.current())
 	<-begun
 
 	neighbour := newWorld(t, map[string]string{"a": "a"})
-	if cover := w.store.Before(t.Context(), neighbour.scope, Command{}, patience); cover.ID == "" {
+	if cover := w.store.StepBegins(t.Context(), neighbour.current(), neighbour.nextStep()); cover.ID == "" {
 		t.Errorf("another workspace got %+v", cover)
 	}
-	cover := w.store.Before(t.Context(), w.scope, Command{Destroys: []string{w.path("target")}}, time.Millisecond)
+	w.settings.Wait = time.Millisecond
+	cover := w.before("target")
 	if !strings.Contains(cover.Uncovered, "not ready in time") || len(cover.AtRisk) > 0 {
 		t.Errorf("got %+v", cover)
 	}
 	w.remove("target")
-	_, err := w.store.After(t.Context(), cover.ID)
 	close(thawed)
-	w.must(errors.Join(err, <-prepared))
+	w.after()
 	w.undoWhole(cover.ID)
 	w.holds(map[string]string{"target": "only copy"})
 }

@@ -11,13 +11,6 @@ import (
 	"yesman/internal/platform/paths"
 )
 
-func (sc Scope) folders() []string {
-	if len(sc.Folders) == 0 && sc.Workspace != "" {
-		return []string{sc.Workspace}
-	}
-	return sc.Folders
-}
-
 // relative returns path within parent, with "/". Both are real paths.
 func relative(parent, path string) (rest string, within bool) {
 	if !paths.Holds(parent, path) {
@@ -42,34 +35,113 @@ func Excluded(workspace, home string) error {
 	return nil
 }
 
-// wholeRoots returns the scope's folders, or an UnavailableError if its workspace cannot be among them.
-func (s *Store) wholeRoots(scope Scope) (roots []root, err error) {
-	if err := Excluded(scope.Workspace, scope.Home); err != nil {
-		return nil, err
-	}
-	for _, path := range scope.folders() {
-		r := root{Folder: exactText(paths.Resolve(path))}
-		refusal := cmp.Or(Excluded(path, scope.Home), s.examine(string(r.Folder), scope.Home))
-		switch err = cmp.Or(err, refusal); {
-		case refusal != nil && path == scope.Workspace:
-			return nil, refusal
-		case refusal == nil && !slices.ContainsFunc(roots, r.hasFolder):
-			roots = append(roots, r)
+var errNoFolder = &UnavailableError{"the folder cannot be found on this computer"}
+
+// layout is the roots of a workspace's line.
+type layout struct {
+	key   string // names the runs and the settings for which it was found
+	roots []root
+	// refusal is the UnavailableError of a workspace that gets no whole checkpoints.
+	refusal error
+	leftOut string // names what the roots lack
+	// narrowed is set if they lack the repository around the workspace.
+	narrowed bool
+}
+
+// layoutOf returns the roots that hold the folders of some runs in one workspace, and with wide their repositories.
+func (s *Store) layoutOf(runs []Run, wide bool) (l layout) {
+	var off []root
+	for _, run := range runs {
+		if err := Excluded(run.Workspace, run.Home); err != nil {
+			return layout{refusal: err}
+		}
+		for _, path := range run.LeftOut {
+			off = append(off, root{Folder: exactText(paths.Resolve(path))})
+		}
+		for _, path := range run.folders() {
+			refusal := cmp.Or(Excluded(path, run.Home), s.examine(paths.Resolve(path), run.Home))
+			switch {
+			case refusal == nil:
+				l.add(s.rootsAround(paths.Resolve(path), run, wide))
+			case path == run.Workspace:
+				return layout{refusal: refusal}
+			default:
+				l.refusal = refusal
+				l.leftOut = "the folder " + path + ", which gets no whole checkpoints"
+			}
 		}
 	}
-	if len(roots) == 0 {
-		return nil, err
+	if len(l.roots) == 0 {
+		return layout{refusal: cmp.Or[error](l.refusal, errNoFolder)}
 	}
-	for i := range roots {
-		roots[i].Skip = s.skips(roots[i], roots)
+	l.refusal = nil
+	whole := slices.DeleteFunc(slices.Clone(l.roots), func(r root) bool { return r.Git })
+	l.roots = slices.DeleteFunc(l.roots, func(r root) bool { return r.Git && innermost(whole, r.path(string(r.Only[0]))) != "" })
+	for i := range l.roots {
+		l.roots[i].Skip = s.skips(l.roots[i], slices.Concat(whole, off))
 	}
-	return roots, nil
+	return l
+}
+
+func (l *layout) add(roots []root) {
+	for _, r := range roots {
+		if !slices.ContainsFunc(l.roots, r.isSameAs) {
+			l.roots = append(l.roots, r)
+		}
+	}
+}
+
+// rootsAround returns the roots for one of a run's folders: the repository around it, and its git
+// folder if that lies elsewhere. A repository at home or above, as for dot files, is no project.
+func (s *Store) rootsAround(folder string, run Run, wide bool) []root {
+	for top := folder; wide && s.examine(top, run.Home) == nil; top = filepath.Dir(top) {
+		if slices.ContainsFunc(run.LeftOut, func(off string) bool { return paths.Resolve(off) == top }) {
+			break
+		}
+		info, err := os.Stat(filepath.Join(top, ".git"))
+		if err != nil {
+			continue
+		}
+		inner, _ := relative(top, folder)
+		roots := []root{{Folder: exactText(top), Workspace: exactText(inner)}}
+		if info.IsDir() {
+			return roots
+		}
+		own := pointedTo(filepath.Join(top, ".git"))
+		// A submodule has no commondir.
+		if git := cmp.Or(pointedTo(filepath.Join(own, "commondir")), own); git != "" && exists(filepath.Join(git, "HEAD")) {
+			roots = append(roots, root{Folder: exactText(filepath.Dir(git)), Only: []exactText{exactText(filepath.Base(git))}, Git: true})
+		}
+		return roots
+	}
+	return []root{{Folder: exactText(folder)}}
+}
+
+// pointedTo returns the real path that one of git's pointer files holds, or "".
+func pointedTo(file string) string {
+	if info, err := os.Stat(file); !filepath.IsAbs(file) || err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return ""
+	}
+	return paths.Resolve(absolute(filepath.Dir(file), strings.TrimSpace(strings.TrimPrefix(string(content), "gitdir:"))))
+}
+
+// absolute takes a path as git writes it.
+func absolute(dir, path string) string {
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }
 
 // examine takes a path with its links resolved.
 func (s *Store) examine(path, home string) error {
 	if info, err := os.Stat(path); !filepath.IsAbs(path) || err != nil || !info.IsDir() {
-		return &UnavailableError{"the folder cannot be found on this computer"}
+		return errNoFolder
 	}
 	if paths.Key(path) == paths.Key(paths.Resolve(s.stateDir)) || paths.Holds(paths.Resolve(s.dir), path) {
 		return &UnavailableError{"YesMan's own folder gets no checkpoints"}
@@ -90,64 +162,99 @@ func (s *Store) skips(r root, others []root) (skip []exactText) {
 	return skip
 }
 
-// resolveTargets gives the real paths of what a command destroys. A path that ends in a link stands for the link.
-func resolveTargets(destroys []string, folders []string) (targets []string) {
-	for _, path := range destroys {
-		if !filepath.IsAbs(path) {
-			continue
-		}
-		if path = filepath.Clean(path); slices.Contains(folders, path) {
-			targets = append(targets, paths.Resolve(path))
-		} else {
-			targets = append(targets, filepath.Join(paths.Resolve(filepath.Dir(path)), filepath.Base(path)))
-		}
-	}
-	slices.Sort(targets)
-	return slices.Compact(targets)
+// stepPaths are the paths that a step names.
+type stepPaths struct{ edits, destroys, named []string }
+
+// lost are those whose content it is seen to do away with.
+func (p stepPaths) lost() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.edits, p.destroys))))
 }
 
-// partialRoots returns the roots that save just those targets that the whole roots do not hold.
-func (s *Store) partialRoots(scope Scope, targets []string, whole []root) (roots []root) {
-	var bases []string
-	for _, path := range scope.folders() {
-		if filepath.IsAbs(path) {
-			bases = append(bases, paths.Resolve(path))
+// pathsOf returns a step's real paths, and follows their links the first time.
+func (s *session) pathsOf(st *stepState) stepPaths {
+	s.store.mu.Lock()
+	known := st.real
+	step := st.Step
+	folders := st.run.folders()
+	s.store.mu.Unlock()
+	if known != nil {
+		return *known
+	}
+	found := stepPaths{
+		// An edit writes through a link, or replaces it.
+		edits:    slices.Compact(slices.Sorted(slices.Values(slices.Concat(realPaths(step.Edits, nil), realPaths(step.Edits, step.Edits))))),
+		destroys: realPaths(step.Destroys, folders),
+		named:    realPaths(step.Named, step.Named),
+	}
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
+	if len(st.Edits) == len(step.Edits) {
+		st.real = &found
+	}
+	return found
+}
+
+// realPaths resolves links. A path that ends in a link stands for the link, unless it is among followed.
+func realPaths(list, followed []string) (resolved []string) {
+	follows := keysOf(followed)
+	for _, path := range list {
+		switch clean := filepath.Clean(path); {
+		case !filepath.IsAbs(path):
+		case follows[paths.Key(path)]:
+			resolved = append(resolved, paths.Resolve(clean))
+		default:
+			resolved = append(resolved, filepath.Join(paths.Resolve(filepath.Dir(clean)), filepath.Base(clean)))
 		}
 	}
+	return resolved
+}
+
+// rootsApart returns the roots that save just those of some paths that the line's roots do not hold.
+func (s *Store) rootsApart(run Run, list []string, line []root) (roots []root) {
+	if len(list) == 0 {
+		return nil
+	}
+	bases := realPaths(run.folders(), run.folders())
+	off := keysOf(realPaths(run.LeftOut, run.LeftOut))
 	only := map[string][]exactText{}
 	var last string
-	for _, target := range widen(targets) {
-		if paths.Holds(last, target) || slices.ContainsFunc(whole, func(r root) bool { return paths.Holds(string(r.Folder), target) }) {
+	for _, path := range widen(list) {
+		if paths.Holds(last, path) || off.hold(paths.Key(path)) || slices.ContainsFunc(line, func(r root) bool { return r.holds(path) }) {
 			continue
 		}
-		last = target
-		base := filepath.Dir(target)
-		if i := slices.IndexFunc(bases, func(base string) bool { return paths.Holds(base, target) }); i >= 0 {
+		last = path
+		base := filepath.Dir(path)
+		for !exists(base) && base != filepath.Dir(base) { // An edit makes the folders on its way.
+			base = filepath.Dir(base)
+		}
+		if i := slices.IndexFunc(bases, func(base string) bool { return paths.Holds(base, path) }); i >= 0 {
 			base = bases[i]
 		}
 		if len(only[base]) == 0 {
 			roots = append(roots, root{Folder: exactText(base)})
 		}
-		rest, _ := relative(base, target)
+		rest, _ := relative(base, path)
 		only[base] = append(only[base], exactText(rest))
 	}
+	whole := slices.DeleteFunc(slices.Clone(line), func(r root) bool { return r.Git })
 	for i := range roots {
-		roots[i].Only, roots[i].Skip = only[string(roots[i].Folder)], s.skips(roots[i], whole)
+		roots[i].Only = only[string(roots[i].Folder)]
+		roots[i].Skip = s.skips(roots[i], whole)
 	}
 	return roots
 }
 
-// widen adds what must go back together with each target: the rest of a git folder, or of a database.
+// widen adds what must go back together with each path: the rest of a git folder, or of a database.
 // It orders the paths so that each comes directly before those that lie under it.
-func widen(targets []string) (widened []string) {
+func widen(list []string) (widened []string) {
 	gitFolder := string(filepath.Separator) + ".git" + string(filepath.Separator)
-	for _, target := range targets {
-		if before, _, inGit := strings.Cut(target, gitFolder); inGit {
+	for _, path := range list {
+		if before, _, inGit := strings.Cut(path, gitFolder); inGit {
 			widened = append(widened, filepath.Clean(before+gitFolder))
-		} else if info, err := os.Lstat(target); err == nil && info.Mode().IsRegular() {
-			widened = append(widened, rewind.Family(target)...)
+		} else if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+			widened = append(widened, rewind.Family(path)...)
 		} else {
-			widened = append(widened, target)
+			widened = append(widened, path)
 		}
 	}
 	key := func(path string) string { return strings.ReplaceAll(paths.Key(path), "/", "\x00") }

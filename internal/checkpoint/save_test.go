@@ -37,7 +37,7 @@ func TestOnlyWhatAToolMakesAgainIsLeftOut(t *testing.T) {
 	w.touch(kept...)
 	w.touch("node_modules/x/index.js", "env/pyvenv.cfg", "env/lib/x", "src/__pycache__/a.pyc", "web/.next/cache", "api/obj/a.dll",
 		"src/debug.log", "data/rows", "src/tmp/x")
-	w.scope.Limits.Exclude = []string{"*.log", "!important.log", "/data", "tmp/", "# comment"}
+	w.settings.Limits.Exclude = []string{"*.log", "!important.log", "/data", "tmp/", "# comment"}
 	closed := w.command(func() {}, "node_modules", "env/lib", "data")
 	same(t, "the saved files", w.restored(closed.ID).files(), kept)
 	same(t, "the cover", w.lastCover, Cover{ID: closed.ID})
@@ -84,11 +84,11 @@ func TestAFileThatChangesWhileItIsReadIsNeverSavedTorn(t *testing.T) {
 		}
 		w := newWorld(t, version(0))
 		var pieces atomic.Int64
-		w.store.session(w.dir).saver.progress = func(string, int64, int64) {
+		w.whileSaving(func() {
 			if n := pieces.Add(1); n <= rewrites {
 				w.write(version(n))
 			}
-		}
+		})
 		cover := w.before("db")
 		if rewrites == 1 {
 			same(t, "the saved files", w.restored(cover.ID), w.picture())
@@ -146,7 +146,7 @@ func TestContentIsStoredOnceAndAnUnchangedWorkspaceCostsOnlyRecords(t *testing.T
 
 func TestSeveralFoldersAndTargetsBeyondThemAreSaved(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "a", "inner/b": "b", "../lib/c": "c", "../shared/d": "d", "../shared/e": "e"})
-	w.scope.Folders = []string{w.dir, w.path("../lib"), w.path("inner")}
+	w.settings.Folders = []string{w.dir, w.path("../lib"), w.path("inner")}
 	id := w.command(func() { w.remove("a", "inner", "../lib/c", "../shared/d") }, "../shared/d").ID
 	same(t, "the changes", w.changes(Selection{ID: id}), []string{"deleted a", "deleted inner/b", "deleted ../lib/c", "deleted ../shared/d"})
 	same(t, "the restored files", w.restored(id).files(), []string{"app/a", "inner/b", "lib/c", "shared/d"})
@@ -156,7 +156,7 @@ func TestSeveralFoldersAndTargetsBeyondThemAreSaved(t *testing.T) {
 
 func TestAStoreInsideTheWorkspaceIsNotSaved(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "a"})
-	w.scope.Workspace, w.scope.Home = w.top, ""
+	w.settings.Workspace, w.settings.Home = w.top, ""
 	w.command(func() {})
 	closed := w.command(func() { w.remove("a") })
 	same(t, "the saved files", w.restored(closed.ID).files(), []string{"app/a"})

@@ -2,222 +2,187 @@ package checkpoint
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"runtime"
 	"runtime/debug"
-	"sync"
+	"slices"
+	"sync/atomic"
 	"time"
 
-	"yesman/internal/checkpoint/tree"
+	"yesman/internal/platform/crash"
 	"yesman/internal/platform/paths"
 )
 
-const (
-	// retryAfter is how long a workspace that passed a limit is left alone.
-	retryAfter = 15 * time.Minute
-	// releaseTime bounds the work at a run's end.
-	releaseTime = 5 * time.Minute
-)
-
-// session is a workspace's state from a run's start until Release.
+// session is a workspace while runs or background commands are at work in it. Reports change
+// it under Store.mu and wake its worker, the one goroutine that saves. All that is asked
+// for while the worker is busy is served by its next save.
 type session struct {
 	archive
 	workspace string
-	started   time.Time
-	ctx       context.Context // of background saves
+	ctx       context.Context
 	cancel    context.CancelFunc
-	// turn is held by the one goroutine that may use saver.
-	turn  chan struct{}
-	saver *saver
 
-	mu      sync.Mutex
-	owner   string
-	disown  func()
-	ended   bool
-	refusal refusal
-	created map[runPath]bool
-	// closing is the After that has the turn.
-	closing closing
+	// Store.mu guards these.
+	limits Limits
+	runs   []*runState
+	steps  stepList // in the order heard
+	// foreign are the steps of other workspaces that may have run since the last walk here.
+	foreign   stepList
+	wantsWalk bool
+	walks     []chan<- struct{} // are closed after the next walk
+	quitting  bool
+	busy      bool
+	// giveWay cancels a walk for which nobody waits.
+	giveWay func()
+	saved   savedSoFar
+
+	// called is set by each report, so that a large file's copy pauses.
+	called atomic.Bool
+	owner  ownership
+	worker worker
 }
 
-// refusal is the reason why a workspace got no whole checkpoint, and the scope for which that holds.
-type refusal struct {
-	err   *UnavailableError
-	scope string
-	until time.Time
+// savedSoFar is what reports need to know of a session's saves.
+type savedSoFar struct {
+	roots []root
+	// first is when the line got its first state. It is the zero time if it had one before the session.
+	first time.Time
+	// refused is set while the workspace gets no whole checkpoints.
+	refused bool
 }
 
-// runPath is a file that a run's commands made.
-type runPath struct{ run, path string }
+func (s savedSoFar) isImpossible(run Run) bool {
+	return s.refused || Excluded(run.Workspace, run.Home) != nil
+}
 
+func (s savedSoFar) cameAfter(moment time.Time) bool { return s.first.After(moment) }
+
+// session returns a workspace's session, which it begins if need be. The caller holds s.mu.
 func (s *Store) session(workspace string) *session {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	key := paths.Key(workspace)
-	if s.sessions[key] == nil {
-		a := s.archive(workspace)
-		ctx, cancel := context.WithCancel(context.Background())
-		s.sessions[key] = &session{
-			archive: a, workspace: workspace, started: time.Now(), ctx: ctx, cancel: cancel,
-			turn: make(chan struct{}, 1), saver: a.newSaver(Limits{}), created: map[runPath]bool{},
-		}
+	if s.sessions[key] != nil {
+		return s.sessions[key]
 	}
-	return s.sessions[key]
+	ctx, cancel := context.WithCancel(context.Background())
+	begun := &session{archive: s.archive(workspace), workspace: workspace, ctx: ctx, cancel: cancel}
+	begun.worker.session = begun
+	begun.worker.forgetAll()
+	for _, other := range s.sessions {
+		begun.foreign = append(begun.foreign, other.steps...)
+	}
+	s.sessions[key] = begun
+	if s.coverage[key].State == "" {
+		s.coverage[key] = Coverage{Saving, "the first checkpoint is being made"}
+	}
+	return begun
 }
 
-// takeTurn waits for the session's saver.
-func (s *session) takeTurn(ctx context.Context, limits Limits) (done func(), err error) {
-	select {
-	case s.turn <- struct{}{}: // A free turn is taken even if the caller has left, so that the save begins.
-	default:
-		select {
-		case s.turn <- struct{}{}:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-	s.saver.limits = limits
-	return func() { <-s.turn }, nil
-}
-
-// ownerName takes the session's lock the first time, which keeps its latest state and open checkpoints from being pruned.
-func (s *session) ownerName(ctx context.Context) (string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ended {
-		return "", context.Canceled
-	}
-	if s.owner == "" {
-		owner, disown, err := s.own(ctx)
-		if err != nil {
-			return "", err
-		}
-		s.owner, s.disown = owner, disown
-	}
-	return s.owner, nil
-}
-
-// saveWhole saves the scope's folders, and calls then while they are safe from
-// pruning. It waits for its turn only as long as the caller does, but once begun it goes on.
-func (s *session) saveWhole(caller context.Context, scope Scope, then func(earlier, now []saved) error) error {
-	if err := s.refused(scope); err != nil {
-		return err
-	}
-	done, err := s.takeTurn(caller, scope.Limits)
-	if err != nil {
-		return err
-	}
-	defer done()
-	if err := s.refused(scope); err != nil {
-		return err
-	}
-	roots, err := s.store.wholeRoots(scope)
-	if err != nil {
-		return err
-	}
-	if _, err := s.ownerName(s.ctx); err != nil {
-		return err
-	}
-	err = s.saver.makingRoom(s.ctx, func() error {
-		earlier, now := s.saver.latestOf(roots), make([]saved, len(roots))
-		for i := range roots {
-			if now[i], err = s.saver.save(s.ctx, earlier[i].root, effort{}); err != nil {
-				return err
-			}
-		}
-		if err := then(earlier, now); err != nil {
-			return err
-		}
-		s.saver.remember(s.workspace, rootsOf(now))
-		return nil
-	})
-	s.noteSave(s.workspace, err)
-	return s.refuse(scope, err)
-}
-
-func (s *session) refused(scope Scope) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.refusal.err != nil && time.Now().Before(s.refusal.until) && s.refusal.scope == fmt.Sprint(scope) {
-		return s.refusal.err
+func (s *session) runOf(id string) *runState {
+	if at := slices.IndexFunc(s.runs, func(r *runState) bool { return r.ID == id }); at >= 0 {
+		return s.runs[at]
 	}
 	return nil
 }
 
-// refuse turns a limit that was passed into an UnavailableError, and remembers it.
-func (s *session) refuse(scope Scope, err error) error {
-	unavailable := &UnavailableError{}
+// wake has the worker look at what is wanted. The caller holds Store.mu, as for the next two.
+func (s *session) wake() {
+	s.called.Store(true)
+	if !s.busy {
+		s.busy = true
+		s.store.working.start(s.work)
+	}
+}
+
+// hurry is wake for a prompt. A walk after the last step gives way, so that the prompt waits for one walk and not two.
+func (s *session) hurry() {
+	if s.giveWay != nil {
+		s.giveWay()
+	}
+	s.wake()
+}
+
+func (s *session) quit() {
+	s.quitting = true
+	for _, st := range s.steps {
+		if !st.isOver() {
+			st.end(st.phase == running)
+		}
+	}
+	s.wake()
+}
+
+// walk has the workspace saved whole, and waits for that.
+func (s *session) walk(ctx context.Context) {
+	done := make(chan struct{})
+	s.store.mu.Lock()
+	if s.store.sessions[paths.Key(s.workspace)] != s {
+		s.store.mu.Unlock()
+		return
+	}
+	s.walks = append(s.walks, done)
+	s.wantsWalk = true
+	s.wake()
+	s.store.mu.Unlock()
+	select {
+	case <-done:
+	case <-ctx.Done():
+	}
+}
+
+func (s *session) work() {
+	for job := s.next(); job != nil; job = s.next() {
+		job()
+	}
+}
+
+// next returns the worker's next job. With nil, the worker has stopped.
+func (s *session) next() (job func()) {
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
+	s.called.Store(false)
+	if p := s.plan(); p != nil {
+		return func() { s.worker.finish(p, s.worker.try(func() error { return s.worker.save(p) })) }
+	}
+	atWork := !s.quitting && slices.ContainsFunc(s.runs, func(r *runState) bool { return !r.over })
 	switch {
-	case errors.Is(err, tree.ErrTooManyFiles):
-		unavailable.Reason = fmt.Sprintf("it has more files than undo.max_files (%d)", scope.Limits.MaxFiles)
-	case errors.Is(err, errNoRoom):
-		unavailable.Reason = "it does not fit within undo.max_size, with 2 GB of the disk left free"
-	default:
-		return err
+	case atWork && s.worker.hasLargeFiles():
+		return s.worker.copyLarge
+	case !atWork && s.worker.line.loaded:
+		return s.worker.rest
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.refusal = refusal{unavailable, fmt.Sprint(scope), time.Now().Add(retryAfter)}
-	return unavailable
-}
-
-// Prepare saves a workspace at a run's start, so that the first command need not wait.
-// If ctx ends first, the save goes on until Release.
-func (s *Store) Prepare(ctx context.Context, scope Scope) error {
-	session := s.session(scope.Workspace)
-	scope.Limits = scope.Limits.withDefaults()
-	_, err := await(ctx, s, func(call[struct{}]) error {
-		return session.saveWhole(session.ctx, scope, func(_, _ []saved) error { return nil })
-	})
-	return err
-}
-
-// Release ends a workspace's run. In the background it closes the checkpoints that are still open, frees memory and prunes.
-func (s *Store) Release(workspace string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if session := s.sessions[paths.Key(workspace)]; session != nil {
-		delete(s.sessions, paths.Key(workspace))
-		session.cancel()
-		s.working.start(session.end)
+	s.busy = false
+	if !atWork && !slices.ContainsFunc(s.steps, func(st *stepState) bool { return st.phase == running }) {
+		s.end()
 	}
+	return nil
 }
 
+// end forgets the session. A step whose save failed stays open, and is closed in doubt by the next.
 func (s *session) end() {
-	ctx, cancel := context.WithTimeout(context.Background(), releaseTime)
-	defer cancel()
-	for _, p := range s.pending(func(*record) bool { return true }) {
-		_, _ = s.store.After(ctx, p.id) // One that stays open can still be undone.
-		s.store.takeOpen(p.id)
+	key := paths.Key(s.workspace)
+	delete(s.store.sessions, key)
+	if s.store.coverage[key].State == Saving {
+		delete(s.store.coverage, key) // No agent works, and the next run goes on with it.
 	}
-	if done, err := s.takeTurn(ctx, Limits{}); err == nil {
-		s.saver = s.newSaver(Limits{})
-		done()
-	}
-	s.mu.Lock()
-	disown := s.disown
-	s.ended, s.created = true, map[runPath]bool{}
-	s.mu.Unlock()
-	if disown != nil {
-		disown()
-		s.tidy()
-		runtime.GC() // Pooled buffers outlive one collection.
-		debug.FreeOSMemory()
-	}
+	s.cancel()
+	quitting := s.quitting
+	s.store.working.start(func() {
+		if s.owner.giveUp() && !quitting {
+			s.tidy()
+			freeMemory()
+		}
+	})
 }
 
-// Close releases every workspace, and waits for the work in the background until ctx ends.
-func (s *Store) Close(ctx context.Context) error {
-	s.mu.Lock()
-	var workspaces []string
-	for _, session := range s.sessions {
-		workspaces = append(workspaces, session.workspace)
+func freeMemory() {
+	runtime.GC() // Pooled buffers outlive one collection.
+	debug.FreeOSMemory()
+}
+
+// try contains a panic, after which nothing that the worker remembers is trusted.
+func (w *worker) try(job func() error) (err error) {
+	if panicked := crash.Catch(func() { err = job() }); panicked != nil {
+		w.forgetAll()
+		return panicked
 	}
-	s.mu.Unlock()
-	for _, workspace := range workspaces {
-		s.Release(workspace)
-	}
-	s.keeper.stop()
-	return s.working.wait(ctx)
+	return err
 }

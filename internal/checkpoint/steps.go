@@ -1,71 +1,155 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"yesman/internal/platform/paths"
 )
 
 // Watch names the log, and the function that is told of news. That must not block. Call it before any report.
-func (s *Store) Watch(log *slog.Logger, tell func(News)) { s.log, s.tell = log, tell }
-
-func (r Run) scope() Scope {
-	return Scope{Workspace: r.Workspace, Folders: r.Folders, Home: r.Home, Limits: r.Limits}
+func (s *Store) Watch(log *slog.Logger, tell func(News)) {
+	s.log = log
+	s.tell = tell
 }
 
-// RunBegins has the workspace saved in the background. It never blocks, and may be repeated.
+// RunBegins has the workspace saved in the background, so that the first step seldom waits.
+// It never blocks, and may be repeated. The first report of a step does the same.
 func (s *Store) RunBegins(run Run) {
-	s.working.start(func() { _ = s.Prepare(context.Background(), run.scope()) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ended = slices.DeleteFunc(s.ended, func(id string) bool { return id == run.ID })
+	s.runState(run).session.wake()
 }
 
-// StepBegins saves the state before a step that is about to be accepted.
+// StepBegins saves the state before a step that is about to be accepted, and from then on counts it as
+// running. It may be repeated. If the workspace is not saved within run.Wait, that goes on in
+// the background, and just what the step is seen to destroy is saved.
 func (s *Store) StepBegins(ctx context.Context, run Run, step Step) Cover {
-	command := Command{Conversation: run.Conversation, Run: run.ID, Text: step.Text, Destroys: step.Destroys, Beyond: step.Beyond}
-	cover := s.Before(ctx, run.scope(), command, run.Wait)
-	s.ids.Store([2]string{run.ID, step.Key}, cover.ID)
-	return cover
+	replies := make(chan reply, 1)
+	s.mu.Lock()
+	r := s.runState(run)
+	if r.session.steps.find(r, step.Key) == nil {
+		delete(r.ids, step.Key) // A key that has ended begins anew.
+	}
+	st := r.stepState(step)
+	st.announce(replies)
+	s.mu.Unlock()
+
+	timeout := time.NewTimer(run.Wait)
+	defer timeout.Stop()
+	var answer reply
+	select {
+	case answer = <-replies:
+	case <-timeout.C:
+		answer.err = errNotInTime
+	case <-ctx.Done():
+		answer.err = errNotInTime
+	}
+	if answer.err != nil {
+		answer.cover = r.session.saveInHaste(ctx, st, answer.err)
+	}
+	return answer.cover
 }
 
-func (s *Store) idOf(run Run, step Step) string {
-	value, _ := s.ids.Load([2]string{run.ID, step.Key})
-	id, _ := value.(string)
-	return id
-}
+var errNotInTime = errors.New("the checkpoint was not ready in time")
 
-// StepWaits reports that a step is held for the person.
+// StepWaits reports that a step is held for the person, who may accept it in the agent. What changes
+// until StepRuns is not its work. Like the next two it never blocks, and returns the checkpoint's id.
 func (s *Store) StepWaits(run Run, step Step) (id string) {
-	s.Held(s.idOf(run, step))
-	return s.idOf(run, step)
+	return s.report(run, step, (*stepState).hold)
 }
 
 // StepRuns reports that a step is running which YesMan did not accept, or that one has gone to the background.
 func (s *Store) StepRuns(run Run, step Step) (id string) {
-	s.Began(s.idOf(run, step))
-	return s.idOf(run, step)
+	return s.report(run, step, (*stepState).start)
 }
 
-// StepEnds reports that a step is over, or will never run.
+// StepEnds reports that a step is over, or will never run. It may be the first report of the step, and may follow RunEnds.
 func (s *Store) StepEnds(run Run, step Step, ran bool) (id string) {
-	id = s.idOf(run, step)
-	s.working.start(func() {
-		if !ran {
-			s.Discard(id)
-		} else if closed, err := s.After(context.Background(), id); err == nil && s.tell != nil {
-			s.tell(News{Workspace: run.Workspace, Recorded: &closed, Step: step.Key})
+	return s.report(run, step, func(st *stepState) { st.end(ran) })
+}
+
+func (s *Store) report(run Run, step Step, change func(*stepState)) (id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := s.runState(run)
+	if st := r.stepState(step); st != nil && !st.isOver() {
+		change(st)
+	}
+	r.session.wake()
+	if r.session.saved.isImpossible(run) {
+		return ""
+	}
+	return r.ids[step.Key]
+}
+
+// rememberedRuns is how many ended runs are known as such, so that a late report does not begin one again.
+const rememberedRuns = 256
+
+// RunEnds saves the state after a run in each workspace in which it acted, and ends
+// its steps but for those in the background. It waits for the totals until ctx ends.
+func (s *Store) RunEnds(ctx context.Context, run Run) (sum Totals) {
+	s.mu.Lock()
+	s.ended = append(s.ended[max(len(s.ended)-rememberedRuns, 0):], run.ID)
+	var waits []<-chan Totals
+	for _, key := range slices.Sorted(maps.Keys(s.sessions)) {
+		if r := s.sessions[key].runOf(run.ID); r != nil {
+			waits = append(waits, r.end())
 		}
-	})
-	return id
+	}
+	s.mu.Unlock()
+	if len(waits) == 0 {
+		sum.Unseen = "nothing was saved before it"
+	}
+	for _, wait := range waits {
+		var more Totals
+		select {
+		case more = <-wait:
+		case <-ctx.Done():
+			more.Unseen = "the state after it was not saved in time"
+		}
+		sum = Totals{
+			Added: sum.Added + more.Added, Changed: sum.Changed + more.Changed, Deleted: sum.Deleted + more.Deleted,
+			Checkpoint: cmp.Or(sum.Checkpoint, more.Checkpoint), Unseen: cmp.Or(sum.Unseen, more.Unseen),
+		}
+	}
+	return sum
 }
 
-// RunEnds saves the state after a run.
-func (s *Store) RunEnds(_ context.Context, run Run) Totals {
-	s.Release(run.Workspace)
-	return Totals{Unseen: "its changes were not counted"}
-}
-
-// Coverage returns what the latest save of a workspace achieved.
+// Coverage returns what the latest save of a workspace achieved. It touches no disk.
 func (s *Store) Coverage(workspace, home string) Coverage {
 	if err := Excluded(workspace, home); err != nil {
 		return Coverage{Unavailable, err.Error()}
 	}
-	return Coverage{State: Ready}
+	for _, problem := range s.Problems() {
+		if problem.Subject == storeSubject {
+			return Coverage{Unavailable, problem.Text}
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return cmp.Or(s.coverage[paths.Key(workspace)], Coverage{State: Ready})
+}
+
+// Close records what the steps that still run have done so far, and waits for the work in the
+// background until ctx ends. Their runs stay marked, since the agents may go on unwatched.
+func (s *Store) Close(ctx context.Context) error {
+	s.keeper.stop()
+	s.mu.Lock()
+	sessions := slices.Collect(maps.Values(s.sessions))
+	for _, session := range sessions {
+		session.quit()
+	}
+	s.mu.Unlock()
+	err := s.working.wait(ctx)
+	for _, session := range sessions {
+		session.cancel()
+	}
+	return err
 }

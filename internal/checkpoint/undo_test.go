@@ -96,11 +96,11 @@ func TestAWorkspaceThatBecameALinkIsNotWrittenTo(t *testing.T) {
 func TestAWorkspaceOpenedThroughALinkIsSaved(t *testing.T) {
 	needsUnix(t)
 	w := newWorld(t, map[string]string{"a": "a", "b": "b"})
-	w.scope.Workspace = filepath.Join(w.top, "shortcut")
-	w.must(os.Symlink(w.dir, w.scope.Workspace))
+	w.settings.Workspace = filepath.Join(w.top, "shortcut")
+	w.must(os.Symlink(w.dir, w.settings.Workspace))
 	id := w.command(func() { w.remove("a", "b") }, "../shortcut/a").ID
 	same(t, "the changes", w.changes(Selection{ID: id}), []string{"deleted a", "deleted b"})
-	w.undo(UndoRequest{Selection: Selection{ID: id, Paths: []string{filepath.Join(w.scope.Workspace, "a")}}})
+	w.undo(UndoRequest{Selection: Selection{ID: id, Paths: []string{filepath.Join(w.settings.Workspace, "a")}}})
 	w.holds(map[string]string{"a": "a", "b": ""})
 }
 
@@ -138,10 +138,11 @@ func TestAgentsAndCommandsMayWorkAtOnce(t *testing.T) {
 		w.touch(fmt.Sprint("inner/", agent))
 		all.Go(func() {
 			for i := range 15 {
-				cover := w.store.Before(t.Context(), Scope{Workspace: workspace}, Command{Conversation: fmt.Sprint(agent)}, patience)
+				run, step := Run{ID: fmt.Sprint(agent), Workspace: workspace, Wait: patience}, commandStep(fmt.Sprint(i))
+				cover := w.store.StepBegins(t.Context(), run, step)
 				err := os.WriteFile(w.path(fmt.Sprint("inner/", agent)), fmt.Append(nil, i), 0o644)
-				if _, failed := w.store.After(t.Context(), cover.ID); err != nil || failed != nil {
-					t.Errorf("got %+v, %v, %v", cover, err, failed)
+				if id := w.store.StepEnds(run, step, true); err != nil || id == "" || id != cover.ID {
+					t.Errorf("got %+v, %v, %q", cover, err, id)
 				}
 			}
 		})
@@ -156,6 +157,7 @@ func TestAgentsAndCommandsMayWorkAtOnce(t *testing.T) {
 		same(t, "the first checkpoint", w.restored(first).files(), []string{"stays"})
 	}
 	all.Wait()
+	w.settle()
 	w.isHealthy()
 	if list, err := w.store.List(Filter{}); err != nil || len(list) != 46 {
 		t.Errorf("got %d checkpoints, %v", len(list), err)
@@ -165,7 +167,7 @@ func TestAgentsAndCommandsMayWorkAtOnce(t *testing.T) {
 func TestAWorkspaceInsideAnotherKeepsItsLaterWork(t *testing.T) {
 	w := newWorld(t, map[string]string{"inner/a": "old", "inner/b": "old"})
 	outer := w.command(func() { w.write(map[string]string{"inner/a": "outer", "inner/b": "outer"}) }).ID
-	w.scope.Workspace = w.path("inner")
+	w.settings.Workspace = w.path("inner")
 	inner := w.command(func() { w.write(map[string]string{"inner/b": "inner"}) }).ID
 	same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: outer}})), []string{"inner/b"})
 	w.undoWhole(inner)
@@ -187,9 +189,7 @@ func TestAfterAKillOnlyLossesComeBackWithoutForce(t *testing.T) {
 	w := newWorld(t, map[string]string{"lost": "only copy", "edited": "old"})
 	id := w.before().ID
 	w.remove("lost")
-	w.settle()
-	w.store.takeOpen(id)
-	w.restart()
+	w.kill()
 	w.write(map[string]string{"edited": "next day's work", "made": "next day's work"})
 
 	same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: id}})), []string{"edited", "made"})
@@ -219,7 +219,7 @@ func TestADatabaseGoesBackWithItsCompanionsOrNotAtAll(t *testing.T) {
 func TestNotEvenForceRemovesWhatHasNoCopy(t *testing.T) {
 	large := strings.Repeat("x", 200)
 	w := newWorld(t, map[string]string{"big": large, "grows": "small", "file": "file"})
-	w.scope.Limits.MaxFile = 100
+	w.settings.Limits.MaxFile = 100
 	id := w.command(func() {
 		w.must(os.Rename(w.path("big"), w.path("renamed")))
 		w.remove("file")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -30,11 +31,13 @@ type tester interface {
 
 // world is a workspace and a store, both in a folder of the test's own.
 type world struct {
-	t         tester
-	top, dir  string
-	store     *Store
-	scope     Scope
+	t        tester
+	top, dir string
+	store    *Store
+	// settings and run are those of the next command. step is the latest that began.
+	settings  Run
 	run       string
+	step      Step
 	lastCover Cover
 	// openFiles stands in for the programs that have files open, by path.
 	openFiles map[string]string
@@ -45,7 +48,7 @@ func newWorld(t *testing.T, files map[string]string) *world { return newWorldIn(
 func newWorldIn(t tester, top string, files map[string]string) *world {
 	top = paths.Resolve(top)
 	w := &world{t: t, top: top, dir: filepath.Join(top, "app"), run: "run-1"}
-	w.scope = Scope{Workspace: w.dir, Home: filepath.Join(top, "home")}
+	w.settings = Run{Conversation: "c", Workspace: w.dir, Home: filepath.Join(top, "home"), Wait: patience}
 	w.must(os.Mkdir(w.dir, 0o755))
 	w.store = w.otherProcess()
 	w.write(files)
@@ -55,6 +58,7 @@ func newWorldIn(t tester, top string, files map[string]string) *world {
 // otherProcess opens the same store again. Locks work between the two as between processes.
 func (w *world) otherProcess() *Store {
 	store := Open(filepath.Join(w.top, "state"))
+	store.log = slog.New(slog.DiscardHandler)
 	store.freeSpace = func(string) (int64, error) { return 1e12, nil }
 	store.writers = func(context.Context, []string) map[string]string { return w.openFiles }
 	w.t.Cleanup(func() { w.must(store.Close(context.Background())) })
@@ -85,16 +89,33 @@ func (w *world) remove(names ...string) {
 	}
 }
 
-func (w *world) before(destroys ...string) Cover {
-	command := Command{Conversation: "c", Run: w.run, Text: "a command"}
+// current is the run to which the next command belongs.
+func (w *world) current() Run {
+	run := w.settings
+	run.ID = w.run
+	return run
+}
+
+func (w *world) nextStep(destroys ...string) Step {
+	w.step = Step{Key: newID(), Kind: KindCommand, Text: "a command"}
 	for _, name := range destroys {
-		command.Destroys = append(command.Destroys, w.path(name))
+		w.step.Destroys = append(w.step.Destroys, w.path(name))
 	}
-	w.lastCover = w.store.Before(w.t.Context(), w.scope, command, patience)
+	return w.step
+}
+
+// before begins a command, and after ends the latest.
+func (w *world) before(destroys ...string) Cover {
+	w.lastCover = w.store.StepBegins(w.t.Context(), w.current(), w.nextStep(destroys...))
 	return w.lastCover
 }
 
-// command plays an effect between Before and After.
+func (w *world) after() {
+	w.store.StepEnds(w.current(), w.step, true)
+	w.settle()
+}
+
+// command plays an effect as an accepted command.
 func (w *world) command(effect func(), destroys ...string) Checkpoint {
 	w.t.Helper()
 	cover := w.before(destroys...)
@@ -102,10 +123,31 @@ func (w *world) command(effect func(), destroys ...string) Checkpoint {
 		w.t.Fatalf("nothing was saved: %s", cover.Uncovered)
 	}
 	effect()
-	closed, err := w.store.After(w.t.Context(), cover.ID)
+	w.after()
+	closed, err := w.store.Get(cover.ID)
 	w.must(err)
-	w.settle()
 	return closed
+}
+
+// kill ends the app with no last save, and starts another.
+func (w *world) kill() {
+	w.settle()
+	w.store.keeper.stop()
+	w.store.mu.Lock()
+	for _, s := range w.store.sessions {
+		s.cancel()
+		s.owner.giveUp()
+	}
+	clear(w.store.sessions)
+	w.store.mu.Unlock()
+	w.store = w.otherProcess()
+}
+
+// whileSaving has the workspace's worker call a function for each piece that it reads.
+func (w *world) whileSaving(read func()) {
+	w.store.mu.Lock()
+	defer w.store.mu.Unlock()
+	w.store.session(w.dir).worker.progress = func(string, int64, int64) { read() }
 }
 
 // settle waits for the work in the background.

@@ -25,7 +25,7 @@ func TestTheDoctorFindsADamagedCheckpoint(t *testing.T) {
 
 	store := checkpoint.Open(dirs.State)
 	err := os.WriteFile(filepath.Join(workspace, "notes"), []byte("only copy"), 0o600)
-	cover := store.Before(t.Context(), checkpoint.Scope{Workspace: workspace}, checkpoint.Command{}, time.Minute)
+	cover := store.StepBegins(t.Context(), checkpoint.Run{ID: "r", Workspace: workspace, Wait: time.Minute}, checkpoint.Step{Key: "s"})
 	if err := errors.Join(err, store.Close(t.Context())); err != nil {
 		t.Fatal(err)
 	}

@@ -89,6 +89,12 @@ func (r Reader) Info() (Info, error) {
 	return infoOf(&stat), err
 }
 
+// SkipTo makes the next read begin at an offset.
+func (r Reader) SkipTo(offset int64) error {
+	_, err := unix.Seek(r.fd, offset, io.SeekStart)
+	return err
+}
+
 func (r Reader) Read(p []byte) (int, error) {
 	n, err := uninterrupted(func() (int, error) { return unix.Read(r.fd, p) })
 	if err == nil && n == 0 {

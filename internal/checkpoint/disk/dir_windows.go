@@ -110,6 +110,12 @@ func (d Dir) Open(name string) (Reader, error) {
 // Close releases the file.
 func (r Reader) Close() { _ = windows.CloseHandle(r.handle) }
 
+// SkipTo makes the next read begin at an offset.
+func (r Reader) SkipTo(offset int64) error {
+	_, err := windows.Seek(r.handle, offset, io.SeekStart)
+	return err
+}
+
 func (r Reader) Read(p []byte) (int, error) {
 	n, err := windows.Read(r.handle, p)
 	if err == nil && n == 0 {

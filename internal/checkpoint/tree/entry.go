@@ -28,9 +28,10 @@ const (
 	Cloud
 	Changing
 	NoRoom
+	Waiting // a large file whose turn to be copied has not come
 )
 
-var kindNames = []string{"absent", "file", "folder", "link", "junction", "omitted", "part", "large", "unreadable", "cloud", "changing", "no-room"}
+var kindNames = []string{"absent", "file", "folder", "link", "junction", "omitted", "part", "large", "unreadable", "cloud", "changing", "no-room", "waiting"}
 
 func (k Kind) String() string { return kindNames[k] }
 
@@ -51,6 +52,7 @@ func (k Kind) Why() string {
 	return map[Kind]string{
 		Omitted: "left out of checkpoints", Large: "larger than max_file", Unreadable: "could not be read",
 		Cloud: "kept in the cloud", Changing: "kept changing while it was read", NoRoom: "no room in the store",
+		Waiting: "large, and not yet copied",
 	}[k]
 }
 
@@ -69,6 +71,8 @@ type Entry struct {
 	Name string
 	Meta
 	Children []Entry // by name; set only in a tree that was scanned or loaded whole
+	// Damaged is set in a loaded tree if the entry's own objects are not all there.
+	Damaged bool
 }
 
 // Same reports whether two entries hold the same, times aside. It does not look into folders.

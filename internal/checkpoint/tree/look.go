@@ -34,21 +34,36 @@ func (s *Scan) look(dir disk.Dir, v *visit, name string, before *Entry) (meta Me
 	switch {
 	case isGone(err), err == nil && info.Type == disk.Special, strings.HasPrefix(name, TempPrefix):
 		return meta, 0
-	case v.knownOnly && (before.Kind == Absent || before.Kind == Omitted):
+	case v.keepsKnownOnly(name) && (before.Kind == Absent || before.Kind == Omitted):
 		return Meta{Kind: Omitted}, 0
 	case err != nil:
 		return Meta{Kind: Unreadable}, 0
 	}
-	if p := lastMatch(s.patterns, v.path, name, info.Type == disk.Folder); p != nil && !p.negated && !v.inGit {
+	if p := lastMatch(s.patterns, v.path, name, info.Type == disk.Folder); p != nil && !p.negated && !v.inGit && !s.leadsToWorkspace(v.path, name) {
 		return Meta{Kind: Omitted}, 0
 	}
-	switch meta = metaOf(info); {
-	case meta.Kind.HasContent() && s.isUnchanged(meta, before):
+	meta = metaOf(info)
+	switch {
+	case !meta.Kind.HasContent():
+	case s.isUnchanged(meta, before) && (v.inGit || !s.reread.has(v.path, name)):
 		meta.Hash = before.Hash
-	case meta.Kind == File && meta.Size > s.options.MaxFile:
+	case meta.Size > s.options.MaxFile && meta.Kind == File && !v.inGit:
 		meta.Kind = Large
+	case before.Kind == NoRoom && s.options.KeepNoRoom && meta.Same(before.Meta) && !s.needed.has(v.path, name):
+		meta.Kind = NoRoom
 	}
 	return meta, info.Device
+}
+
+// leadsToWorkspace reports whether a name is the workspace or a folder on the way to it, which nothing may leave out.
+func (s *Scan) leadsToWorkspace(parent, name string) bool {
+	return s.options.Workspace != "" && Within(Join(parent, name), s.options.Workspace)
+}
+
+// hasSameTimes reports whether an entry has a sound copy, and looks as it did then.
+func hasSameTimes(now Meta, before *Entry) bool {
+	now.Hash = before.Hash
+	return now == before.Meta && !before.Hash.IsZero() && !before.Damaged
 }
 
 func metaOf(info disk.Info) Meta {
@@ -59,8 +74,7 @@ func metaOf(info disk.Info) Meta {
 // isUnchanged trusts an earlier entry only if the previous look came a clock tick
 // after its last change. A second change within that tick would have left the same times.
 func (s *Scan) isUnchanged(now Meta, before *Entry) bool {
-	now.Hash = before.Hash
-	if now != before.Meta || before.Hash.IsZero() {
+	if !hasSameTimes(now, before) {
 		return false
 	}
 	stamp := cmp.Or(now.Changed, now.Modified)

@@ -45,10 +45,24 @@ func isToolFolder(name string, siblings []string) bool {
 
 const cacheSignature = "Signature: 8a477f597d28d172789f06886806bc55"
 
-// isTagged judges a folder by the sorted names in it: a Python environment, or a cache that says so.
-func isTagged(dir disk.Dir, names []string) bool {
-	if _, found := slices.BinarySearch(names, "pyvenv.cfg"); found {
-		return true
+// environmentNames are what venv, virtualenv, uv and pip make at the top of a Python environment.
+var environmentNames = []string{
+	"bin", "Scripts", "lib", "lib64", "Lib", "include", "Include", "share", "etc", "man",
+	"pyvenv.cfg", "CACHEDIR.TAG", ".gitignore", ".lock",
+}
+
+func isOfEnvironment(name string) bool { return slices.Contains(environmentNames, name) }
+
+// isEnvironment judges a folder by the sorted names in it.
+func isEnvironment(names []string) bool {
+	_, found := slices.BinarySearch(names, "pyvenv.cfg")
+	return found
+}
+
+// isToolsAlone judges a folder by the sorted names in it: a Python environment that holds nothing else, or a cache that says so.
+func isToolsAlone(dir disk.Dir, names []string) bool {
+	if isEnvironment(names) {
+		return !slices.ContainsFunc(names, func(name string) bool { return !isOfEnvironment(name) })
 	}
 	if _, found := slices.BinarySearch(names, "CACHEDIR.TAG"); !found {
 		return false

@@ -13,7 +13,10 @@ type pattern struct {
 	negated, foldersOnly, anchored bool
 }
 
-func parsePatterns(lines []string) (patterns []pattern) {
+var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`)
+
+// parsePatterns anchors the patterns that have a slash at the folder base.
+func parsePatterns(lines []string, base string) (patterns []pattern) {
 	for _, line := range lines {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
@@ -25,6 +28,9 @@ func parsePatterns(lines []string) (patterns []pattern) {
 		p.glob = fold(strings.TrimPrefix(strings.TrimPrefix(line, "./"), "/"))
 		if strings.HasSuffix(p.glob, "/**") {
 			p.glob += "/*" // To git it means what is inside the folder, and not the folder.
+		}
+		if p.anchored {
+			p.glob = Join(globEscaper.Replace(fold(base)), p.glob)
 		}
 		patterns = append(patterns, p)
 	}
@@ -62,4 +68,30 @@ func selectPaths(paths []string) selection {
 		chosen[name] = selectPaths(rests)
 	}
 	return chosen
+}
+
+// pathSet holds some paths with all that lies under them. Unlike a selection, it may be empty.
+type pathSet struct {
+	chosen   selection
+	hasPaths bool
+}
+
+func setOf(paths []string) pathSet { return pathSet{selectPaths(paths), len(paths) > 0} }
+
+func (p pathSet) has(parent, name string) bool {
+	if !p.hasPaths {
+		return false
+	}
+	below := p.chosen
+	for step := range strings.SplitSeq(fold(Join(parent, name)), "/") {
+		if below == nil {
+			return true
+		}
+		next, found := below[step]
+		if !found {
+			return false
+		}
+		below = next
+	}
+	return below == nil
 }

@@ -110,7 +110,7 @@ func (r *Reader) Lookup(top Meta, path string) (Meta, error) {
 }
 
 // Load reads a whole tree for the next save to build upon. An entry whose objects
-// are not all there loses its hash, so that it is read from the workspace again.
+// are not all there is marked, so that it is read from the workspace again.
 func (r *Reader) Load(top Meta) *Entry {
 	entry := &Entry{Meta: top}
 	r.load(entry)
@@ -133,9 +133,7 @@ func (r *Reader) load(e *Entry) {
 			return nil
 		})
 	}
-	if err != nil {
-		e.Hash = objects.Hash{}
-	}
+	e.Damaged = err != nil
 }
 
 func (r *Reader) eachPiece(file Meta, visit func(objects.Hash) error) error {

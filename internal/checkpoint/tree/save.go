@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -13,28 +14,49 @@ import (
 
 	"yesman/internal/checkpoint/disk"
 	"yesman/internal/checkpoint/objects"
+	"yesman/internal/platform/crash"
 )
 
 // readTries is how often a file that changes while it is read is tried.
 const readTries = 3
 
-// Read stores the files that have changed, and calls advance with the bytes of each piece read.
+// Read stores the small files that have changed, smallest first, and calls advance with the bytes of each piece read.
 // A file that the store refuses with the error tolerated is listed as NoRoom; any other ends the work.
-func (s *Scan) Read(ctx context.Context, store *objects.Store, tolerated error, advance func(bytes int64)) error {
+func (s *Scan) Read(ctx context.Context, store *objects.Store, tolerated error, advance func(bytes int64)) (err error) {
+	s.Refused, err = s.read(ctx, s.small, fileReader{store: store, tolerated: tolerated, advance: advance})
+	return err
+}
+
+// ReadLarge is Read for the large files that are not left Waiting.
+func (s *Scan) ReadLarge(ctx context.Context, store *objects.Store, tolerated error, advance func(bytes int64)) error {
+	_, err := s.read(ctx, s.large, fileReader{store: store, tolerated: tolerated, advance: advance})
+	return err
+}
+
+func (s *Scan) read(ctx context.Context, batches []batch, model fileReader) (refused int64, err error) {
 	workers, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64
-	for range min(objects.Workers(), len(s.batches)) {
-		workers.Go(func() error {
-			r := &fileReader{store: store, tolerated: tolerated, advance: advance, maxFile: s.options.MaxFile}
-			for i := next.Add(1) - 1; i < int64(len(s.batches)); i = next.Add(1) - 1 {
-				if err := r.readBatch(ctx, s.path, s.batches[i]); err != nil {
-					return err
+	model.refused = &refusals{}
+	for range min(objects.Workers(), len(batches)) {
+		workers.Go(func() (err error) {
+			r := model
+			panicked := crash.Catch(func() {
+				for i := next.Add(1) - 1; i < int64(len(batches)) && err == nil; i = next.Add(1) - 1 {
+					err = r.readBatch(ctx, s.path, batches[i])
 				}
-			}
-			return nil
+			})
+			return cmp.Or(panicked, err)
 		})
 	}
-	return workers.Wait()
+	err = workers.Wait()
+	return model.refused.bytes.Load(), err
+}
+
+// refusals are the files for which the store had no room.
+type refusals struct {
+	bytes atomic.Int64
+	// size is that of the latest that was tried. A larger file is not read in vain.
+	size atomic.Int64
 }
 
 // fileReader is one goroutine's means of storing files.
@@ -42,6 +64,7 @@ type fileReader struct {
 	store     *objects.Store
 	tolerated error
 	advance   func(int64)
+	refused   *refusals
 	maxFile   int64
 	buffer    []byte
 }
@@ -55,18 +78,29 @@ func (r *fileReader) readBatch(ctx context.Context, top string, b batch) error {
 			err = disk.ErrReplaced
 		}
 	}
+	r.maxFile = b.maxFile
 	for _, entry := range b.entries {
 		if err != nil {
 			entry.Kind = Changing // Not Absent: a folder above may only have been renamed for a moment.
-			continue
-		}
-		failed := r.read(ctx, dir, entry)
-		if failed != nil && errors.Is(failed, r.tolerated) {
-			entry.Kind, entry.Hash = NoRoom, objects.Hash{}
-		} else if failed != nil {
+		} else if failed := r.readIfRoom(ctx, dir, entry, b.earlier); failed != nil {
 			return failed
 		}
 	}
+	return nil
+}
+
+// readIfRoom always tries a file that had a copy, since reading it again may need no room.
+func (r *fileReader) readIfRoom(ctx context.Context, dir disk.Dir, entry *Entry, earlier []Entry) error {
+	if size := r.refused.size.Load(); size == 0 || entry.Size < size || Find(earlier, entry.Name).Kind.HasContent() {
+		err := r.read(ctx, dir, entry)
+		if err == nil || !errors.Is(err, r.tolerated) {
+			return err
+		}
+		r.refused.size.Store(entry.Size)
+	}
+	entry.Kind = NoRoom
+	entry.Hash = objects.Hash{}
+	r.refused.bytes.Add(entry.Size + 1) // An empty file counts too.
 	return nil
 }
 
@@ -93,7 +127,8 @@ func (r *fileReader) read(ctx context.Context, dir disk.Dir, entry *Entry) (err 
 		return err
 	}
 	for range readTries {
-		if err = r.readFile(ctx, dir, entry); err != nil || entry.Kind != Changing {
+		err = r.readFile(ctx, dir, entry)
+		if err != nil || entry.Kind != Changing {
 			break
 		}
 	}
@@ -117,7 +152,8 @@ func (r *fileReader) readFile(ctx context.Context, dir disk.Dir, entry *Entry) e
 	if before.Type != disk.File {
 		return giveUp(disk.ErrReplaced)
 	}
-	if entry.Meta = metaOf(before); entry.Size > r.maxFile {
+	entry.Meta = metaOf(before)
+	if entry.Size > r.maxFile {
 		entry.Kind = Large
 		return nil
 	}
@@ -145,7 +181,8 @@ func (r *fileReader) putContent(ctx context.Context, file io.Reader, size int64)
 		if _, err := io.ReadFull(file, r.buffer); err != nil {
 			return hash, err, nil
 		}
-		if hash, storeErr = r.store.Put(r.buffer); storeErr != nil || ctx.Err() != nil {
+		hash, storeErr = r.store.Put(r.buffer)
+		if storeErr != nil || ctx.Err() != nil {
 			return hash, nil, errors.Join(storeErr, ctx.Err())
 		}
 		r.advance(int64(n))
@@ -153,7 +190,8 @@ func (r *fileReader) putContent(ctx context.Context, file io.Reader, size int64)
 			return hash, nil, nil
 		}
 		list = append(hex.AppendEncode(list, hash[:]), '\n')
-		if left -= int64(n); left == 0 {
+		left -= int64(n)
+		if left == 0 {
 			hash, storeErr = r.store.Put(list)
 			return hash, nil, storeErr
 		}
@@ -169,7 +207,8 @@ func seal(store *objects.Store, folder, earlier *Entry) (err error) {
 	if folder.Kind != Folder {
 		return nil
 	}
-	same, gone := earlier.Kind == Folder && !earlier.Hash.IsZero(), 0
+	same := earlier.Kind == Folder && !earlier.Hash.IsZero() && !earlier.Damaged
+	gone := 0
 	others := cursor(earlier.Children)
 	for i := range folder.Children {
 		child := &folder.Children[i]

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"yesman/internal/checkpoint/disk"
+	"yesman/internal/platform/crash"
 )
 
 // TempPrefix starts the name of a file that an undo is writing. Such a file is never saved.
@@ -21,15 +22,24 @@ var ErrTooManyFiles = errors.New("too many files")
 
 // Options says what to save of a folder.
 type Options struct {
-	Only     []string // these paths and nothing else; none means everything
-	Skip     []string // these paths are omitted
-	Exclude  []string // patterns in the style of .gitignore
-	MaxFile  int64
-	MaxFiles int
+	Only    []string // these paths and nothing else; none means everything
+	Skip    []string // these paths are omitted
+	Exclude []string // patterns in the style of .gitignore
+	// Workspace is the folder at which the patterns are anchored, if that is not the top.
+	Workspace string
+	MaxFile   int64 // does not apply inside .git
+	MaxFiles  int
 	// Previous is an earlier state of the folder. What has not changed since is not read again.
 	Previous Snapshot
 	// KnownOnly omits every name that Previous lacks.
 	KnownOnly bool
+	// Reread are the paths that are read whatever their times say, since a write through a memory map changes none.
+	Reread []string
+	// Hurry lists most large files as Waiting, but none within the paths of Needed.
+	Hurry  bool
+	Needed []string
+	// KeepNoRoom spares a second try at the files that did not fit before, but for those within Needed.
+	KeepNoRoom bool
 }
 
 // Snapshot is a whole tree in memory. Top is Absent if the folder does not exist.
@@ -44,27 +54,22 @@ type Snapshot struct {
 type Scan struct {
 	Snapshot
 	Bytes int64 // how much there is to read
+	// Refused is the size of the small files for which the store had no room.
+	Refused int64
 
-	path     string
-	options  Options
-	patterns []pattern
+	path           string
+	options        Options
+	patterns       []pattern
+	reread, needed pathSet
 	// device is the disk whose folders have the same names while their times are the same, or 0.
-	device  uint64
-	batches []batch
-	files   atomic.Int64
-	mu      sync.Mutex // guards Bytes and batches while scanning
-	spare   chan struct{}
-	running sync.WaitGroup
+	device       uint64
+	small, large []batch
+	files        atomic.Int64
+	mu           sync.Mutex // guards the counts, the batches and panicked
+	panicked     error
+	spare        chan struct{}
+	running      sync.WaitGroup
 }
-
-// batch is some entries of one folder that must be read.
-type batch struct {
-	path    string
-	inode   uint64
-	entries []*Entry
-}
-
-const batchSize = 16
 
 // visit is one folder to scan.
 type visit struct {
@@ -75,13 +80,20 @@ type visit struct {
 	knownOnly      bool
 	// keep turns off the search for tools' folders, and inGit the patterns too: a branch may have any name.
 	keep, inGit bool
+	environment bool // of Python
+}
+
+// keepsKnownOnly reports whether a name in the folder is left out unless it was saved before.
+func (v *visit) keepsKnownOnly(name string) bool {
+	return v.knownOnly || v.environment && isOfEnvironment(name)
 }
 
 // NewScan looks at every name under a folder, and reads no file.
 func NewScan(ctx context.Context, path string, options Options) (*Scan, error) {
 	s := &Scan{
 		Snapshot: Snapshot{Top: &Entry{}, Looked: time.Now(), Complete: len(options.Only) == 0},
-		path:     path, options: options, patterns: parsePatterns(options.Exclude),
+		path:     path, options: options, patterns: parsePatterns(options.Exclude, options.Workspace),
+		reread: setOf(options.Reread), needed: setOf(options.Needed),
 		spare: make(chan struct{}, min(2*runtime.GOMAXPROCS(0), 16)),
 	}
 	if s.options.Previous.Top == nil {
@@ -98,7 +110,8 @@ func NewScan(ctx context.Context, path string, options Options) (*Scan, error) {
 		dir.Close()
 		return nil, &fs.PathError{Op: "stat", Path: path, Err: err}
 	}
-	if s.Top.Meta = metaOf(info); options.Previous.Complete && dir.StampsFolders() {
+	s.Top.Meta = metaOf(info)
+	if options.Previous.Complete && dir.StampsFolders() {
 		s.device = info.Device
 	}
 	if s.Top.Kind == Folder {
@@ -108,11 +121,14 @@ func NewScan(ctx context.Context, path string, options Options) (*Scan, error) {
 	}
 	s.running.Wait()
 	switch {
+	case s.panicked != nil:
+		return nil, s.panicked
 	case s.isOverLimit():
 		return nil, ErrTooManyFiles
 	case s.Top.Kind != Folder:
 		return nil, &fs.PathError{Op: "list", Path: path, Err: errors.New(s.Top.Kind.Why())}
 	}
+	s.order()
 	return s, ctx.Err()
 }
 
@@ -130,9 +146,10 @@ func (s *Scan) scan(ctx context.Context, dir disk.Dir, v visit) {
 		v.entry.Kind = Unreadable
 		return
 	}
-	if !v.keep && isTagged(dir, names) && !v.omit() {
+	if !v.keep && isToolsAlone(dir, names) && !v.omit() {
 		return
 	}
+	v.environment = !v.keep && isEnvironment(names)
 	entries, earlier := make([]Entry, 0, len(names)), cursor(v.earlier.Children)
 	var folders []visit
 	var unread []*Entry
@@ -166,7 +183,8 @@ func (s *Scan) scan(ctx context.Context, dir disk.Dir, v visit) {
 // omit leaves out a folder that a tool makes, and reports whether to go into it even so. If it was
 // saved before, those names stay: "python -m venv --clear src" must not hide the loss of src.
 func (v *visit) omit() (enter bool) {
-	if v.knownOnly = len(v.earlier.Children) > 0; !v.knownOnly {
+	v.knownOnly = len(v.earlier.Children) > 0
+	if !v.knownOnly {
 		v.entry.Meta = Meta{Kind: Omitted}
 	}
 	return v.knownOnly
@@ -175,9 +193,9 @@ func (v *visit) omit() (enter bool) {
 func (s *Scan) subfolder(parent *visit, entry, before *Entry, siblings []string) (sub visit, enter bool) {
 	sub = visit{
 		path: Join(parent.path, entry.Name), entry: entry, earlier: before, only: parent.only[fold(entry.Name)],
-		knownOnly: parent.knownOnly, inGit: parent.inGit || entry.Name == ".git",
+		knownOnly: parent.keepsKnownOnly(entry.Name), inGit: parent.inGit || entry.Name == ".git",
 	}
-	sub.keep = sub.inGit || lastMatch(s.patterns, parent.path, entry.Name, true) != nil
+	sub.keep = sub.inGit || lastMatch(s.patterns, parent.path, entry.Name, true) != nil || s.leadsToWorkspace(parent.path, entry.Name)
 	if slices.ContainsFunc(s.options.Skip, func(path string) bool { return Within(path, sub.path) }) {
 		entry.Meta = Meta{Kind: Omitted}
 		return sub, false
@@ -190,7 +208,8 @@ func (s *Scan) subfolder(parent *visit, entry, before *Entry, siblings []string)
 func (s *Scan) enter(ctx context.Context, parent disk.Dir, v visit) {
 	dir, err := parent.Sub(v.entry.Name)
 	if err != nil {
-		if v.entry.Kind = Unreadable; isGone(err) {
+		v.entry.Kind = Unreadable
+		if isGone(err) {
 			v.entry.Kind = Absent
 		}
 		return
@@ -198,24 +217,14 @@ func (s *Scan) enter(ctx context.Context, parent disk.Dir, v visit) {
 	select {
 	case s.spare <- struct{}{}:
 		s.running.Go(func() {
-			s.scan(ctx, dir, v)
+			if err := crash.Catch(func() { s.scan(ctx, dir, v) }); err != nil {
+				s.mu.Lock()
+				s.panicked = err
+				s.mu.Unlock()
+			}
 			<-s.spare
 		})
 	default:
 		s.scan(ctx, dir, v)
-	}
-}
-
-func (s *Scan) queue(v visit, unread []*Entry) {
-	if len(unread) == 0 {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for entries := range slices.Chunk(unread, batchSize) {
-		s.batches = append(s.batches, batch{v.path, v.entry.Inode, entries})
-	}
-	for _, entry := range unread {
-		s.Bytes += entry.Size
 	}
 }

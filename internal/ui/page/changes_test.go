@@ -142,7 +142,7 @@ func TestHeldCommandIsNotBlamedForChanges(t *testing.T) {
 	p := newFixture(t).newProject(files{"a": "1", "b": "1"})
 	ran := p.play("first", files{"a": "2"})
 	held := heldCommand("h", "git clean")
-	held.Checkpoint = p.options.Checkpoints.Before(t.Context(), checkpoint.Scope{Workspace: p.dir}, checkpoint.Command{Run: "r"}, patience).ID
+	held.Checkpoint = p.options.Checkpoints.StepBegins(t.Context(), checkpoint.Run{ID: "r", Workspace: p.dir, Wait: patience}, checkpoint.Step{Key: "h"}).ID
 	p.engine.Update(func(s *api.Status) { s.Pending = []api.Pending{held} })
 	record := ranCommand("r", held.Text, 0, 0)
 	record.Outcome, record.Checkpoint = history.Held, held.Checkpoint

@@ -48,9 +48,12 @@ func (p project) write(change files) {
 func (p project) play(text string, change files, edits ...func(*history.Record)) string {
 	p.tb.Helper()
 	store, ctx := p.options.Checkpoints, p.tb.Context()
-	cover := store.Before(ctx, checkpoint.Scope{Workspace: p.dir}, checkpoint.Command{Conversation: "r", Run: "r", Text: text}, time.Minute)
+	run := checkpoint.Run{ID: "r", Conversation: "r", Workspace: p.dir, Wait: time.Minute}
+	step := checkpoint.Step{Key: text, Kind: checkpoint.KindCommand, Text: text}
+	cover := store.StepBegins(ctx, run, step)
 	p.write(change)
-	_, err := store.After(ctx, cover.ID)
+	store.StepEnds(run, step, true)
+	_, err := store.Changes(ctx, checkpoint.Selection{ID: cover.ID}) // This waits for the state after it.
 	p.must(err)
 	record := ranCommand("r", text, 0, 0)
 	record.Workspace, record.Checkpoint = p.dir, cover.ID

@@ -1,0 +1,137 @@
+package checkpoint
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"yesman/internal/checkpoint/rewind"
+)
+
+// runState is a run in one workspace, until it and all its steps have ended. Store.mu guards it.
+type runState struct {
+	Run
+	session *session
+	heard   time.Time
+	over    bool
+	// walked is set once the workspace has been saved whole since the run was heard of.
+	walked bool
+	ids    map[string]string // of its checkpoints, by the step's key
+	ends   []chan<- Totals
+
+	// files are its net changes, by path.
+	files map[string]*netChange
+	first string // checkpoint that changed something
+	// unseen says why it may have changed more.
+	unseen string
+}
+
+// runState returns the state of a run in its workspace, and takes over the settings. The caller holds s.mu.
+func (s *Store) runState(run Run) *runState {
+	run.Limits = run.Limits.withDefaults()
+	session := s.session(run.Workspace)
+	session.limits = run.Limits
+	r := session.runOf(run.ID)
+	if r == nil {
+		r = &runState{session: session, heard: time.Now(), ids: map[string]string{}, files: map[string]*netChange{}}
+		session.runs = append(session.runs, r)
+		session.wantsWalk = !slices.Contains(s.ended, run.ID) || session.wantsWalk
+	}
+	r.over = slices.Contains(s.ended, run.ID)
+	// A step that acts in fewer folders must not take the others off the line.
+	run.Folders = slices.Concat(r.Folders, slices.DeleteFunc(slices.Clone(run.folders()), func(path string) bool { return slices.Contains(r.Folders, path) }))
+	run.Folders = slices.DeleteFunc(run.Folders, func(path string) bool { return slices.Contains(run.LeftOut, path) })
+	run.Asked = cmp.Or(run.Asked, r.Asked)
+	r.Run = run
+	return r
+}
+
+// stepState returns the state of a step, or nil if its checkpoint is closed.
+func (r *runState) stepState(step Step) *stepState {
+	s := r.session
+	if st := s.steps.find(r, step.Key); st != nil {
+		st.update(step)
+		return st
+	}
+	if r.ids[step.Key] != "" {
+		return nil
+	}
+	st := &stepState{Step: step, run: r, id: newID(), heard: time.Now()}
+	r.ids[step.Key] = st.id
+	s.steps = append(s.steps, st)
+	for _, other := range s.store.sessions {
+		if other != s {
+			other.foreign = append(other.foreign, st)
+		}
+	}
+	return st
+}
+
+// end asks for the run's last save, after which its totals come.
+func (r *runState) end() <-chan Totals {
+	totals := make(chan Totals, 1)
+	r.ends = append(r.ends, totals)
+	r.over = true
+	for _, st := range r.session.steps {
+		if st.run == r && !st.isOver() && (!st.Background || st.phase != running) {
+			st.end(st.phase == running)
+		}
+	}
+	r.session.wantsWalk = true
+	r.session.wake()
+	return totals
+}
+
+// began is when the run began, or else when it was heard of.
+func (r *runState) began() time.Time { return cmp.Or(r.Started, r.heard) }
+
+func (r *runState) mark(owner string) runMark {
+	return runMark{ID: r.ID, Conversation: r.Conversation, Agent: r.Agent, Asked: shortened(r.Asked), Workspace: r.Workspace, Owner: owner}
+}
+
+// netChange is what a run has made of one path.
+type netChange struct {
+	rewind.Change
+	// made is set if the run made the file, and did not just move it there.
+	made bool
+}
+
+// count adds the changes that one of its records lists in a root.
+func (r *runState) count(id string, before root, changes []rewind.Change) {
+	isMade := madeAmong(before, changes)
+	for _, c := range listed(changes) {
+		r.first = cmp.Or(r.first, id)
+		if c.Git != "" || onlyFolders(c) {
+			continue
+		}
+		path := before.path(c.Path)
+		if r.files[path] == nil {
+			r.files[path] = &netChange{Change: rewind.Change{From: c.From}}
+		}
+		net := r.files[path]
+		net.To = c.To
+		net.made = isMade(c, net.made)
+	}
+}
+
+func (r *runState) totals(failure error) Totals {
+	totals := Totals{Checkpoint: r.first, Unseen: r.unseen}
+	if slices.ContainsFunc(r.session.steps, func(st *stepState) bool { return st.run == r && st.phase == running }) {
+		totals.Unseen = cmp.Or(totals.Unseen, "a command still runs in the background")
+	}
+	if failure != nil {
+		totals.Unseen = failure.Error()
+	}
+	for _, net := range r.files {
+		switch verb := verbOf(net.Change); {
+		case net.IsNone():
+		case verb == Added:
+			totals.Added++
+		case verb == Deleted:
+			totals.Deleted++
+		default:
+			totals.Changed++
+		}
+	}
+	return totals
+}
