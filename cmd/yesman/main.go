@@ -1,6 +1,5 @@
-// Command yesman accepts the terminal commands that Google Antigravity's agent
-// proposes. This package parses arguments and prints results; start reading the
-// logic at package watcher.
+// Command yesman lets a coding agent work overnight. This package parses arguments
+// and prints results; start reading the logic at package watcher.
 package main
 
 import (

@@ -17,12 +17,14 @@ func newRootCommand() *cobra.Command {
 	cobra.MousetrapHelpText = ""
 	cobra.EnableCommandSorting = false
 	root := newRunCommand()
-	root.Use, root.Short = "yesman", "Accept the terminal commands that Antigravity's agent proposes"
-	root.Long = `YesMan accepts the terminal commands that Google Antigravity's agent proposes,
-and holds the few that destroy things. With no command it runs the app.
+	root.Use = "yesman"
+	root.Short = "Let a coding agent work overnight"
+	root.Long = `YesMan accepts a coding agent's commands, holds the few that could not be taken
+back, and can undo the rest. It serves Google Antigravity and, once connected,
+Claude Code, Codex, Gemini CLI and opencode. With no command it runs the app.
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 the app is not running.`
-	root.Example = "  yesman\n  yesman pause shop-api\n  yesman history --since 8h"
+	root.Example = "  yesman\n  yesman connect claude\n  yesman pause shop-api\n  yesman undo --since 23:00"
 	root.Args = nil // Cobra then suggests the nearest command for a wrong one.
 	root.SilenceErrors, root.SilenceUsage = true, true
 	addVersionFlag(root)
@@ -33,7 +35,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 the app is not running.`
 	addGroup(root, "Keep runs moving:", newRunsCommand(), newStopCommand(), newContinueCommand(), newDismissCommand(), newAwayCommand())
 	addGroup(root, "Review and decide:", newPendingCommand(), newAcceptCommand(), newRejectCommand(), newAnswerCommand(),
 		newOpenCommand(), newHistoryCommand(), newAllowedCommand(), newQuotaCommand())
-	addGroup(root, "Take commands back:", newCheckpointsCommand(), newDiffCommand(), newUndoCommand(), newRestoreCommand())
+	addGroup(root, "Take changes back:", newCheckpointsCommand(), newDiffCommand(), newUndoCommand(), newRestoreCommand())
 	addGroup(root, "Terminal agents:", newConnectCommand(), newLaunchCommand(), newHookCommand())
 	root.AddCommand(newCheckCommand(), newConfigCommand(), newDoctorCommand(), newVersionCommand(), newCompletionCommand())
 	return root

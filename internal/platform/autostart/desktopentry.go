@@ -19,7 +19,7 @@ func formatDesktopEntry(program string) string {
 	return `[Desktop Entry]
 Type=Application
 Name=YesMan
-Comment=Accept the commands that Antigravity's agent proposes
+Comment=Lets a coding agent work overnight, and can undo it
 Icon=yesman
 Exec=` + escapeValue.Replace(execLine(program)) + `
 TryExec=` + escapeValue.Replace(program) + `
