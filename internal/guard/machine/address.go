@@ -7,6 +7,17 @@ import (
 
 // IsLocal reports whether a URL or a host name stands for this machine.
 func IsLocal(address string) bool {
+	host := hostOf(address)
+	ip, err := netip.ParseAddr(host)
+	return strings.HasSuffix("."+host, ".localhost") || host == "host.docker.internal" || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
+}
+
+// IsRemote reports whether a URL or a host name stands for another machine. A name without a dot is more likely a container's.
+func IsRemote(address string) bool {
+	return strings.Contains(strings.Trim(hostOf(address), "."), ".") && !IsLocal(address)
+}
+
+func hostOf(address string) string {
 	if _, rest, ok := strings.Cut(address, "://"); ok {
 		address = rest
 	}
@@ -15,6 +26,5 @@ func IsLocal(address string) bool {
 	if port := strings.LastIndexByte(host, ':'); port >= 0 && !strings.HasSuffix(host, "]") {
 		host = host[:port]
 	}
-	ip, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return strings.HasSuffix("."+strings.ToLower(host), ".localhost") || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
+	return strings.ToLower(strings.Trim(host, "[]"))
 }

@@ -12,13 +12,13 @@ const (
 	// cacheFolders hold one cache for each tool.
 	cacheFolders wordlist.List = "~/.cache ~/library/caches /var/cache"
 	// models are downloads that take hours to fetch again, although they are kept among caches.
-	models wordlist.List = `huggingface* torch* whisper* *model* lm-studio lmstudio ollama gpt4all llama* clip keras tensorflow* tfhub* kaggle*
+	models wordlist.List = `huggingface* torch* whisper* model* *models* *-model* *_model* lm-studio lmstudio ollama gpt4all llama* clip keras tensorflow* tfhub* kaggle*
 		*transformers* diffusers *dataset* vllm mlx* suno nemo* openai* instructlab *weights* *checkpoints*`
 	// toolCaches are the caches that are not named so, each with all that is under it.
 	toolCaches wordlist.List = `~/.npm ~/.pnpm-store ~/.local/share/pnpm/store ~/library/pnpm/store ~/.node-gyp ~/.electron ~/.electron-gyp ~/.turbo
 		~/.gradle/daemon ~/.gradle/.tmp ~/.gradle/wrapper/dists ~/.m2/repository ~/.sbt/boot ~/.cargo/registry ~/.cargo/git ~/.rustup/downloads
 		~/.rustup/tmp ~/go/pkg/mod ~/go/pkg/sumdb ~/.nuget/packages ~/.dartserver ~/.cocoapods/repos ~/.conda/pkgs ~/miniconda3/pkgs ~/anaconda3/pkgs
-		~/.hex/packages ~/library/developer/xcode/deriveddata /var/lib/apt/lists ~/appdata/local/pnpm/store ~/appdata/local/go-build
+		~/.hex/packages ~/.local/share/virtualenvs ~/library/developer/xcode/deriveddata /var/lib/apt/lists ~/appdata/local/pnpm/store ~/appdata/local/go-build
 		~/appdata/local/node-gyp ~/appdata/local/ms-playwright ~/appdata/local/microsoft/typescript ~/appdata/local/deno ~/appdata/local/composer/files`
 	// logs are written anew by whatever made them, as are the files that mark a running process.
 	logs wordlist.List = `*.log *.log.* *.out *.err /var/log/* */logs/* */log/* *.pid *.lock *.sock *.tmp *.pyc */.ds_store */thumbs.db */.zcompdump*

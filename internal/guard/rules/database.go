@@ -31,9 +31,7 @@ var databaseResets = newPhrases(func() rows {
 		"mix":                           {"... ecto.drop*|ecto.reset"},
 		"dotnet":                        {"ef database drop", "ef database update 0"},
 		"dotnet-ef":                     {"database update 0"},
-		"sequelize sequelize-cli":       {"db:migrate:undo:all"},
 		"drizzle-kit":                   {"push* --force"},
-		"knex":                          {"migrate:rollback --all"},
 		"alembic flask":                 {"... downgrade base"},
 		"flyway atlas":                  {"... clean"},
 		"goose":                         {"... reset"},
@@ -55,11 +53,13 @@ var (
 	scriptLoss = lazy.Regexp(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\)|updateMany\s*\(\s*\{\s*\}\s*,)` +
 		`|(?i:match\s*\(\w+\)\s*detach\s+delete)`)
 	quoted = lazy.Regexp(`(?s)"""(.*?)"""|'[^'\n]*'|"[^"\n]*"|` + "`[^`]*`")
-	// ormLoss is how ORMs delete every row, in code whose strings have been taken out.
+	// ormLoss is how ORMs delete or overwrite every row, in code whose strings have been taken out.
 	ormLoss = lazy.Regexp(`\.(deleteMany|delete_many)\(\s*(\{\s*\})?\s*\)|\.objects(\.all\(\))?\.delete\(|\.query(\(\w+\))?\.delete\(\)` +
 		`|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete|destroy)_all\b(\([\w.]+\)|[^(]|$)|(::|table\(\)->)truncate\(|(::query|::all|table)\(\)->delete\(` +
 		`|\.destroy\(\{\s*(truncate:\s*true|where:\s*\{\s*\})|\.sync\(\{\s*force:\s*true|\b(knex|db)\(\)\.(del|delete|truncate)\(\)|\bdb\.delete\(\w+\)\s*([;)\n]|$)` +
-		`|\.delete(From)?\(\)\.execute|Repository\(\w+\)\.clear\(|execute\(delete\(\w+\)\)`)
+		`|\.delete(From)?\(\)\.(execute|neq|gte?)\b|Repository\(\w+\)\.clear\(|execute\(delete\(\w+\)\)|\.(all|find_all|scan)\(\)\.(delete|update)\(` +
+		`|\b[A-Z]\w*(\.all)?\.(update_all\b|(find_)?each\(&:(destroy|delete))|\.objects\.update\(|(::query|table)\(\)->update\(|\.update_?[mM]any\(\s*\{\s*\}\s*,` +
+		`|\.synchronize\(true|\.(drop|delete)_?(?i:collection|table|schema|database|index|bucket)s?\(`)
 )
 
 // DropDatabase holds what drops, empties or overwrites a database or a table, unless it is named as one for tests.
@@ -79,10 +79,13 @@ func DropDatabase(c *command) string {
 	return reason + ": " + strings.Trim(loss, "; \t\r\n.")
 }
 
-// rebuildsSchema reports whether any program says migrate:fresh, db reset or the like. A task of that name is judged by its text.
+// rebuildsSchema reports whether any program says migrate:fresh, db reset, migrate down --all or the like. A task of that name is judged by its text.
 func rebuildsSchema(c *command) bool {
-	if c.Delegates || localTools.Has(c.Name) || wordlist.List("npm pnpm yarn bun make just").Has(c.Name) {
+	if !speaksForItself(c) || wordlist.List("npm pnpm yarn bun make just").Has(c.Name) {
 		return false
+	}
+	if spoken := allTerms(c); among(spoken, "migrate migration") && among(spoken, "down rollback undo revert") && among(spoken, "all") {
+		return true
 	}
 	s, found := said(subcommands(c.Args), nil, "fresh refresh reset", asking+" "+trying)
 	return found && (among(s.object, "migrate migration") || s.verb != "refresh" && among(s.object, "db database schema"))
@@ -95,8 +98,9 @@ func databaseVerb(c *command) bool {
 	if !databaseTools.Has(c.Name) || sqlClients.Has(c.Name) || scriptClients.Has(c.Name) || c.Name == "drizzle-kit" {
 		return false
 	}
-	if strings.HasSuffix(c.Name, "-cli") && c.Name != "sequelize-cli" { // Redis deletes keys by name, and only a flush takes all.
-		return wordlist.List("flushall* flushdb*").Matches(strings.ToLower(shell.Join(c.Stdin, " ").Text))
+	if strings.HasSuffix(c.Name, "-cli") && c.Name != "sequelize-cli" { // Redis deletes keys by name, which matters only for a whole list of them.
+		listed := c.HasArg("del unlink") && slices.ContainsFunc(c.Args, func(w word) bool { return shell.IsUnknown(w.Text) })
+		return listed && isHosted(c) || wordlist.List("flushall* flushdb*").Matches(strings.ToLower(shell.Join(c.Stdin, " ").Text))
 	}
 	s, found := said(subcommands(c.Args), nil, destroying, asking+" "+trying)
 	return found && !s.passes(passing)
@@ -118,9 +122,9 @@ func lossInArguments(c *command) string {
 		case !strings.ContainsAny(text, " \n(."):
 		case scriptClients.Has(c.Name):
 			loss = scriptLoss().FindString(text)
-		case sqlClients.Has(c.Name), file, announced && !localTools.Has(c.Name) && !c.Delegates && startsLikeSQL(text) && !local:
+		case sqlClients.Has(c.Name), file, announced && speaksForItself(c) && startsLikeSQL(text) && !local:
 			loss = destructiveSQL(text)
-		case inline && wordlist.List("*elete* *destroy* *truncate* *sync(* *del(* *.clear(*").Matches(text) && !strings.Contains(text, "sqlite"):
+		case inline && wordlist.List("*elete* *destroy* *truncate* *sync* *del(* *.clear(* *.drop* *update*").Matches(text) && !strings.Contains(text, "sqlite"):
 			loss = ormLoss().FindString(quoted().ReplaceAllString(text, ""))
 		}
 		if loss != "" {

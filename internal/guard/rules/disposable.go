@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/machine"
 	"yesman/internal/guard/shell"
 	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/lazy"
@@ -42,7 +41,10 @@ const (
 	clientValued   wordlist.List = "-S -P -W -f --file -i -c -e -q -Q -Query --eval --command --execute -ServerInstance"
 )
 
-var connectionName = lazy.Regexp(`(?i)\b(?:database|catalog|dbname)=(\w+)`)
+var (
+	connectionName = lazy.Regexp(`(?i)\b(?:database|catalog|dbname)=(\w+)`)
+	variableName   = lazy.Regexp(`(?i)[$%][{\w:]*(db|database|url|uri|dsn)\w*`)
+)
 
 // usesTestDatabase goes by the name of the database or of the environment, and not by that of a user, a host or a file.
 func usesTestDatabase(c *command) bool {
@@ -76,6 +78,9 @@ func databaseNames(c *command) (names []string) {
 	}
 	for _, w := range given {
 		names = append(names, w.Text)
+		if w.Unset { // The name of the variable is all that is known.
+			names = append(names, variableName().FindAllString(c.Source, -1)...)
+		}
 	}
 	switch {
 	case names != nil:
@@ -86,40 +91,4 @@ func databaseNames(c *command) (names []string) {
 		return []string{c.Settings["DATABASE_URL"]}
 	}
 	return slices.Collect(maps.Values(c.Settings))
-}
-
-const (
-	localClusters wordlist.List = "kind-* k3d-* minikube docker-desktop rancher-desktop orbstack colima localstack"
-	endpointFlags wordlist.List = "*endpoint* *host *server* *url *uri *addr* *broker* *registry *source *repository -h -s -u"
-)
-
-// endpointSettings are the variables that point a program at an endpoint.
-var endpointSettings = []struct{ program, variable string }{
-	{"aws", "AWS_ENDPOINT_URL"}, {"firebase", "FIRESTORE_EMULATOR_HOST"}, {"vault", "VAULT_ADDR"}, {"consul", "CONSUL_HTTP_ADDR"}, {"nomad", "NOMAD_ADDR"},
-}
-
-// onThisMachine reports whether c is pointed at an emulator or another endpoint on this machine.
-func onThisMachine(c *command) bool {
-	if wordlist.List("awslocal tflocal cdklocal samlocal pulumilocal").Has(c.Name) || c.HasArg("--local --emulator usedevelopmentstorage=true") {
-		return true
-	}
-	for _, each := range endpointSettings {
-		if each.program == c.Name && machine.IsLocal(c.Settings[each.variable]) {
-			return true
-		}
-	}
-	before := ""
-	for _, w := range c.Args {
-		flag, value, attached := strings.Cut(w.Text, "=")
-		if !attached || !strings.HasPrefix(flag, "-") {
-			flag, value = before, w.Text
-		}
-		isEndpoint := strings.HasPrefix(flag, "-") && endpointFlags.Matches(strings.ToLower(flag)) ||
-			!cloudTools.Has(c.Name) && wordlist.List("http://* https://* localhost:* 127.0.0.1:*").Matches(value)
-		if isEndpoint && machine.IsLocal(value) || wordlist.List("--context --kube-context --profile").Has(flag) && localClusters.Matches(value) {
-			return true
-		}
-		before = w.Text
-	}
-	return false
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"yesman/internal/guard/machine"
 	"yesman/internal/guard/shell"
 	"yesman/internal/guard/wordlist"
 )
@@ -17,7 +18,7 @@ const localTools wordlist.List = `git git-lfs git-town gt hg jj ddev lando
 	zypper pacman apk brew port snap flatpak winget choco scoop nix-env nix-store cmake ninja meson bazel xcodebuild swift gcc g++ cc clang rustc tsc
 	esbuild terser pytest jest vitest mocha playwright cypress phpunit rspec coverage tox eslint ruff ag ack sd ast-grep sg bat less vim nvim code
 	tldr tar zip 7z sqlite3 duckdb ffmpeg convert magick exiftool jq yq openssl ip route iptables ufw netsh nmcli defaults reg schtasks crontab wmic
-	rsync net sc nft klist dasel 	wget http https xh ssh wsl claude codex gemini opencode yesman yesmanw`
+	rsync net sc nft klist dasel curl invoke-webrequest wget http https xh ssh wsl claude codex gemini opencode yesman yesmanw`
 
 // runners start a program or a task of the project's own, whose words are taken more strictly.
 const runners wordlist.List = `python py node tsx ts-node bun deno ruby php perl java sh bash zsh pwsh powershell go cargo dotnet npm pnpm yarn make just
@@ -35,19 +36,20 @@ func Irreversible(c *command) string {
 	if key := deletedCertificate(c); key != "" {
 		return "deletes " + key + " from the store of certificates, with its private key"
 	}
-	if !c.Opaque || c.Rehearses() || c.HasArg("--noop --no-op --simulate --check --preview -dryrun -dry-run") || inOtherTable(c) {
+	if !c.Opaque && !httpClients.Has(c.Name) || c.Rehearses() || c.HasArg("--noop --no-op --simulate --check --preview -dryrun -dry-run") || inOtherTable(c) {
 		return ""
 	}
-	for _, kind := range unspoken {
-		if kind.holds(c) && !onThisMachine(c) {
-			return about(kind.reason, c)
-		}
+	if reason := unspokenLoss(c); reason != "" && !onThisMachine(c) {
+		return about(reason, c)
 	}
-	if c.Delegates || localTools.Has(c.Name) || cloudTools.Has(c.Name) || databaseTools.Has(c.Name) {
+	if !speaksForItself(c) || cloudTools.Has(c.Name) || databaseTools.Has(c.Name) {
 		return ""
 	}
 	return reasonIf(saysItDestroys(c) && !onThisMachine(c) && !namedForTests(c), "says that it destroys something that no checkpoint can bring back", c)
 }
+
+// speaksForItself reports whether the words of c say what becomes of something that may be beyond a checkpoint's reach.
+func speaksForItself(c *command) bool { return !c.Delegates && !localTools.Has(c.Name) }
 
 // inOtherTable keeps a command that the person has let through by its own rule from being held by this one.
 func inOtherTable(c *command) bool {
@@ -100,12 +102,29 @@ func saysItDestroys(c *command) bool {
 	case destroying.Has(s.verb):
 		return !namesOwnFile(c)
 	}
-	forced := skipsConfirmation(c) || s.verb == "reset" && c.HasArg("-f")
-	return !tidies && (live || forced && !namesOwnFile(c) || slices.ContainsFunc(c.Args, isRemotePath))
+	forced := skipsConfirmation(c) || among(s.subject, "force") || s.verb == "reset" && c.HasArg("-f")
+	return !tidies && (isHosted(c) || forced && !namesOwnFile(c) || slices.ContainsFunc(c.Args, isRemotePath))
 }
 
 func acceptsDataLoss(w word) bool {
-	return wordlist.List("--accept*data-loss --allow*data-loss *dataloss=false").Matches(strings.ToLower(w.Text))
+	return wordlist.List("--accept*data-loss --allow*data-loss *dataloss=false --dangerous-* --*i-really-* --*i-know-*").Matches(strings.ToLower(w.Text))
+}
+
+const httpClients wordlist.List = "curl invoke-webrequest http https xh"
+
+// deletedByRequest reports whether c asks another host over HTTP to delete something lasting, such as /projects/shop.
+func deletedByRequest(c *command) bool {
+	if !(httpClients + " gh glab").Has(c.Name) || c.Rehearses() || onThisMachine(c) {
+		return false
+	}
+	deletes, posts := c.HasArg("delete -xdelete --request=delete --method=delete"), c.HasArg("post -xpost -d --data --json")
+	return slices.ContainsFunc(c.Args, func(w word) bool {
+		address, _, _ := strings.Cut(w.Text, "?")
+		names := strings.Split(strings.TrimSuffix(address, "/"), "/")
+		last := terms(strings.Join(names[max(len(names)-2, 1):], "/"))
+		meant := deletes && among(last, lasting) || posts && machine.IsRemote(address) && among(last, destroying)
+		return meant && !strings.Contains(address, " ") && !among(last, disposable+" "+passing)
+	})
 }
 
 func deletedCertificate(c *command) string {
@@ -122,6 +141,9 @@ func deletedCertificate(c *command) string {
 
 func isRemotePath(w word) bool { return strings.Index(w.Text, ":/") > 1 }
 
+// fileEndings tell a file from a host's name where the disk cannot.
+const fileEndings wordlist.List = "js ts tsx py go c h css html xml plist json toml ini md txt csv ipynb png jpg svg pdf mp3 mp4 zip jar"
+
 // namesOwnFile reports whether an operand is a file in the workspace or a temp folder, which is then what the verb acts on.
 func namesOwnFile(c *command) bool {
 	return slices.ContainsFunc(shell.Parse(c.Args, "-c -f --config --file --key --env-file --credentials").Operands, func(w word) bool {
@@ -129,7 +151,7 @@ func namesOwnFile(c *command) bool {
 			return false
 		}
 		file := c.Path(w.Text)
-		spelt := wordlist.List(". ./* .\\* src/* dist dist/* build build/* *.js *.ts *.tsx *.py *.css *.json *.md *.txt *.csv *.png *.jpg *.pdf").Matches(w.Text)
+		spelt := wordlist.List(". ./* .\\* src/* dist dist/* build build/*").Matches(w.Text) || fileEndings.Has(strings.TrimPrefix(path.Ext(w.Text), "."))
 		return file.Scratch() && strings.ContainsAny(w.Text, `/\`) || file.Inside() && (spelt || strings.ContainsAny(w.Text, `./\`) && file.State().Exists())
 	})
 }

@@ -71,7 +71,8 @@ func (s *sqlScanner) statement(list []sqlToken) []sqlToken {
 			for s.pos < len(s.text) && isSQLName(s.text[s.pos]) {
 				s.pos++
 			}
-			name := strings.ToLower(strings.Trim(s.text[start:s.pos], "\"`[]"))
+			name := strings.Trim(s.text[start:s.pos], "\"`[]")
+			name = strings.ToLower(strings.ReplaceAll(name, "Test", "_test")) // In lower case, ShopTests would be one term.
 			s.inStrings = s.inStrings || strings.HasSuffix(name, "sp_msforeachtable")
 			list = append(list, sqlToken{name, start})
 		default:

@@ -8,28 +8,62 @@ import (
 	"yesman/internal/guard/wordlist"
 )
 
-// unspoken are the kinds of loss that no verb reveals.
-var unspoken = []struct {
+// kindOfLoss is one that no verb reveals by itself. A command is of the kind if any of the three tests says so.
+type kindOfLoss struct {
 	reason string
-	holds  func(*command) bool
-}{
-	{"restores or imports over hosted data", replacesData},
-	{"applies infrastructure changes without the tool's own confirmation", appliesUnasked},
-	{"destroys keys or stored passwords", func(c *command) bool { return keyLosses.match(c) }},
-	{"burns a device's fuses or erases its data", func(c *command) bool { return deviceLosses.match(c) }},
-	{"deletes a user account or locks it out", func(c *command) bool { return accountLosses.match(c) || replacesGroups(c) }},
-	{"makes something public", func(c *command) bool { return exposures.match(c) }},
-	{"removes software that the system needs, or its data", func(c *command) bool { return systemLosses.match(c) }},
+	pairs  []pair  // in any program
+	known  phrases // in the programs that have words of their own for it
+	shows  func(*command) bool
+}
+
+// pair is a verb and a noun, which say together what neither says alone. They may stand anywhere among a command's terms.
+type pair struct{ verbs, nouns wordlist.List }
+
+var unspoken = []kindOfLoss{
+	{reason: "restores or imports over hosted data", known: replacements, shows: replacesData},
+	{reason: "applies infrastructure changes without the tool's own confirmation", known: unaskedApplies, shows: appliesUnasked},
+	{
+		reason: "destroys keys or stored passwords", known: keyLosses,
+		pairs: []pair{
+			{"reset clear remove rm", "keychain keyring keyctl keystore keyslot luks fido piv openpgp oath otp tpm hsm ykman"},
+			{"force overwrite", "keygen"},
+		},
+	},
+	{
+		reason: "burns a device's fuses or erases its data", known: deviceLosses,
+		pairs: []pair{
+			{"burn blow write program set load lock protect", "fuse efuse espefuse otp"},
+			{"lock unlock recover repartition", "device chip flash flashing oem bootloader"},
+		},
+	},
+	{reason: "deletes a user account or locks it out", known: accountLosses, shows: replacesGroups},
+	{reason: "makes something public", known: exposures, shows: makesPublic},
+	{reason: "removes software that the system needs, or its data", known: systemLosses},
+}
+
+// unspokenLoss returns the reason of the first kind that c is of, or "".
+func unspokenLoss(c *command) string {
+	var spoken []string
+	if speaksForItself(c) && !ownProgram(c) {
+		spoken = allTerms(c)
+	}
+	for _, kind := range unspoken {
+		paired := slices.ContainsFunc(kind.pairs, func(p pair) bool { return among(spoken, p.verbs) && among(spoken, p.nouns) })
+		if paired || kind.known.match(c) || kind.shows != nil && kind.shows(c) {
+			return kind.reason
+		}
+	}
+	return ""
 }
 
 var replacements = newPhrases(func() rows {
 	return rows{
 		"heroku":                  {"pg:copy|pg:push"},
-		"gcloud":                  {"sql|firestore|datastore import"},
+		"gcloud":                  {"firestore|datastore import"},
 		"bq":                      {"cp -f|--force", "query --replace|--replace=true"},
-		"firebase firebase-tools": {"database:set|database:import"},
+		"firebase firebase-tools": {"database:set"},
 		"terraform tofu":          {"state push|rm"},
-		"wp":                      {"db import", "site empty"},
+		"wp":                      {"site empty"},
 		"drush":                   {"sql-sync|sql:sync|site:install|si"},
 		"dvc":                     {"gc -c|--cloud"},
 		"zfs":                     {"rollback", "receive|recv -f"},
@@ -38,27 +72,41 @@ var replacements = newPhrases(func() rows {
 
 // replacesData goes by a verb that loads, together with a sign that something is there already.
 func replacesData(c *command) bool {
-	if replacements.match(c) || sqlClients.Has(c.Name) && slices.ContainsFunc(c.Stdin, isDump) && namesProduction(c) {
+	// The restore of AWS makes a new resource, and that of .NET fetches dependencies.
+	if !speaksForItself(c) || c.Name == "aws" || c.Name == "dotnet" || namedForTests(c) {
+		return false
+	}
+	if sqlClients.Has(c.Name) || c.HasArg("execute") {
+		return slices.ContainsFunc(slices.Concat(c.Stdin, c.Args), isDump) && isHosted(c)
+	}
+	replaces := among(allTerms(c), "replace overwrite drop truncate clean") && !c.HasArg("--overwrite=false --replace=false")
+	const loading wordlist.List = "restore revert rollback import load loaddata seed fixtures mongoimport mongorestore transfer"
+	s, found := said(slices.Insert(subcommands(c.Args), 0, programTerms(c)), nil, loading, asking+" test build")
+	switch {
+	case !found:
+		return false
+	case namesProduction(c):
+		return !among(s.subject, "cache config image dependency package")
+	case ownProgram(c) || among(s.subject, passing+" image"):
+		return false
+	case replaces, wordlist.List("import transfer").Has(s.verb) && skipsConfirmation(c):
+		return true
+	case wordlist.List("revert rollback").Has(s.verb):
+		return among(s.subject, "snapshot backup")
+	case strings.HasSuffix(s.verb, "restore") && (databaseTools.Has(c.Name) || among(s.subject, "snapshot backup travel branches")):
 		return true
 	}
-	// The restore of AWS makes a new resource, and that of .NET fetches dependencies.
-	if c.Delegates || localTools.Has(c.Name) || c.Name == "aws" || c.Name == "dotnet" {
-		return false
-	}
-	const loading wordlist.List = "restore revert rollback import load loaddata seed fixtures mongoimport mongorestore"
-	s, found := said(slices.Insert(subcommands(c.Args), 0, programTerms(c)), nil, loading, asking+" test build")
-	if !found || among(s.subject, passing+" image") || namedForTests(c) {
-		return false
-	}
-	replaces := c.HasArg("--replace --replace-all --replace=true --overwrite --drop --truncate --clean") || s.verb == "import" && skipsConfirmation(c)
-	restores := wordlist.List("restore revert rollback").Has(s.verb) && among(s.subject, "snapshot backup travel branches") ||
-		wordlist.List("restore import").Has(s.verb) && among(s.subject, "db database postgres mysql")
-	return (replaces || restores) && !ownProgram(c) || namesProduction(c)
+	intoDatabase := among(s.subject, "db database sql postgres mysql") || namedByOperand.Has(c.Name) && isHosted(c)
+	return intoDatabase && wordlist.List("*restore *import").Matches(s.verb)
 }
 
-// isDump reports whether input comes from a file that is named as a dump, or from another program.
-func isDump(input word) bool {
-	return among(terms(shell.Base(shell.Parent(input.File))+"/"+shell.Base(input.File)), "dump backup seed fixture") || input.File == "" && shell.IsUnknown(input.Text)
+// isDump reports whether an argument or an input is a file that is named as a dump, or what another program prints.
+func isDump(w word) bool {
+	file := w.File
+	if strings.HasSuffix(w.Text, ".sql") && !strings.Contains(w.Text, " ") {
+		file = w.Text
+	}
+	return among(terms(shell.Base(shell.Parent(file))+"/"+shell.Base(file)), "dump backup snapshot seed fixture reset") || file == "" && shell.IsUnknown(w.Text)
 }
 
 var unaskedApplies = newPhrases(func() rows {
@@ -66,53 +114,60 @@ var unaskedApplies = newPhrases(func() rows {
 		"pulumi":      {"up|update -y|--yes|-f|--skip-preview|-yf"},
 		"cdk aws-cdk": {"deploy --require-approval=never", "deploy ... never --require-approval"},
 		"sam":         {"deploy --no-confirm-changeset"},
+		"amplify":     {"push -y|--yes|--force"},
 		"terragrunt":  {"... apply --non-interactive|--terragrunt-non-interactive"},
 		"kubectl oc":  {"apply --prune", "replace --force"},
-		"az":          {"deployment ... complete --mode"},
 	}
 })
 
+// appliesUnasked leaves out the deploys of the well-known hosts, which replace code and no resource.
 func appliesUnasked(c *command) bool {
-	approved := c.HasArg("-auto-approve --auto-approve -auto-approve=true --auto-approve=true") ||
-		wordlist.List("terraform tofu").Has(c.Name) && strings.HasPrefix(shell.Join(c.Stdin, "").Text, "y")
-	approved = approved || c.HasArg("apply") && c.HasArg("-y --yes") && !c.Delegates && among(slices.Concat(subcommands(c.Args)...), "schema stack infra")
-	return approved && c.HasArg("apply deploy up") && !localTools.Has(c.Name) && !c.HasArg("-refresh-only") || unaskedApplies.match(c)
+	switch {
+	case localTools.Has(c.Name) || c.HasArg("-refresh-only"):
+		return false
+	case c.HasArg("complete") && c.HasArg("-mode --mode"): // Azure then deletes all that the template does not name.
+		return among(allTerms(c), "deployment")
+	case !c.HasArg("apply deploy up launch provision"):
+		return false
+	case wordlist.List("terraform tofu").Has(c.Name) && strings.HasPrefix(shell.Join(c.Stdin, "").Text, "y"):
+		return true
+	}
+	return c.HasArg("-auto-approve --auto-approve -auto-approve=true --auto-approve=true") ||
+		c.HasArg("-y --yes --no-prompt --no-confirm") && speaksForItself(c) && !cloudTools.Has(c.Name) && !runners.Has(c.Name)
 }
 
 var keyLosses = newPhrases(func() rows {
 	return rows{
-		"certutil":             {"-delstore|-delkey|-deletehellocontainer"},
-		"cmdkey vaultcmd":      {"/delete*"},
-		"pass gopass":          {"rm|remove"},
-		"secret-tool":          {"clear"},
-		"ykman":                {"* reset"},
-		"cryptsetup":           {"lukskillslot|luksremovekey"},
-		"manage-bde":           {"-delete"},
-		"clear-tpm tpm2_clear": {""},
+		"certutil":          {"-delstore|-delkey|-deletehellocontainer"},
+		"cmdkey vaultcmd":   {"/delete*"},
+		"pass gopass":       {"rm|remove"},
+		"secret-tool":       {"clear"},
+		"cryptsetup":        {"lukskillslot|luksremovekey"},
+		"pkcs11-tool":       {"--init-token"},
+		"tpm2_evictcontrol": {""},
 	}
 })
 
 var deviceLosses = newPhrases(func() rows {
 	return rows{
-		"espefuse espefuse.py": {"... burn*|*protect*"},
 		"avrdude":              {"... *fuse:w:*|lock:w:*"},
 		"stm32_programmer_cli": {"... rdp=*", "... all -e"},
+		"openocd":              {"... *lock*0*|*mass_erase*"},
 		"nrfjprog":             {"--recover|--rbp"},
-		"picotool":             {"otp set|load|lock"},
-		"fastboot":             {"-w", "format*", "flashing|oem unlock*|lock*", "flash userdata"},
+		"flashrom":             {"-w|--write|-e"},
+		"fastboot":             {"-w", "format*", "flash userdata"},
 		"adb":                  {"shell ... *master_clear*|*factory_reset*", "shell --wipe_data", "shell *--wipe_data*"},
 	}
 })
 
 var accountLosses = newPhrases(func() rows {
 	return rows{
-		"userdel deluser groupdel delgroup dropuser": {""},
+		"userdel deluser groupdel delgroup dropuser chpasswd dsrm": {""},
 
-		"net":     {"user|localgroup ... /del*"},
-		"pw":      {"userdel"},
-		"passwd":  {"-d|-l|--lock"},
-		"usermod": {"--lock"},
-		"dscl":    {"-delete"},
+		"net":                    {"user|localgroup ... /del*"},
+		"dscl":                   {"-delete"},
+		"pw":                     {"userdel"},
+		"passwd gpasswd usermod": {"-d|-l|--lock|--delete"},
 	}
 })
 
@@ -123,16 +178,29 @@ func replacesGroups(c *command) bool {
 
 var exposures = newPhrases(func() rows {
 	return rows{
-		"gh glab": {
-			"repo edit|update ... public --visibility", "repo edit|update --visibility=public",
-			"api ... private=false|visibility=public",
-		},
-		"aws":    {"s3api put-bucket-acl ... public-read*"},
-		"gsutil": {"iam|acl ch ... allusers*", "acl set public-read*"},
-		"gcloud": {"storage ... add-iam-policy-binding --member=allusers"},
-		"npm":    {"access ... public|status=public"},
+		"aws": {"* modify-*-attribute ... all"},
+		"npm": {"access ... public|status=public"},
 	}
 })
+
+// publicSettings are the ways in which an option or the body of a request opens something to all, as terms joined by blanks.
+var publicSettings = []string{
+	"private false", "visibility public", "public true", "set public", "make public", "public read", "all users",
+	"public access container", "public access blob",
+}
+
+// makesPublic goes by a setting of something that is there already. What is being made or uploaded is meant to be as it says.
+func makesPublic(c *command) bool {
+	if !httpClients.Has(c.Name) && (!speaksForItself(c) || ownProgram(c)) {
+		return false
+	}
+	if !c.HasArg("patch put -xpatch -xput") && !among(allTerms(c), "edit update set setting put modify ch binding visibility") ||
+		among(slices.Concat(subcommands(c.Args)...), "list view create remove") || c.HasArg("--body -b -d") && !httpClients.Has(c.Name) {
+		return false
+	}
+	text := " " + strings.Join(terms(shell.Join(c.Args, " ").Text), " ") + " "
+	return slices.ContainsFunc(publicSettings, func(setting string) bool { return strings.Contains(text, " "+setting+" ") })
+}
 
 var systemLosses = newPhrases(func() rows {
 	return rows{
@@ -143,17 +211,3 @@ var systemLosses = newPhrases(func() rows {
 		"brew": {"uninstall|remove|rm --zap"},
 	}
 })
-
-// deletedByRequest reports whether c asks another host over HTTP to delete something lasting, such as /projects/shop.
-func deletedByRequest(c *command) bool {
-	if !wordlist.List("curl invoke-webrequest http https xh gh glab").Has(c.Name) || c.Rehearses() || onThisMachine(c) {
-		return false
-	}
-	deletes := c.HasArg("delete -xdelete --request=delete --method=delete")
-	return slices.ContainsFunc(c.Args, func(w word) bool {
-		address, _, _ := strings.Cut(w.Text, "?")
-		names := strings.Split(strings.TrimSuffix(address, "/"), "/")
-		last := terms(strings.Join(names[max(len(names)-2, 1):], "/"))
-		return !strings.Contains(address, " ") && (deletes && among(last, lasting) && !among(last, disposable+" "+passing) || strings.HasSuffix(address, "/_delete_by_query"))
-	})
-}

@@ -27,12 +27,13 @@ const (
 	lasting wordlist.List = `db database table schema bucket volume disk pool partition snapshot backup archive cluster project repo repository registry user
 		account org organization tenant customer member key keychain keystore keyring secret vault cert certificate wallet index indices indexes
 		collection topic queue stream namespace vm instance server droplet site app stack domain zone dataset subscription mailbox data storage
-		history deployment release order record object factory prod production live`
+		history deployment release order record number object factory prod production live`
 	// passing things are, and so are the files of the workspace.
 	passing wordlist.List = `cache cached tmp temp log dist build output coverage unused dangling stale orphan expired unavailable alias context
 		config plugin extension package module dependency dep deps label tag comment message reaction session lock migration scaffold pod job task todo
 		container emulator simulator avd preview channel worktree hook toolchain venv virtualenv kernel kernelspec breakpoint line imports
-		whitespace console debugger duplicate background bg exif shortcut completion rule route run cdn transient`
+		whitespace console debugger duplicate background bg exif shortcut completion rule route run cdn transient
+		variable alternative switch qdisc mr pr draft ci`
 )
 
 // terms splits a name such as db:drop, delete-bucket or deleteUser into its words, in lower case.
@@ -73,6 +74,20 @@ func unglued(term string) []string {
 func programTerms(c *command) []string {
 	name := shell.Base(c.Program.Text)
 	return terms(strings.TrimSuffix(name, path.Ext(name)))
+}
+
+// allTerms returns the terms of the program's name, its subcommands and the names of its options. A command that only asks has none.
+func allTerms(c *command) []string {
+	all := slices.Concat(programTerms(c), slices.Concat(subcommands(c.Args)...))
+	if among(all, "help get list ls show describe info summary") {
+		return nil
+	}
+	for _, arg := range c.Args {
+		if name, _, _ := strings.Cut(arg.Text, "="); strings.HasPrefix(name, "-") && !strings.HasPrefix(name, "--no-") {
+			all = append(all, terms(name)...)
+		}
+	}
+	return all
 }
 
 // among reports whether one of the terms is in the list, perhaps as a plural or with a number.
