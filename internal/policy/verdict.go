@@ -107,15 +107,21 @@ type Pause struct {
 // Holds reports whether the prompt must wait for a resume.
 func (p Pause) Holds() bool { return p != Pause{} }
 
-// Under holds a prompt for a pause, which comes before every other reason.
+// Under holds a prompt for a pause. That comes before every other reason but a danger, which the person must still see.
 func (d Decision) Under(pause Pause) Decision {
+	var verdict guard.Verdict
 	switch {
 	case pause.Folder != "":
-		d.Verdict = hold(RulePaused, "It would work in "+pause.Folder+", which is paused.")
+		verdict = hold(RulePaused, "It would work in "+pause.Folder+", which is paused.")
 	case pause.Unsure:
-		d.Verdict = hold(RuleUnknownParent, "This subagent's parent is unknown, and may be in a paused workspace.")
+		verdict = hold(RuleUnknownParent, "This subagent's parent is unknown, and may be in a paused workspace.")
 	default:
 		return d
+	}
+	if d.Rule.Destructive() {
+		d.Reason += ". " + verdict.Reason
+	} else {
+		d.Verdict = verdict
 	}
 	d.Allowable = false
 	return d

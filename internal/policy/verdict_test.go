@@ -141,10 +141,14 @@ func TestAPlaceHasEveryRealPathInWhichACommandActs(t *testing.T) {
 	}
 }
 
-func TestAPauseComesBeforeEveryOtherReason(t *testing.T) {
-	decision := judge(t, bash("rm -rf ~/Documents"), askerIn(project), Situation{Settings: parse(t, "")})
-	if paused := decision.Under(Pause{Folder: home}); paused.Rule != RulePaused || paused.Allowable {
-		t.Errorf("under a pause: %+v", paused.Verdict)
+func TestAPauseComesBeforeEveryReasonButADanger(t *testing.T) {
+	situation, pause := Situation{Settings: parse(t, "")}, Pause{Folder: home}
+	if paused := judge(t, bash("npm publish"), askerIn(project), situation).Under(pause); paused.Rule != RulePaused || paused.Allowable {
+		t.Errorf("a release under a pause: %+v", paused.Verdict)
+	}
+	decision := judge(t, bash("rm -rf ~/Documents"), askerIn(project), situation)
+	if paused := decision.Under(pause); paused.Rule != guard.DeleteOutside || !strings.Contains(paused.Reason, "paused") || paused.Allowable {
+		t.Errorf("a delete under a pause: %+v", paused.Verdict)
 	}
 	if same := decision.Under(Pause{}); same.Rule != guard.DeleteOutside || !same.Allowable {
 		t.Errorf("under none: %+v", same.Verdict)
