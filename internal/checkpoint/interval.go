@@ -165,7 +165,7 @@ func (s *saver) closeRest(ctx context.Context, iv interval, authors []*author) e
 		var err error
 		switch {
 		case (a.neverRan || r.Held && len(r.Before) == 0) && !a.hasParts:
-			err = s.log(&record{Checkpoint: Checkpoint{ID: r.ID}, Dropped: true})
+			err = s.write(&record{Checkpoint: Checkpoint{ID: r.ID}, Dropped: true})
 			a.closed = err == nil
 		case len(state)+len(r.Before) > 0:
 			r.Doubt = a.doubt

@@ -3,7 +3,9 @@ package checkpoint
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,6 +41,29 @@ type line struct {
 type entered struct {
 	*record
 	changes [][]rewind.Change
+}
+
+func (e entered) written() Written {
+	files := map[string]string{}
+	for i, changes := range e.changes {
+		for _, c := range changes {
+			if len(files) < mostWritten && !c.InGit && c.Git == "" && !c.IsNone() && !onlyFolders(c) {
+				files[e.Before[i].path(c.Path)] = digestOf(c.To)
+			}
+		}
+	}
+	return Written{Run: e.Run, Conversation: e.Conversation, Edit: e.Kind == KindEdit, Files: files}
+}
+
+// digestOf takes a file with no copy for one that was never there before.
+func digestOf(file tree.Meta) string {
+	switch {
+	case file.Kind.HasContent():
+		return hex.EncodeToString(file.Hash[:])
+	case file.Kind.Unsaved():
+		return fmt.Sprint(file.Size, file.Modified)
+	}
+	return ""
 }
 
 func (l *line) takeEntered() []entered {
@@ -169,7 +194,7 @@ func (s *saver) adopt(r *record, later []*record) error {
 			if err != nil {
 				return err
 			}
-			return s.log(closed)
+			return s.write(closed)
 		}
 		for _, state := range linedRoots(r.Before) {
 			s.line.set(state)
@@ -231,8 +256,8 @@ func (s *saver) surveyed(roots []root) *survey {
 	return s.line.survey
 }
 
-// log appends a record once its objects are written.
-func (s *saver) log(r *record) error {
+// write appends a record once its objects are written.
+func (s *saver) write(r *record) error {
 	return s.flushThen(func() error {
 		s.line.logSize += int64(len(r.line()))
 		return s.append(r)
@@ -254,14 +279,14 @@ func (s *saver) openOnLine(r *record, roots []root) error {
 		r.Before = slices.Concat(rootsOf(s.statesOf(roots)), r.Before)
 		r.Unsaved = s.surveyed(roots).shown(r.base())
 	}
-	return s.log(r)
+	return s.write(r)
 }
 
 // enter appends a closed record as the line's next.
 func (s *saver) enter(r *record, changes [][]rewind.Change) error {
 	r.Seq = s.line.seq + 1
 	r.Edits = nil
-	if err := s.log(r); err != nil {
+	if err := s.write(r); err != nil {
 		return err
 	}
 	s.line.seq = r.Seq
@@ -301,15 +326,15 @@ func (s *saver) joinLine(ctx context.Context) (leave func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.catchUp(ctx); err != nil {
+	if err := s.recordUpToNow(ctx); err != nil {
 		leave()
 		return nil, err
 	}
 	return leave, nil
 }
 
-func (s *saver) catchUp(ctx context.Context) error {
-	seen, err := s.lookAgain(ctx, s.line.recent)
+func (s *saver) recordUpToNow(ctx context.Context) error {
+	seen, err := s.walkAgain(ctx, s.line.recent)
 	if err != nil {
 		return err
 	}
@@ -323,8 +348,8 @@ func (s *saver) catchUp(ctx context.Context) error {
 	return nil
 }
 
-// lookAgain walks roots that are on the line, whatever limit they have passed since.
-func (s *saver) lookAgain(ctx context.Context, roots []root) (interval, error) {
+// walkAgain walks roots that are on the line, whatever limit they have passed since.
+func (s *saver) walkAgain(ctx context.Context, roots []root) (interval, error) {
 	how := effort{need: urgent, lenient: true, hurry: true, keepNoRoom: true}
 	seen, err := s.lookAt(ctx, roots, how)
 	if errors.Is(err, tree.ErrTooManyFiles) {
@@ -349,7 +374,7 @@ func (s *saver) extendLine(r *record) error {
 			return paths.Holds(string(state.Folder), string(written.Folder)) || paths.Holds(string(written.Folder), string(state.Folder))
 		})
 	})
-	seen, err := s.lookAgain(context.Background(), behind)
+	seen, err := s.walkAgain(context.Background(), behind)
 	for _, state := range seen.to {
 		s.moveTip(state)
 	}

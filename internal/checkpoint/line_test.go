@@ -207,3 +207,22 @@ func TestALinkedWorktreesGitFolderIsSaved(t *testing.T) {
 	_, err := os.Stat(side.path("b"))
 	w.must(err)
 }
+
+func TestWhatAStepWroteIsToldByItsContent(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "first"})
+	var digests []string
+	w.store.Watch(w.store.log, func(news News) {
+		if news.Written != nil {
+			digests = append(digests, news.Written.Files[w.path("a")])
+		}
+	})
+	night := w.turn("night")
+	night.editsUnasked("there", "a", "one")
+	night.asks(commandStep("nothing"), func() {})
+	night.asks(commandStep("away"), func() { w.write(map[string]string{"a": "two"}) })
+	night.editsUnasked("back", "a", "one")
+	night.asks(commandStep("rm"), func() { w.remove("a") })
+	if len(digests) != 4 || digests[0] == digests[1] || digests[0] != digests[2] || digests[3] != "" {
+		t.Errorf("got %q", digests)
+	}
+}

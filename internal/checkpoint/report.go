@@ -79,4 +79,16 @@ type News struct {
 	Coverage *Coverage
 	// Problem is a failure to save, told once until a save has worked again.
 	Problem error
+	// Written is what a step changed. A run's are told in their order.
+	Written *Written
 }
+
+// Written is the files that one step changed, or a part of a long step.
+type Written struct {
+	Run, Conversation string
+	Edit              bool
+	// Files has a digest of each file's new content by its path, or "" if it is gone. It has the first mostWritten.
+	Files map[string]string
+}
+
+const mostWritten = 200

@@ -144,7 +144,7 @@ func (s *saver) save(ctx context.Context, r root, how effort) (saved, error) {
 	if err != nil {
 		return saved{}, err
 	}
-	if err := s.read(ctx, scan, how); err != nil {
+	if err := s.storeFiles(ctx, scan, how); err != nil {
 		return saved{}, err
 	}
 	if err := errors.Join(scan.Seal(s.objects), s.objects.Flush()); err != nil {
@@ -172,7 +172,7 @@ func (s *saver) saveNames(ctx context.Context, from saved, how effort) (saved, [
 	if err != nil {
 		return saved{}, nil, err
 	}
-	if err := s.read(ctx, scan, how); err != nil {
+	if err := s.storeFiles(ctx, scan, how); err != nil {
 		return saved{}, nil, err
 	}
 	differences := tree.Differences(from.entry, scan.Top, names)
@@ -180,8 +180,8 @@ func (s *saver) saveNames(ctx context.Context, from saved, how effort) (saved, [
 	return to, differences, err
 }
 
-// read stores the files that a scan has found changed, and leaves the objects ready for its listings.
-func (s *saver) read(ctx context.Context, scan *tree.Scan, how effort) error {
+// storeFiles stores the files that a scan has found changed, and leaves the objects ready for its listings.
+func (s *saver) storeFiles(ctx context.Context, scan *tree.Scan, how effort) error {
 	var read, written atomic.Int64
 	reserve := func(need need, refusal *error) func(int64) error {
 		return func(bytes int64) error { // The objects call it one at a time.

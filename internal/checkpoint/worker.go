@@ -272,9 +272,15 @@ func (w *worker) noteRoots(seen interval) {
 // takeIn notes in the steps and their runs what has been recorded.
 func (w *worker) takeIn(steps stepList, authors []*author) {
 	s := w.session
+	records := w.line.takeEntered()
+	for _, entered := range records {
+		if written := entered.written(); written.Run != "" && len(written.Files) > 0 {
+			w.store.tell(News{Workspace: s.workspace, Written: &written})
+		}
+	}
 	w.store.mu.Lock()
 	defer w.store.mu.Unlock()
-	for _, entered := range w.line.takeEntered() {
+	for _, entered := range records {
 		if r := s.runOf(entered.Run); r != nil {
 			for i, changes := range entered.changes {
 				r.count(entered.stepID(), entered.Before[i], changes)
