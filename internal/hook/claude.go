@@ -36,9 +36,11 @@ func registerClaude(s Setup) registration {
 	waits.Timeout = int(timeout.Seconds())
 	wakes := waits
 	wakes.AsyncRewake = true
+	decides := waits
+	decides.StatusMessage = waitingStatus
 	return sharedFile{path: filepath.Join(claudeFolder(s), "settings.json"), agent: agent.Claude, program: s.Program, entries: []entry{
 		{"SessionStart", "", brief}, {"UserPromptSubmit", "", brief},
-		{"PreToolUse", judged, waits}, {"PermissionRequest", watched, waits},
+		{"PreToolUse", judged, decides}, {"PermissionRequest", watched, waits},
 		{"PostToolUse", watched, brief}, {"PostToolUseFailure", watched, brief},
 		{"SubagentStart", "", brief}, {"SubagentStop", "", brief},
 		{"Stop", "", brief}, {"StopFailure", "", wakes}, {"Notification", "idle_prompt", brief}, {"SessionEnd", "", brief},

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,6 +45,7 @@ func registerCodex(s Setup) sharedFile {
 	}
 	waits, last := brief, brief
 	waits.Timeout = int(timeout.Seconds())
+	waits.StatusMessage = waitingStatus
 	last.Timeout = 3 // Codex allows these no more.
 	return sharedFile{path: filepath.Join(codexFolder(s), "hooks.json"), agent: agent.Codex, program: s.Program, entries: []entry{
 		{"SessionStart", "", brief}, {"UserPromptSubmit", "", brief},
@@ -219,10 +221,12 @@ func checkCodex(s Setup, workspace string) (findings []Finding) {
 			reviewed[strings.ReplaceAll(position, "_", "")] = state.TrustedHash != "" && (state.Enabled == nil || *state.Enabled)
 		}
 	}
-	for _, position := range registerCodex(s).positions() {
-		if !reviewed[strings.ToLower(position)] {
-			findings = []Finding{{Silences: true, Text: "its hooks have not all been reviewed, or are switched off. " + codexReview}}
-		}
+	hooks := registerCodex(s)
+	switch {
+	case slices.ContainsFunc(hooks.positions(), func(position string) bool { return !reviewed[strings.ToLower(position)] }):
+		findings = append(findings, Finding{Silences: true, Text: "its hooks have not all been reviewed, or are switched off. " + codexReview})
+	case isNewer(hooks.path, seenFile(s.Dirs, agent.Codex)): // Only Codex can tell whether a review is that of the present entry.
+		findings = append(findings, Finding{Text: "its hook has not called since " + hooks.path + " changed, which may need a new review. " + codexReview})
 	}
 	if config.Features.Hooks != nil && !*config.Features.Hooks {
 		findings = append(findings, Finding{Silences: true, Text: "features.hooks is false in " + path + ", so the hook does not run."})
@@ -231,4 +235,11 @@ func checkCodex(s Setup, workspace string) (findings []Finding) {
 		findings = append(findings, askRuleFinding(agent.Codex, file))
 	}
 	return findings
+}
+
+// isNewer is false unless both files exist.
+func isNewer(path, other string) bool {
+	info, err := os.Stat(path)
+	otherInfo, otherErr := os.Stat(other)
+	return err == nil && otherErr == nil && info.ModTime().After(otherInfo.ModTime())
 }

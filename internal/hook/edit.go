@@ -12,11 +12,21 @@ import (
 func absolute(cwd, path string) string {
 	switch {
 	case paths.IsWindows(cwd) && !paths.IsWindows(path) && strings.IndexAny(path, `/\`) == 0:
-		return paths.Clean(cwd[:len("C:")] + path)
+		return paths.Clean(volume(cwd) + path)
 	case paths.IsWindows(cwd) && paths.IsWindows(path), strings.HasPrefix(path, "/"), cwd == "":
 		return paths.Clean(path)
 	}
 	return paths.Clean(cwd + "/" + path)
+}
+
+// volume returns the drive or the network share of a Windows path.
+func volume(path string) string {
+	path = paths.Clean(path)
+	if share, isShare := strings.CutPrefix(path, `\\`); isShare {
+		names := strings.Split(share, `\`)
+		return `\\` + strings.Join(names[:min(len(names), 2)], `\`)
+	}
+	return path[:len("C:")]
 }
 
 // editCall puts added in the place of removed, in one file. With nothing removed it writes the whole file.

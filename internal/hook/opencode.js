@@ -42,6 +42,11 @@ export const YesMan = async ({ client, directory }) => {
     return sessions.get(id);
   }
 
+  function show(message) {
+    if (process.argv.includes("run")) console.error(message); // That command has no screen for a toast.
+    client.tui.showToast({ body: { message, variant: "warning", duration: 15000 } }).catch(() => {});
+  }
+
   // send waits for the news before it, since opencode does not wait for its event handlers.
   async function send(id, payload, earlier = news) {
     await earlier;
@@ -49,7 +54,7 @@ export const YesMan = async ({ client, directory }) => {
     const message = answer.systemMessage;
     if (message && (answer !== missing || message !== lastNotice)) {
       lastNotice = message;
-      client.tui.showToast({ body: { message, variant: "warning", duration: 15000 } }).catch(() => {});
+      show(message);
     }
     return answer;
   }
@@ -104,8 +109,13 @@ export const YesMan = async ({ client, directory }) => {
     },
     "tool.execute.before": async (input, output) => {
       if (!tools.has(input.tool)) return;
+      const timer = setTimeout(show, 3000, "Waiting for YesMan. 'yesman status' says why.");
       const answer = await send(input.sessionID, { type: "tool.execute.before", input, output });
-      if (answer.continue === false) client.session.abort({ path: { id: input.sessionID } }).catch(() => {});
+      clearTimeout(timer);
+      if (answer.continue === false) {
+        show(answer.reason);
+        client.session.abort({ path: { id: input.sessionID } }).catch(() => {});
+      }
       if (answer.decision === "deny") throw new Error(answer.reason);
       running.add(input.callID);
     },

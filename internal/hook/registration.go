@@ -42,7 +42,11 @@ type handler struct {
 	CommandWindows string   `json:"commandWindows,omitempty"`
 	Timeout        int      `json:"timeout"`
 	AsyncRewake    bool     `json:"asyncRewake,omitempty"`
+	StatusMessage  string   `json:"statusMessage,omitempty"`
 }
+
+// waitingStatus is what an agent shows while a call is being saved, is held or waits for a resume.
+const waitingStatus = "Waiting for YesMan"
 
 type group struct {
 	Matcher string    `json:"matcher,omitempty"`

@@ -15,7 +15,7 @@ import (
 
 // What the model is told when a call is denied.
 const (
-	rejectedReason  = "The person rejected this in YesMan."
+	rejectedReason  = "This was rejected in YesMan."
 	stoppedReason   = "The person stopped this run in YesMan. Do nothing more, and end your turn."
 	timedOutReason  = "Nobody approved this in time, so YesMan denied it. Do not work around it; mention it in your summary."
 	withdrawnReason = "This still waited for approval when the turn ended, so YesMan did not let it run."
@@ -346,12 +346,21 @@ func (s *Source) waiting(p agent.Prompt) (*session, *call) {
 }
 
 // Held has the agent show its own prompt too, where the hook can go on waiting beside that.
+// A pause must not let a held call go: an agent that asks about most commands still runs some unasked.
 func (s *Source) Held(p agent.Prompt, reason string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, k := s.waiting(p); k != nil && k.canAsk && k.stage == announced {
+	c, k := s.waiting(p)
+	if k == nil {
+		return
+	}
+	if k.canAsk && k.stage == announced {
 		k.tell(Verdict{Decision: Ask, Reason: heldReason(reason)})
 		k.enter(shown)
+	}
+	if k.asksItself {
+		k.asksItself = false
+		s.publish(c)
 	}
 }
 

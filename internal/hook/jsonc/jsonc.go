@@ -49,7 +49,8 @@ func Open(path string) (*File, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}" + f.newline)
 	}
-	f.root, err = hujson.Parse(bytes.Clone(text))
+	// The parser wants a line end after a last comment. Save takes it off again.
+	f.root, err = hujson.Parse(slices.Concat(text, []byte("\n")))
 	if err != nil {
 		return nil, fmt.Errorf("%s is not valid JSON in UTF-8: %s", path, strings.TrimPrefix(err.Error(), "hujson: "))
 	}
@@ -80,7 +81,7 @@ func Read[T any](path string) (value T, err error) {
 
 // Save writes the file if it has changed. A file that is left with nothing in it is deleted, unless it is a link.
 func (f *File) Save() error {
-	text := append([]byte(f.mark), f.root.Pack()...)
+	text := append([]byte(f.mark), bytes.TrimSuffix(f.root.Pack(), []byte("\n"))...)
 	isEmpty := string(bytes.TrimSpace(text)) == "{}"
 	if bytes.Equal(text, f.original) || isEmpty && len(bytes.TrimSpace(f.original)) == 0 {
 		return nil
@@ -240,9 +241,14 @@ func (n Node) Append(key string, value json.RawMessage) Node {
 func (n Node) Remove(index int) {
 	items := n.items()
 	gone, next := items[index], n.closing()
-	if index+1 < len(items) {
+	switch {
+	case index+1 < len(items):
 		next = &items[index+1].start.BeforeExtra
-	} else if index > 0 && gone.value.AfterExtra == nil {
+	case index == 0:
+	case gone.value.AfterExtra != nil: // The file has a trailing comma here, and keeps it.
+		previous := items[index-1].value
+		previous.AfterExtra = append(hujson.Extra{}, previous.AfterExtra...)
+	default:
 		// Anything after the last value would be written with a trailing comma.
 		previous := items[index-1].value
 		*next = n.file.joined(previous.AfterExtra, *next)
