@@ -106,10 +106,13 @@ func launchAgent(cmd *cobra.Command, argv []string, printOnly bool) error {
 // unguardedWarning is for a run whose own safety has been loosened, with nothing in its place.
 func unguardedWarning(command launch.Command) string {
 	name := agent.Name(command.Agent)
-	dirs, _ := paths.Locate() // They have no bearing on whether an agent is connected.
-	switch {
-	case len(command.Flags) == 0 || command.IsServed() || hook.Local(dirs).IsConnected(name):
+	dirs, _ := paths.Locate()  // They have no bearing on whether an agent is connected.
+	workspace, _ := os.Getwd() // Without it, only the user's settings count.
+	switch setup := hook.Local(dirs); {
+	case len(command.Flags) == 0 || command.IsServed() || setup.Guards(name, workspace):
 		return ""
+	case setup.IsConnected(name):
+		return "this run is unguarded, and nothing is saved for undo: the hook will not run here, and 'yesman doctor' says why"
 	case hook.CheckName(name) != nil:
 		return "this run is unguarded, and nothing is saved for undo: YesMan cannot see the commands of " + command.Agent
 	}

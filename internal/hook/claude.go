@@ -221,9 +221,13 @@ func readClaudeTranscript(line []byte) Event {
 }
 
 func checkClaude(s Setup, workspace string) []Finding {
+	users := filepath.Join(claudeFolder(s), "settings.json")
+	if findings := checkStandardJSON(agent.Claude, users, true); findings != nil {
+		return findings
+	}
 	project := filepath.Join(workspace, ".claude")
 	// The first file that has the key decides.
-	for _, path := range []string{filepath.Join(project, "settings.local.json"), filepath.Join(project, "settings.json"), filepath.Join(claudeFolder(s), "settings.json")} {
+	for _, path := range []string{filepath.Join(project, "settings.local.json"), filepath.Join(project, "settings.json"), users} {
 		settings, _ := jsonc.Read[struct{ DisableAllHooks *bool }](path)
 		switch {
 		case settings.DisableAllHooks == nil:

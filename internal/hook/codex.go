@@ -222,6 +222,7 @@ func checkCodex(s Setup, workspace string) (findings []Finding) {
 		}
 	}
 	hooks := registerCodex(s)
+	findings = checkStandardJSON(agent.Codex, hooks.path, false)
 	switch {
 	case slices.ContainsFunc(hooks.positions(), func(position string) bool { return !reviewed[strings.ToLower(position)] }):
 		findings = append(findings, Finding{Silences: true, Text: "its hooks have not all been reviewed, or are switched off. " + codexReview})

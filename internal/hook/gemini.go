@@ -163,7 +163,7 @@ func checkGemini(s Setup, workspace string) (findings []Finding) {
 		}
 	}
 	if trustApplies && !geminiTrusts(s, workspace) {
-		findings = append(findings, Finding{Text: "it does not trust " + workspace + ", so the hook does not run there. " +
+		findings = append(findings, Finding{Text: "it does not trust " + paths.Abbreviate(workspace, s.Home) + ", so the hook does not run there. " +
 			"Start gemini in that folder and trust it, or use /permissions."})
 	}
 	return findings

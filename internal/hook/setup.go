@@ -128,7 +128,16 @@ func (s Setup) Connect(name agent.Name) (report string, err error) {
 	if !s.isInstalled(d) {
 		report += "It does not seem to be installed yet. "
 	}
-	return report + d.next, nil
+	// What is wrong in one project alone is left to the doctor.
+	for _, finding := range d.check(s, s.Home) {
+		if finding.Silences {
+			report += "But " + finding.Text + " "
+		}
+	}
+	if !strings.Contains(report, d.next) {
+		report += d.next
+	}
+	return strings.TrimSpace(report), nil
 }
 
 // Remove takes the hook out, and says so.
@@ -181,42 +190,6 @@ func (s Setup) Mend(always bool) (reports []string, err error) {
 func canStart(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
-}
-
-// Finding is something that keeps a hook from doing all its work.
-type Finding struct {
-	Text     string
-	Silences bool // the hook does not run at all
-}
-
-// Check finds what it can that is wrong with a connected agent's hook, in a workspace.
-func (s Setup) Check(name agent.Name, workspace string) []Finding {
-	d, err := dialectOf(name)
-	if err != nil {
-		return []Finding{{Text: err.Error()}}
-	}
-	found, err := d.registration(s).inspect()
-	reconnect := " Run 'yesman connect " + string(name) + "'."
-	switch {
-	case err != nil:
-		return []Finding{{Text: err.Error()}}
-	case found.program == "":
-		return nil
-	case !canStart(found.program):
-		return []Finding{{Silences: true, Text: "its hook starts " + found.program + ", which is gone." + reconnect}}
-	}
-	findings := d.check(s, workspace)
-	if found.program != s.Program && s.Program != "" {
-		return append(findings, Finding{Text: "its hook starts another copy of YesMan, " + found.program + "." + reconnect})
-	}
-	if !found.current && s.Program != "" {
-		return append(findings, Finding{Text: "its hook's entries are not those of this version." + reconnect})
-	}
-	return findings
-}
-
-func askRuleFinding(name agent.Name, file string) Finding {
-	return Finding{Text: file + " singles commands out for asking. " + name.Title() + " does not say why it asks, so YesMan leaves all its prompts to you."}
 }
 
 // withParents returns a folder and those above it.

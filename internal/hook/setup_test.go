@@ -136,6 +136,26 @@ func TestASharedFileKeepsAllElseAndComesBackByteForByte(t *testing.T) {
 	}
 }
 
+func TestConnectSaysWhenTheAgentWillSkipTheFile(t *testing.T) {
+	for _, test := range []struct {
+		agent               agent.Name
+		file, content, want string
+	}{
+		{agent.Claude, ".claude/settings.json", "{} // mine", "comments or trailing commas"},
+		{agent.Claude, ".claude/settings.json", `{"disableAllHooks": true}`, "disableAllHooks"},
+		{agent.Claude, ".claude/settings.json", "\uFEFF{}", ""},
+		{agent.Codex, ".codex/hooks.json", `{"hooks": {},}`, "comments or trailing commas"},
+		{agent.Codex, ".codex/hooks.json", "\uFEFF{}", "byte-order mark"},
+	} {
+		u := newUser(t)
+		writeFile(t, u.path(test.file), test.content)
+		report, err := u.Connect(test.agent)
+		if guards := u.Guards(test.agent, u.Home); err != nil || !strings.Contains(report, test.want) || guards != (test.want == "") {
+			t.Errorf("with %q it says %q, %v; it guards: %t", test.content, report, err, guards)
+		}
+	}
+}
+
 func isSubsequence(part, whole string) bool {
 	for _, c := range part {
 		var found bool

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,7 +23,9 @@ const (
 	appEndedReason  = "YesMan ended while this waited for approval, so it was not run. You may try it once more."
 )
 
-func heldReason(reason string) string { return "YesMan holds this. " + reason }
+func heldReason(reason string) string {
+	return "YesMan holds this: " + strings.TrimSuffix(reason, ".") + "."
+}
 
 // Source is the [agent.Source] of one terminal agent.
 type Source struct {

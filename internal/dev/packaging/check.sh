@@ -70,8 +70,10 @@ inspect() { # ARCHITECTURE
 	expect "linux/$1: and that architecture" test "$(dpkg-deb --field "$dist"/*_"$1".deb Architecture)" = "$1"
 	expect "linux/$1: the .rpm has that program" prints "$(sha256sum <"$linux/yesman" | cut -c 1-64)" rpm_query '[%{FILEDIGESTS} ]' "$1"
 	expect "linux/$1: and says where the checkpoints are" prints yesman/checkpoints rpm_query '%{POSTUN}' "$1"
+	expect "linux/$1: and takes the hooks out" prints 'connect --remove --all' rpm_query '%{PREUN}' "$1"
 	expect "windows/$1: winget's manifest has the zip's sum" names_sum "$dist/winget" "$dist"/*_windows_"$1".zip
 	expect "windows/$1: and so has Scoop's" names_sum "$dist/scoop" "$dist"/*_windows_"$1".zip
+	expect "windows/$1: which takes the hooks out" grep -rq '"pre_uninstall": .*connect --remove --all' "$dist/scoop"
 	expect "windows/$1: the notices are whole" has_notices "$windows/yesman.exe" "$windows/THIRD-PARTY-NOTICES.txt"
 	expect "windows/$1: yesman.exe has a console" has_subsystem "$windows/yesman.exe" 3
 	expect "windows/$1: yesmanw.exe has none" has_subsystem "$windows/yesmanw.exe" 2
@@ -89,7 +91,7 @@ accepts_a_command() { # PROGRAM
 
 try_debian_package() {
 	local root=$work/root
-	local dpkg=(env PATH="$PATH:/usr/sbin:/sbin" dpkg --root="$root" --log="$work/dpkg.log" --force-not-root --force-script-chrootless)
+	local dpkg=(env -u SUDO_USER PATH="$PATH:/usr/sbin:/sbin" dpkg --root="$root" --log="$work/dpkg.log" --force-not-root --force-script-chrootless)
 	mkdir -p "$root"/var/lib/dpkg/{info,updates}
 	touch "$root/var/lib/dpkg/status"
 	"${dpkg[@]}" --install "$dist"/*_"$architecture".deb
@@ -106,6 +108,7 @@ try_install_script() {
 	as_user "$script"
 	expect "the menu entry names the program" grep -qxF "Exec=\"$installed\"" "$home/.local/share/applications/yesman.desktop"
 	as_user "$installed" autostart on
+	as_user "$installed" connect --all
 	as_user "$installed" run --headless >/dev/null &
 	expect "the installed program starts" has_started 1
 	as_user "$script"

@@ -26,6 +26,14 @@ PACKAGE_VERSION=$(sed -E 's/-([0-9]+)-g/+\1.g/; s/(\+.*)-dirty$/\1.dirty/; s/-di
 REPOSITORY=${REPOSITORY:-${GITHUB_REPOSITORY:-OWNER/yesman}}
 export PACKAGE_VERSION REPOSITORY
 
+# GoReleaser has no key for this step. Scoop runs it at an update too, and names its command in $cmd.
+add_scoop_uninstaller() { # MANIFEST
+	# shellcheck disable=SC2016 # These are PowerShell's variables.
+	local step='"pre_uninstall": "if ($cmd -eq '"'uninstall'"') { & (Join-Path $dir yesman.exe) connect --remove --all }",'
+	STEP=$step awk '{ print } NR == 1 { print "    " ENVIRON["STEP"] }' "$1" >"$1.new"
+	mv "$1.new" "$1"
+}
+
 linux_and_windows() {
 	for shell in bash fish zsh; do
 		bin/yesman completion $shell >$staged/$shell
@@ -33,6 +41,7 @@ linux_and_windows() {
 	go-winres make --in $packaging/winres.json --out cmd/yesman/rsrc --arch amd64,arm64 --file-version "$NUMBER" --product-version "$NUMBER"
 	goreleaser release --snapshot --clean
 	mv bin/goreleaser/{yesman_*,SHA256SUMS,winget,scoop} dist
+	add_scoop_uninstaller dist/scoop/yesman.json
 }
 
 macos() {

@@ -122,6 +122,12 @@ func Writable(path string) (fs.FileMode, error) {
 	return info.Mode().Perm(), file.Close()
 }
 
+// HasMark reports whether the file starts with a byte-order mark.
+func (f *File) HasMark() bool { return f.mark != "" }
+
+// IsStandard reports whether the file has neither comments nor trailing commas.
+func (f *File) IsStandard() bool { return f.root.IsStandard() }
+
 // Top returns the outermost object.
 func (f *File) Top() Node { return Node{file: f, value: &f.root} }
 
