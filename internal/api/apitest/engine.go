@@ -193,6 +193,7 @@ func (e *Engine) Dismiss(id string) {
 	e.flip(api.Request{Action: api.Dismiss, ID: id}, func(s *api.Status) {
 		dropRun(s, id)
 		s.Unguarded = slices.DeleteFunc(s.Unguarded, func(r history.Record) bool { return r.ID == id })
+		s.Losses = slices.DeleteFunc(slices.Clone(s.Losses), func(loss api.Loss) bool { return loss.ID == id })
 	})
 }
 

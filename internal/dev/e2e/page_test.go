@@ -24,17 +24,16 @@ func TestThePageShowsARunAndUndoesIt(t *testing.T) {
 		w.awaitHistory(1, "--outcome", "finished")
 
 		address := strings.TrimSpace(w.yesman("open", "--print"))
-		var page struct {
-			Runs []struct {
-				State, Checkpoint string
-				Deleted           int
-			}
-		}
-		w.eventually("the page has a run that failed and deleted a file", func() bool {
-			w.must(json.Unmarshal([]byte(w.fetch(address+"runs?last=9", http.StatusOK)), &page))
-			return len(page.Runs) == 1 && page.Runs[0].State == "failing" && page.Runs[0].Deleted == 1
+		w.eventually("the page has a run that failed and changed a file", func() bool {
+			runs := w.fetch(address+"runs?last=9", http.StatusOK)
+			return strings.Contains(runs, `"state":"failing"`) && strings.Contains(runs, `"files_changed":1`)
 		})
-		w.postAsPage(address+"undo", `{"checkpoint":"`+page.Runs[0].Checkpoint+`","run":true,"confirmed":true}`)
+		var accepted struct{ Checkpoint string }
+		w.must(json.Unmarshal([]byte(w.yesman("history", "--json", "--outcome", "accepted")), &accepted))
+		selection := `"run":true,"checkpoint":"` + accepted.Checkpoint + `"`
+		var preview struct{ Plan struct{ Fingerprint string } }
+		w.must(json.Unmarshal([]byte(w.postAsPage(address+"preview", "{"+selection+"}")), &preview))
+		w.postAsPage(address+"undo", "{"+selection+`,"shown":"`+preview.Plan.Fingerprint+`"}`)
 		w.wantIn(w.read(notes), "my notes")
 		if got := w.awaitHistory(1, "--outcome", "undone")[0]; got.Kind != "undo" || got.By != "user" {
 			w.Errorf("the record is %+v", got)

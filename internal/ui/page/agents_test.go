@@ -30,7 +30,7 @@ func namesTerminalAgents(browser context.Context, t *testing.T) {
 	b.waitText(card("a"), "Gemini CLI may still ask")
 	b.want(texts(".answers button"), "Accept|Always allow here|Reject|Reject|Dismiss")
 	b.click(runIn("waiting") + " summary")
-	b.waitText(runIn("waiting"), "No commands so far")
+	b.waitText(runIn("waiting"), "No commands or edits so far")
 	b.waitText(runIn("waiting")+" .figures", "Gemini CLI")
 	b.click(".workspace summary")
 	b.waitText(".workspace .about", "Undo is partial: film.mov has no copy")

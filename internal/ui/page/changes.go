@@ -15,7 +15,7 @@ import (
 
 const maxFiles = 2000
 
-// selection is how the browser names changes: a command's or its run's, and of those perhaps one file's.
+// selection is how the browser names changes: a step's or its run's, and of those perhaps one file's.
 type selection struct {
 	Checkpoint string `json:"checkpoint"`
 	Run        bool   `json:"run"`
@@ -24,6 +24,11 @@ type selection struct {
 
 func selectionOf(query url.Values) selection {
 	return selection{query.Get("checkpoint"), query.Get("run") == "true", query.Get("file")}
+}
+
+// steps leaves the file out.
+func (s selection) steps() checkpoint.Selection {
+	return checkpoint.Selection{ID: s.Checkpoint, Run: s.Run}
 }
 
 // tally counts changed files.
@@ -44,11 +49,14 @@ func tallyOf(changes []checkpoint.Change) (t tally) {
 type shownFile struct {
 	ID string `json:"id"`
 	checkpoint.Change
+	Back bool `json:"back"` // the change is gone, by an undo or otherwise
 }
 
 type changesReply struct {
 	extent
 	Of       checkpoint.Checkpoint `json:"of"`
+	Title    string                `json:"title"`
+	Back     int                   `json:"back"` // how many of all the changes are gone
 	Folder   shownFolder           `json:"folder"`
 	UndoneAt time.Time             `json:"undone_at,omitzero"` // when the person last used Undo on these changes
 	Tally    tally                 `json:"tally"`
@@ -66,19 +74,33 @@ func (p *Page) readChanges(ctx context.Context, query url.Values) (reply changes
 			return reply, err
 		}
 	}
-	of, err := p.options.Checkpoints.Get(selected.Checkpoint)
+	subject, err := p.options.Checkpoints.Describe(ctx, selected.steps())
 	if err != nil {
 		return reply, err
 	}
-	changes, err := p.options.Checkpoints.Changes(ctx, checkpoint.Selection{ID: of.ID, Run: selected.Run})
+	changes, err := p.options.Checkpoints.Changes(ctx, selected.steps())
 	if err != nil {
 		return reply, err
 	}
-	reply.Of, reply.Folder, reply.Tally = shownCheckpoint(of), p.folders([]string{of.Workspace})[idOf(of.Workspace)], tallyOf(changes)
+	// The changes are worth showing also when the workspace cannot be read. Nothing is then said to be back.
+	back, _ := p.options.Checkpoints.Back(ctx, selected.steps())
+	of := subject.Of
+	reply = changesReply{
+		Of: shownCheckpoint(of), Title: shownTitle(subject), Folder: p.folders([]string{of.Workspace})[idOf(of.Workspace)],
+		Tally: tallyOf(changes), UndoneAt: p.undoneAt(of, selected.Run),
+	}
+	for _, change := range changes {
+		if back[change.Path] {
+			reply.Back++
+		}
+	}
 	changes = matching(changes, query.Get("text"))
 	reply.More, reply.Capped = len(changes) > last, last == maxFiles
-	reply.Files = each(lossesFirst(changes, last), shownChange)
-	reply.UndoneAt = p.undoneAt(of, selected.Run)
+	reply.Files = each(lossesFirst(changes, last), func(change checkpoint.Change) shownFile {
+		file := shownChange(change)
+		file.Back = back[change.Path]
+		return file
+	})
 	return reply, nil
 }
 
@@ -103,9 +125,20 @@ func lossesFirst(changes []checkpoint.Change, n int) []checkpoint.Change {
 	return changes[:min(n, len(changes))]
 }
 
+// resolve returns a selection as the store names it.
+func (p *Page) resolve(ctx context.Context, selected selection) (checkpoint.Selection, error) {
+	chosen := selected.steps()
+	if selected.File == "" {
+		return chosen, nil
+	}
+	path, err := p.pathOf(ctx, selected)
+	chosen.Paths = []string{path}
+	return chosen, err
+}
+
 // pathOf returns the path of a selection's file. Only a file that the selection changed has one.
 func (p *Page) pathOf(ctx context.Context, selected selection) (string, error) {
-	changes, err := p.options.Checkpoints.Changes(ctx, checkpoint.Selection{ID: selected.Checkpoint, Run: selected.Run})
+	changes, err := p.options.Checkpoints.Changes(ctx, selected.steps())
 	if err != nil {
 		return "", err
 	}
@@ -123,11 +156,31 @@ func shownPath(path string) string { return text.Line(path, 0) }
 func shownChange(change checkpoint.Change) shownFile {
 	id := idOf(change.Path)
 	apply(shownPath, &change.Path, &change.Git, &change.Unsaved)
-	return shownFile{id, change}
+	return shownFile{ID: id, Change: change}
 }
 
 func shownCheckpoint(c checkpoint.Checkpoint) checkpoint.Checkpoint {
+	if c.Kind == checkpoint.KindEdit {
+		c.Text = editedPaths(c)
+	}
 	c.Workspace, c.Unsaved, c.Beyond = idOf(c.Workspace), each(c.Unsaved, shownPath), each(c.Beyond, maskedLine)
-	apply(masked, &c.Conversation, &c.Text, &c.Uncovered)
+	apply(masked, &c.Conversation, &c.Text, &c.Asked, &c.Uncovered)
 	return c
+}
+
+// editedPaths shortens an edit's text, which lists absolute paths.
+func editedPaths(edit checkpoint.Checkpoint) string {
+	return strings.Join(each(strings.Split(edit.Text, ", "), func(path string) string { return relativeTo(edit.Workspace, path) }), ", ")
+}
+
+// shownTitle names a selection in words that can follow "Undo".
+func shownTitle(subject checkpoint.Subject) string {
+	switch {
+	case subject.Run:
+	case subject.Of.Kind == checkpoint.KindEdit:
+		return maskedLine("the edit of " + editedPaths(subject.Of))
+	case subject.Of.Kind == checkpoint.KindCommand:
+		return "this command"
+	}
+	return maskedLine(subject.Title)
 }

@@ -95,11 +95,11 @@ func TestOnlyChangedFilesCanBeNamed(t *testing.T) {
 	id := p.play("rm lost", files{"lost": gone})
 	for _, file := range []string{idOf("kept"), "lost", idOf("../lost")} {
 		p.get("diff?last=9&checkpoint="+id+"&file="+file).want(t, http.StatusConflict, "not among the changes")
-		p.post("undo", fmt.Sprintf(`{"checkpoint":%q,"file":%q,"confirmed":true}`, id, file)).want(t, http.StatusConflict, "not among the changes")
+		p.post("undo", fmt.Sprintf(`{"checkpoint":%q,"file":%q,"shown":"x"}`, id, file)).want(t, http.StatusConflict, "not among the changes")
 	}
 	for _, unknown := range []string{"", "last", "ffffffffff"} {
 		p.get("changes?last=9&checkpoint="+unknown).want(t, http.StatusConflict, "no such checkpoint")
-		p.post("undo", fmt.Sprintf(`{"checkpoint":%q,"confirmed":true}`, unknown)).want(t, http.StatusConflict, "no such checkpoint")
+		p.post("undo", fmt.Sprintf(`{"checkpoint":%q,"shown":"x"}`, unknown)).want(t, http.StatusConflict, "no such checkpoint")
 	}
 	p.get("changes?last=9&workspace="+idOf(site)).want(t, http.StatusConflict, "no checkpoint of this workspace")
 	p.wantFiles(files{"kept": "private"})
@@ -111,15 +111,19 @@ func TestUndoWritesOnlyWhenConfirmedByThePage(t *testing.T) {
 	working := liveRun("r", api.RunWorking)
 	working.Workspace = p.dir
 	p.showRuns(working)
-	confirmed := `{"checkpoint":"` + id + `","confirmed":true}`
+	selected := `{"checkpoint":"` + id + `"}`
+	preview := p.post("preview", selected)
+	preview.want(t, http.StatusOK, "An agent is at work")
+	confirmed := fmt.Sprintf(`{"checkpoint":%q,"shown":%q}`, id, decoded[previewReply](t, preview).Plan.Fingerprint)
 	p.request(http.MethodPost, "undo", confirmed, func(r *http.Request) { r.Header.Del("Origin") }).want(t, http.StatusForbidden, "origin")
-	p.request(http.MethodGet, "undo?checkpoint="+id+"&confirmed=true", confirmed).want(t, http.StatusMethodNotAllowed, "")
-	p.post("undo", `{"checkpoint":"`+id+`","force":true}`).want(t, http.StatusOK, "An agent is at work")
+	p.request(http.MethodGet, "undo?checkpoint="+id+"&shown=x", confirmed).want(t, http.StatusMethodNotAllowed, "")
+	p.post("undo", selected).want(t, http.StatusBadRequest, "must name the preview")
+	p.post("undo", `{"checkpoint":"`+id+`","shown":"another"}`).want(t, http.StatusOK, `"outdated":true`)
 	p.wantFiles(files{"kept": ""})
 
 	done := decoded[undoReply](t, p.post("undo", confirmed))
 	p.wantFiles(files{"kept": "", "lost": "a"})
-	p.wantCalls(api.Request{Action: api.NoteUndo, ID: id})
+	p.wantCalls(api.Request{Action: api.NoteUndo})
 	got := each(p.records("history?last=9&outcome=undone").Records, func(r history.Record) [4]string { return [4]string{r.Kind, r.By, r.RunID, r.Checkpoint} })
 	if diff := cmp.Diff([][4]string{{history.KindUndo, history.ByUser, "r", done.Checkpoint}}, got); diff != "" {
 		t.Error(diff)
@@ -174,7 +178,7 @@ func BenchmarkChanges(b *testing.B) {
 	}{
 		{"list", func() reply { return p.get("changes?last=100&checkpoint=" + id) }},
 		{"diff", func() reply { return p.get("diff?last=300&checkpoint=" + id + "&file=" + idOf("data/0/file-0.txt")) }},
-		{"preview", func() reply { return p.post("undo", `{"checkpoint":"`+id+`"}`) }},
+		{"preview", func() reply { return p.post("preview", `{"checkpoint":"`+id+`"}`) }},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
 			for b.Loop() {

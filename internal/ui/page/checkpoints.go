@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"yesman/internal/checkpoint"
@@ -15,25 +16,24 @@ func (p *Page) checkpoints(filter checkpoint.Filter) []checkpoint.Checkpoint {
 	return list
 }
 
-// waitingCheckpoints are those of held commands, which have not run and so have changed nothing.
-func (p *Page) waitingCheckpoints() map[string]bool {
+// hasNotRun returns a test for the checkpoints of held commands, which have changed nothing.
+func (p *Page) hasNotRun() func(checkpoint.Checkpoint) bool {
 	waiting := map[string]bool{}
 	for _, prompt := range p.options.Service.Status().Pending {
 		waiting[prompt.Checkpoint] = true
 	}
-	return waiting
+	return func(c checkpoint.Checkpoint) bool { return c.Held || waiting[c.ID] }
 }
 
-// latestChange returns the newest checkpoint whose command changed something in a
+// latestChange returns the newest checkpoint whose step changed something in a
 // workspace, listed or not. A run's id keeps it to that run.
 func (p *Page) latestChange(ctx context.Context, workspaceID, runID string) (string, error) {
 	all, err := p.options.Checkpoints.List(checkpoint.Filter{Run: runID})
 	if err != nil {
 		return "", err
 	}
-	waiting := p.waitingCheckpoints()
-	for _, c := range all {
-		if c.IsEmpty() || waiting[c.ID] || idOf(c.Workspace) != workspaceID {
+	for _, c := range slices.DeleteFunc(all, p.hasNotRun()) {
+		if c.IsEmpty() || idOf(c.Workspace) != workspaceID {
 			continue
 		}
 		if c.Open { // It has no counts yet, and may be a server that changes nothing.

@@ -37,7 +37,7 @@ func (p *Page) readDiff(ctx context.Context, query url.Values) (reply diffReply,
 	if err != nil {
 		return reply, err
 	}
-	diff, err := p.options.Checkpoints.Diff(ctx, checkpoint.Selection{ID: selected.Checkpoint, Run: selected.Run}, path)
+	diff, err := p.options.Checkpoints.Diff(ctx, selected.steps(), path)
 	if err != nil {
 		return reply, err
 	}

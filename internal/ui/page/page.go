@@ -124,6 +124,7 @@ func (p *Page) routes() http.Handler {
 		"GET /runs":     reading(p.readRuns),
 		"GET /timeline": reading(p.readTimeline),
 		"GET /changes":  reading(p.readChanges),
+		"GET /files":    reading(p.searchFiles),
 		"GET /diff":     reading(p.readDiff),
 		"GET /settings": reading(p.readSettings),
 
@@ -134,7 +135,8 @@ func (p *Page) routes() http.Handler {
 		"POST /stop":     action(p.settle(api.Stop)),
 		"POST /continue": action(p.settle(api.Continue)),
 		"POST /dismiss":  action(p.settle(api.Dismiss)),
-		"POST /undo":     p.serveUndo,
+		"POST /preview":  replying(p.previewUndo),
+		"POST /undo":     replying(p.undo),
 
 		"POST /switch":       action(p.switchOne),
 		"POST /switch-all":   action(p.switchAll),

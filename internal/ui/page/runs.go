@@ -8,6 +8,7 @@ import (
 
 	"yesman/internal/checkpoint"
 	"yesman/internal/history"
+	"yesman/internal/run"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 
 type runsReply struct {
 	extent
-	Runs    []run                  `json:"runs"` // the latest to end first
+	Runs    []listedRun            `json:"runs"` // the latest to end first
 	Folders map[string]shownFolder `json:"folders"`
 }
 
@@ -32,28 +33,23 @@ func (p *Page) readRuns(_ context.Context, query url.Values) (reply runsReply, e
 	if err != nil {
 		return reply, err
 	}
-	collector := newRunCollector()
-	if reply.Damaged, err = p.eachRecord(history.Filter{Since: since}, collector.add); err != nil {
+	var collector run.Collector
+	reply.Damaged, err = p.eachRecord(history.Filter{Since: since}, func(r *history.Record) { collector.Add(r) })
+	if err != nil {
 		return reply, err
 	}
-	checkpoints := p.checkpoints(checkpoint.Filter{Since: since})
-	undone, waiting := undosInForce(checkpoints), p.waitingCheckpoints()
-	for _, c := range checkpoints {
-		if r := collector.byID[c.Run]; r != nil && !waiting[c.ID] {
-			r.addCheckpoint(c, !undone[c.ID].IsZero())
-		}
-	}
-	runs := collector.runs
+	runs := listRuns(collector.Runs, slices.DeleteFunc(p.checkpoints(checkpoint.Filter{Since: since}), p.hasNotRun()))
 	slices.Reverse(runs)
-	slices.SortStableFunc(runs, func(a, b *run) int { return b.Ended.Compare(a.Ended) })
+	slices.SortStableFunc(runs, func(a, b *listedRun) int { return b.Ended.Compare(a.Ended) })
 	for i, r := range runs {
-		if r.OfNight = runs[0].Ended.Sub(r.Ended) < night; r.OfNight {
+		r.OfNight = runs[0].Ended.Sub(r.Ended) < night
+		if r.OfNight {
 			last = min(max(last, i+1), maxRuns)
 		}
 	}
 	reply.More, reply.Capped = len(runs) > last || !since.IsZero(), last == maxRuns
 	runs = runs[:min(last, len(runs))]
-	reply.Folders = p.folders(each(runs, func(r *run) string { return r.Workspace }))
+	reply.Folders = p.folders(each(runs, func(r *listedRun) string { return r.Workspace }))
 	reply.Runs = each(runs, shownSummary)
 	return reply, nil
 }
@@ -67,7 +63,7 @@ func (p *Page) reach(n int) (time.Time, error) {
 	}
 	since := summaries[n].Time.Add(-night)
 	for i := range summaries {
-		since = earlier(since, startOf(&summaries[i]))
+		since = earlier(since, run.StartOf(&summaries[i]))
 	}
 	for _, live := range p.options.Service.Status().Runs {
 		if !live.Started.IsZero() {
@@ -75,12 +71,4 @@ func (p *Page) reach(n int) (time.Time, error) {
 		}
 	}
 	return since.Add(-time.Minute), nil // A summary's length is rounded.
-}
-
-func shownSummary(r *run) run {
-	shown := *r
-	shown.Workspace = idOf(r.Workspace)
-	apply(maskedLine, &shown.Conversation, &shown.Title, &shown.LastCommand)
-	apply(masked, &shown.Error, &shown.Asked, &shown.Said)
-	return shown
 }

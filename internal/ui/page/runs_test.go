@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"yesman/internal/history"
+	"yesman/internal/run"
 )
 
 func (f *fixture) runs(last int) runsReply {
@@ -17,7 +18,7 @@ func (f *fixture) runs(last int) runsReply {
 	return decoded[runsReply](f.tb, f.get(fmt.Sprint("runs?last=", last)))
 }
 
-func (f *fixture) timeline(r run) timelineReply {
+func (f *fixture) timeline(r listedRun) timelineReply {
 	f.tb.Helper()
 	query := url.Values{"id": {r.ID}, "conversation": {r.Conversation}, "started": {r.Started.Format(time.RFC3339Nano)}, "ended": {r.Ended.Format(time.RFC3339Nano)}}
 	return decoded[timelineReply](f.tb, f.get("timeline?"+query.Encode()))
@@ -67,7 +68,7 @@ func TestRecordsAreSortedIntoRuns(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
 			f.record(test.records...)
-			got := each(f.runs(9).Runs, func(r run) string {
+			got := each(f.runs(9).Runs, func(r listedRun) string {
 				return fmt.Sprint(r.State, " ", each(f.timeline(r).Records, func(r history.Record) string { return r.Text }))
 			})
 			if diff := cmp.Diff(test.want, got); diff != "" {
@@ -103,10 +104,10 @@ func TestRunsArePagedButTheNightIsWhole(t *testing.T) {
 
 func TestRunsAreMasked(t *testing.T) {
 	const text = "PASSWORD=hunter2hunter2 \u202e"
-	got := shownSummary(&run{Conversation: text, Title: text, Error: text, LastCommand: text, Run: history.Run{Asked: text, Said: text}})
+	got := shownSummary(&listedRun{Summary: run.Summary{Conversation: text, Title: text, Error: text, LastCommand: text, Run: history.Run{Asked: text, Said: text}}})
 	const hidden = "PASSWORD=••• <U+202E>"
-	want := run{Conversation: hidden, Workspace: idOf(""), Title: hidden, Error: hidden, LastCommand: hidden, Run: history.Run{Asked: hidden, Said: hidden}}
-	if diff := cmp.Diff(want, got, cmp.AllowUnexported(run{})); diff != "" {
+	want := run.Summary{Conversation: hidden, Workspace: idOf(""), Title: hidden, Error: hidden, LastCommand: hidden, Run: history.Run{Asked: hidden, Said: hidden}}
+	if diff := cmp.Diff(want, got.Summary, cmp.AllowUnexported(run.Summary{})); diff != "" {
 		t.Error(diff)
 	}
 }

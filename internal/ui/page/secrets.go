@@ -62,7 +62,7 @@ func partsWords(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune
 // sharesLinesWithSecrets reports whether lines hold what the same changes took out of a
 // file of secrets, as after a move by a script. In doubt it says yes.
 func (p *Page) sharesLinesWithSecrets(ctx context.Context, selected selection, lines []agent.DiffLine) bool {
-	of := checkpoint.Selection{ID: selected.Checkpoint, Run: selected.Run}
+	of := selected.steps()
 	changes, err := p.options.Checkpoints.Changes(ctx, of)
 	for _, change := range changes {
 		if secret.IsFileOfSecrets(change.Path) {

@@ -13,11 +13,15 @@ import (
 type timelineReply struct {
 	Records []history.Record `json:"records"` // oldest first
 	More    bool             `json:"more"`    // earlier ones were left out
-	// Changes has, by id, the checkpoints whose commands changed something or have not ended.
+	// Changes has, by id, the checkpoints of Records that changed something or have not ended.
 	Changes map[string]checkpoint.Checkpoint `json:"changes"`
+	// Unrecorded are the run's other changes, oldest first. Most are edits, which raise no prompt and so leave no record.
+	Unrecorded []checkpoint.Checkpoint `json:"unrecorded"`
+	// Checkpoint stands for the whole run in an undo. It is empty if the run changed nothing.
+	Checkpoint string `json:"checkpoint"`
 }
 
-// readTimeline returns the records of a run, which the query names as readRuns did.
+// readTimeline returns the steps of a run, which the query names as readRuns did.
 func (p *Page) readTimeline(_ context.Context, query url.Values) (reply timelineReply, err error) {
 	started, err := time.Parse(time.RFC3339, query.Get("started"))
 	if err != nil {
@@ -28,34 +32,62 @@ func (p *Page) readTimeline(_ context.Context, query url.Values) (reply timeline
 	var records []history.Record
 	_, err = p.eachRecord(history.Filter{Since: started}, func(r *history.Record) {
 		if r.RunID == "" && r.Conversation == conversation && !r.Time.After(ended) || r.RunID != "" && r.RunID == id {
-			if records = append(records, *r); len(records) > maxRecords {
-				records, reply.More = records[1:], true
-			}
+			records = append(records, *r)
+		}
+		if len(records) > maxRecords {
+			records = records[1:]
+			reply.More = true
 		}
 	})
-	reply.Changes = p.changesOf(id, records)
+	checkpoints := slices.DeleteFunc(p.checkpoints(checkpoint.Filter{}), p.hasNotRun())
+	reply.addChanges(id, records, checkpoints)
+	reply.Checkpoint = checkpointOfRun(checkpoints, id, query.Get("workspace"))
 	reply.Records = each(records, p.shownRecord)
 	return reply, err
 }
 
-// changesOf returns the checkpoints of a run's records that have something to show.
-// An unasked command that was recorded while it still ran is given its checkpoint.
-func (p *Page) changesOf(runID string, records []history.Record) map[string]checkpoint.Checkpoint {
+// addChanges shares out the checkpoints, which are newest first. The first release recorded
+// an unasked command without its checkpoint while it still ran, so such a record is given it.
+func (t *timelineReply) addChanges(runID string, records []history.Record, checkpoints []checkpoint.Checkpoint) {
 	named, unsaved := map[string]bool{}, map[string][]*history.Record{}
 	for i := range records {
 		r := &records[i]
-		if named[r.Checkpoint] = true; r.Checkpoint == "" && r.Outcome == history.Ran {
+		named[r.Checkpoint] = true
+		if r.Checkpoint == "" && r.Outcome == history.Ran {
 			unsaved[r.Text] = append(unsaved[r.Text], r)
 		}
 	}
-	changes, waiting := map[string]checkpoint.Checkpoint{}, p.waitingCheckpoints()
-	for _, c := range slices.Backward(p.checkpoints(checkpoint.Filter{})) {
-		if owners := unsaved[c.Text]; c.Run == runID && !named[c.ID] && len(owners) > 0 {
-			owners[0].Checkpoint, unsaved[c.Text], named[c.ID] = c.ID, owners[1:], true
+	t.Changes = map[string]checkpoint.Checkpoint{}
+	var unrecorded []checkpoint.Checkpoint
+	for _, c := range slices.Backward(checkpoints) {
+		isOwn := c.Run != "" && c.Run == runID
+		if owners := unsaved[c.Text]; isOwn && !named[c.ID] && len(owners) > 0 {
+			owners[0].Checkpoint = c.ID
+			unsaved[c.Text] = owners[1:]
+			named[c.ID] = true
 		}
-		if named[c.ID] && !c.IsEmpty() && !waiting[c.ID] {
-			changes[c.ID] = shownCheckpoint(c)
+		switch {
+		case c.IsEmpty():
+		case named[c.ID]:
+			t.Changes[c.ID] = shownCheckpoint(c)
+		case isOwn && (!t.More || c.Time.After(records[0].Time)):
+			unrecorded = append(unrecorded, c)
 		}
 	}
-	return changes
+	t.More = t.More || len(unrecorded) > maxRecords
+	t.Unrecorded = each(unrecorded[max(len(unrecorded)-maxRecords, 0):], shownCheckpoint)
+}
+
+// checkpointOfRun prefers a checkpoint in the run's own workspace, since an undo keeps to one.
+func checkpointOfRun(checkpoints []checkpoint.Checkpoint, runID, workspaceID string) (id string) {
+	for _, c := range checkpoints {
+		switch {
+		case c.Run == "" || c.Run != runID || c.Kind == checkpoint.KindUndo || c.IsEmpty():
+		case idOf(c.Workspace) == workspaceID:
+			return c.ID
+		default:
+			id = c.ID
+		}
+	}
+	return id
 }

@@ -2,102 +2,154 @@ package page
 
 import (
 	"context"
-	"net/http"
+	"errors"
 
-	"yesman/internal/api/control"
+	"yesman/internal/api"
 	"yesman/internal/checkpoint"
 )
 
-// maxListed is how many paths of one kind an undo's reply names.
-const maxListed = 200
-
 type undoRequest struct {
 	selection
-	// Confirmed makes it an undo. Without it, the reply is a preview.
-	Confirmed bool `json:"confirmed"`
-	Force     bool `json:"force"`
+	Force bool `json:"force"`
+	// Shown is the fingerprint of the plan to which the person agreed.
+	Shown string `json:"shown"`
+}
+
+// undoPlan is what an undo would do, or has done.
+type undoPlan struct {
+	Fingerprint string `json:"fingerprint"`
+	// Files and Git are keyed by what the steps did: what they deleted comes back.
+	Files      map[checkpoint.Verb]nameList `json:"files"`
+	Git        map[checkpoint.Verb]nameList `json:"git"`
+	Conflicts  nameList                     `json:"conflicts"`
+	Left       nameList                     `json:"left"` // for other reasons, which Force does not overcome
+	Notes      []string                     `json:"notes"`
+	Incomplete bool                         `json:"incomplete"`
+}
+
+type previewReply struct {
+	Title string   `json:"title"`
+	Plan  undoPlan `json:"plan"`
+	// Forced is the plan that takes the conflicts back too, if there are any. It is made
+	// along with the other, so that ticking the box cannot agree to later changes.
+	Forced *undoPlan `json:"forced,omitempty"`
 }
 
 type undoReply struct {
+	undoPlan
+	// Outdated is set if the plan that was shown no longer holds. Nothing was written.
+	Outdated bool `json:"outdated"`
 	// Checkpoint takes the undo back. It is empty if nothing was written.
-	Checkpoint string                       `json:"checkpoint,omitempty"`
-	Undone     map[checkpoint.Verb]pathList `json:"undone"` // by what the command did to them
-	Conflicts  pathList                     `json:"conflicts"`
-	Left       pathList                     `json:"left"` // for other reasons, which Force does not overcome
-	Notes      []string                     `json:"notes"`
+	Checkpoint string `json:"checkpoint,omitempty"`
 	// Failure says why an undo stopped after it had written something.
 	Failure string `json:"failure,omitempty"`
 }
 
-// pathList names the first of some paths.
-type pathList struct {
-	Count int         `json:"count"`
-	First []namedPath `json:"first"`
+// nameList counts paths, or things in a repository, and names as many as the page can list.
+type nameList struct {
+	Count int          `json:"count"`
+	First []listedName `json:"first"`
 }
 
-type namedPath struct {
-	Path string `json:"path"`
+type listedName struct {
+	Name string `json:"name"`
 	Note string `json:"note,omitempty"`
 }
 
-func (l pathList) with(path, note string) pathList {
-	if l.Count++; l.Count <= maxListed {
-		l.First = append(l.First, namedPath{shownPath(path), maskedLine(note)})
+func (l nameList) with(name, note string) nameList {
+	l.Count++
+	if l.Count <= maxFiles {
+		l.First = append(l.First, listedName{shownPath(name), maskedLine(note)})
 	}
 	return l
 }
 
-func (p *Page) serveUndo(w http.ResponseWriter, r *http.Request) {
-	request, err := decode[undoRequest](w, r)
+func (p *Page) previewUndo(ctx context.Context, selected selection) (reply previewReply, err error) {
+	chosen, err := p.resolve(ctx, selected)
 	if err != nil {
-		fail(w, err)
-		return
+		return reply, err
 	}
-	reply, err := p.undo(r.Context(), request)
-	respond(w, reply, err)
+	result, err := p.dryRun(ctx, chosen, false)
+	if err != nil {
+		return reply, err
+	}
+	reply = previewReply{Title: shownTitle(result.Subject), Plan: planOf(result)}
+	if reply.Plan.Conflicts.Count == 0 {
+		return reply, nil
+	}
+	forced, err := p.dryRun(ctx, chosen, true)
+	reply.Forced = new(planOf(forced))
+	return reply, err
+}
+
+func (p *Page) dryRun(ctx context.Context, chosen checkpoint.Selection, force bool) (checkpoint.UndoResult, error) {
+	result, err := p.options.Checkpoints.Undo(ctx, checkpoint.UndoRequest{Selection: chosen, DryRun: true, Force: force})
+	if p.options.Service.Status().HasRunIn(result.Of.Workspace) {
+		result.Notes = append(result.Notes,
+			"An agent is at work in this workspace, and is not told of an undo. YesMan answers nothing there until the undo is done.")
+	}
+	return result, err
 }
 
 func (p *Page) undo(ctx context.Context, r undoRequest) (undoReply, error) {
-	request := checkpoint.UndoRequest{Selection: checkpoint.Selection{ID: r.Checkpoint, Run: r.Run}, DryRun: !r.Confirmed, Force: r.Force}
-	if r.File != "" {
-		path, err := p.pathOf(ctx, r.selection)
-		if err != nil {
-			return undoReply{}, err
-		}
-		request.Paths = []string{path}
+	if r.Shown == "" {
+		return undoReply{}, badRequestf("an undo must name the preview that was shown")
 	}
-	if r.Confirmed {
-		ctx = context.WithoutCancel(ctx) // Closing the tab must not leave an undo half done.
-	}
-	result, err := p.options.Checkpoints.Undo(ctx, request)
-	if err != nil && result.Checkpoint == "" {
+	chosen, err := p.resolve(ctx, r.selection)
+	if err != nil {
 		return undoReply{}, err
 	}
-	reply := shownResult(result)
+	ctx = context.WithoutCancel(ctx) // Closing the tab must not leave an undo half done.
+	result, err := p.options.Checkpoints.Undo(ctx, checkpoint.UndoRequest{Selection: chosen, Force: r.Force, Shown: r.Shown})
+	switch {
+	case errors.Is(err, checkpoint.ErrChanged):
+		return undoReply{Outdated: true}, nil
+	case result.Checkpoint == "":
+		return undoReply{undoPlan: planOf(result)}, err
+	}
+	p.options.Record(result.Record())
+	_ = p.do(ctx, api.Request{Action: api.NoteUndo}) // It cannot fail.
+	reply := undoReply{undoPlan: planOf(result), Checkpoint: result.Checkpoint}
 	if err != nil {
 		reply.Failure = masked(err.Error())
-	}
-	if result.Checkpoint != "" {
-		p.options.Record(result.Record())
-		_ = p.do(ctx, control.UndoMade(request.Selection, result, err)) // It cannot fail.
-	}
-	if !r.Confirmed && p.options.Service.Status().HasRunIn(result.Of.Workspace) {
-		reply.Notes = append(reply.Notes, "An agent is at work in this workspace, and is not told of an undo. YesMan answers nothing there until the undo is done.")
 	}
 	return reply, nil
 }
 
-func shownResult(result checkpoint.UndoResult) undoReply {
-	reply := undoReply{Checkpoint: result.Checkpoint, Undone: map[checkpoint.Verb]pathList{}, Notes: each(result.Notes, masked)}
+func planOf(result checkpoint.UndoResult) undoPlan {
+	plan := undoPlan{
+		Fingerprint: result.Fingerprint, Files: map[checkpoint.Verb]nameList{}, Git: map[checkpoint.Verb]nameList{},
+		Notes: each(result.Notes, masked), Incomplete: result.Incomplete,
+	}
 	for _, change := range result.Undone {
-		reply.Undone[change.Change] = reply.Undone[change.Change].with(change.Path, change.Git)
+		if change.Git == "" { // A repository's changes are named one by one below.
+			plan.Files[change.Change] = plan.Files[change.Change].with(change.Path, mergeNote(change))
+		}
+	}
+	for _, change := range result.Git {
+		plan.Git[change.Change] = plan.Git[change.Change].with(masked(change.Git), repositoryNote(change))
 	}
 	for _, left := range result.Left {
-		list := &reply.Left
 		if left.Conflict {
-			list = &reply.Conflicts
+			plan.Conflicts = plan.Conflicts.with(left.Path, left.Reason)
+		} else {
+			plan.Left = plan.Left.with(left.Path, left.Reason)
 		}
-		*list = list.with(left.Path, left.Reason)
 	}
-	return reply
+	return plan
+}
+
+func mergeNote(change checkpoint.Change) string {
+	if change.Merged {
+		return "later edits of other lines stay"
+	}
+	return ""
+}
+
+// repositoryNote names a repository unless it is the workspace's own.
+func repositoryNote(change checkpoint.Change) string {
+	if change.Path == ".git" {
+		return ""
+	}
+	return "in " + change.Path
 }

@@ -20,9 +20,6 @@ func undoesACommandAndTheUndo(browser context.Context, t *testing.T) {
 	p.play("./clean.sh", files{"src": gone, "notes": "new\n", "added": "x\n"})
 	after := files{"notes": "new\n", "added": "x\n"}
 	b := openTab(browser, t, p.fixture)
-	b.waitText(".run", "One command deleted 2 files")
-	b.waitText("#night-sentence", "1 command is worth a look.")
-	b.waitText("#losses", "./clean.sh deleted 2 files in my shop+é")
 	b.click(".run summary")
 	b.waitTexts(".step-changes .toned", "2 deleted|1 changed|1 added")
 	b.doubleClick(".step-changes")
@@ -34,17 +31,17 @@ func undoesACommandAndTheUndo(browser context.Context, t *testing.T) {
 	b.click("#question .confirm")
 	b.waitTexts("#question h2", "Undone")
 	p.wantFiles(start)
-	b.waitText("#changes .notes", "You used Undo on this")
+	b.waitText("#changes .notes", "All of this is back as it was before. You used Undo on this")
+	b.waitTexts(".undo-file", "Back|Back|Back|Gone")
+	b.waitText(".timeline li:last-child", "Undo of ./clean.sh")
 	b.waitText(".timeline", "Undone by you")
-	b.waitText("#losses", "You used Undo")
-	b.waitText("#night-sentence", "nothing needs you.")
 
 	b.click("#question .redo")
 	b.click("#question .confirm")
 	b.waitText("#question", "Removed 2 files")
 	p.wantFiles(after)
 	b.waitTexts("#changes .notes", "")
-	b.waitCount(".timeline [data-name=undo]", 2)
+	b.waitText(".timeline li:last-child", "Redo of ./clean.sh")
 
 	b.click("#question .cancel")
 	b.click(".file:nth-child(2) .undo-file")
@@ -52,8 +49,8 @@ func undoesACommandAndTheUndo(browser context.Context, t *testing.T) {
 	b.waitText("#question", "Brought back 1 file")
 	p.wantFiles(files{"notes": "new\n", "added": "x\n", "src/b.go": "b\n"})
 	b.click("#question .cancel")
-	b.click(".file:nth-child(2) .undo-file")
-	b.waitTexts("#question h2", "Nothing to undo")
+	b.waitTexts(".undo-file", "Undo|Back|Undo|Undo")
+	b.waitText("#changes .notes", "1 of 4 changes is taken back.")
 }
 
 func showsConflictsBeforeAnUndo(browser context.Context, t *testing.T) {
@@ -113,7 +110,7 @@ func listsThousandsOfFiles(browser context.Context, t *testing.T) {
 	b.waitTexts(fileNames, "data/20/file-2099.txt")
 	b.click("#changes .undo")
 	b.waitText("#question", "Brings back 2,100 files")
-	b.waitText("#question .paths", "and 1,900 more")
+	b.waitText("#question .paths", "and 100 more")
 }
 
 func opensAtAChange(browser context.Context, t *testing.T) {

@@ -113,8 +113,8 @@ const dismiss = (card) => button("button.dismiss", "Dismiss", () => card.answer(
 function unguarded(_, card) {
   const review = () => {
     // A command that was noticed while it still ran has no checkpoint in its record.
-    const { checkpoint, workspace, run_id, title } = card.item();
-    showChanges(checkpoint ? { checkpoint } : { workspace, run_id, run: true, title });
+    const { checkpoint, workspace, run_id } = card.item();
+    showChanges(checkpoint ? { checkpoint } : { workspace, run_id, run: true, onlyRun: true });
   };
   return { buttons: pair(button("button.primary", "See what changed", review), dismiss(card)) };
 }

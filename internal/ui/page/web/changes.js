@@ -1,13 +1,13 @@
-// The sheet that shows what a command or a run changed, and offers Undo.
+// The sheet that shows what a step or a run changed, and offers Undo.
 
-import { button, byId, disable, el, fill, icon, literal, notice, separated, setText } from "./dom.js";
+import { button, byId, disable, el, fill, hasFocus, icon, literal, notice, separated, setText } from "./dom.js";
 import { fileRow } from "./file.js";
 import { List } from "./list.js";
 import { openModal } from "./modal.js";
 import { Pager } from "./pager.js";
 import { tally } from "./tally.js";
 import { previewUndo } from "./undo.js";
-import { count, timeElement } from "./words.js";
+import { count, sentence, timeElement } from "./words.js";
 
 const FIRST_FILES = 100;
 const OPENED_FILES = 3; // So few start with their diffs open.
@@ -15,15 +15,14 @@ const UNFILTERED_FILES = 12;
 const NAMED_UNSAVED = 5;
 const TYPING_PAUSE_MS = 200;
 
-const ONLY_COMMANDS =
-  "This is what the run’s commands and accepted edits changed. An edit that the agent made between them without asking is not listed.";
+const STEP_NAMES = { command: "command", edit: "edit", undo: "undo", other: "change" };
 
 const sheet = byId("changes");
 
-function notes({ of, undone_at }, isRun) {
+function notes({ of, undone_at, back }, total, isRun) {
   const unsaved = of.unsaved.slice(0, NAMED_UNSAVED).map(literal);
   const ofCommand = [
-    of.open && notice("info", "warning", "This command’s end has not been seen, so this is what has changed up to now."),
+    of.open && notice("info", "warning", "This step’s end has not been seen, so this is what has changed up to now."),
     of.uncovered && notice("warn", "warning", el("strong", {}, "Not covered: "), of.uncovered),
     !of.uncovered &&
       unsaved.length > 0 &&
@@ -36,11 +35,9 @@ function notes({ of, undone_at }, isRun) {
       ),
     of.beyond && notice("warn", "warning", `Undo brings back files only, and this command also ${of.beyond.join(" and ")}.`),
   ];
-  return [
-    undone_at &&
-      notice("info", "undo", "You used Undo on this at ", timeElement(undone_at, "moment"), ". The list shows what had been changed."),
-    isRun ? el("p.meta", {}, ONLY_COMMANDS) : ofCommand,
-  ];
+  const used = undone_at && [" You used Undo on this at ", timeElement(undone_at, "moment"), "."];
+  const state = back === total ? "All of this is back as it was before." : `${back.toLocaleString()} of ${count(total, "change")} ${back === 1 ? "is" : "are"} taken back.`;
+  return [back > 0 && notice(back === total ? "good" : "info", "undo", state, used), !isRun && ofCommand];
 }
 
 /** The content of the sheet for one selection. */
@@ -60,12 +57,12 @@ class Changes {
   #files = el("ul.panel.files");
   #empty = el("p.empty");
   #total = el("span.tally");
-  #undo = button("button.primary.undo", "Undo…", () => this.#preview({}, this.#selection.run ? "this run" : "this command"));
-  #list = new List(this.#files, (file) => fileRow(file, this.#selection, () => this.#preview({ file: file.id }, "this file")));
+  #undo = button("button.primary.undo", "Undo…", () => this.#preview({}));
+  #list = new List(this.#files, (file) => fileRow(file, this.#selection, () => this.#preview({ file: file.id })));
   #pager;
   #typing;
 
-  constructor({ checkpoint = "", workspace = "", run_id = "", run = false, title }) {
+  constructor({ checkpoint = "", workspace = "", run_id = "", run = false, onlyRun = false, filter = "" }) {
     this.#selection = { checkpoint, run };
     const close = button("button.quiet.small", icon("cross"), () => sheet.close());
     close.ariaLabel = "Close";
@@ -83,11 +80,12 @@ class Changes {
     );
     fill(sheet, el("header", {}, this.#scopes, close, this.#title, this.#place), body, el("footer", {}, this.#total, this.#undo));
     disable(this.#undo, true);
-    this.#pager = new Pager(body, "changes", FIRST_FILES, (reply) => this.#draw(reply, title), {
+    this.#pager = new Pager(body, "changes", FIRST_FILES, (reply) => this.#draw(reply, onlyRun), {
       tooMany: "There are more files than this page can list. Filter them, or use “yesman diff”.",
       onFailure: () => this.#files.childElementCount === 0 && setText(this.#title, "Changes"),
     });
-    this.#pager.search({ ...this.#selection, workspace, run_id });
+    this.#filter.value = filter;
+    this.#pager.search({ ...this.#selection, workspace, run_id, text: filter });
     this.#filter.addEventListener("input", () => {
       clearTimeout(this.#typing);
       this.#typing = setTimeout(() => this.#search(), TYPING_PAUSE_MS);
@@ -100,45 +98,47 @@ class Changes {
     this.#pager.search({ ...this.#selection, text: this.#filter.value });
   }
 
-  #preview(part, what) {
-    previewUndo({ ...this.#selection, ...part }, what, () => this.#search());
+  #preview(part) {
+    previewUndo({ ...this.#selection, ...part }, () => this.#pager.refresh());
   }
 
-  #draw(reply, title) {
-    const { of, folder, files } = reply;
+  #draw(reply, onlyRun) {
+    const { of, title, folder, files } = reply;
     const { run } = this.#selection;
     // From here on it is this checkpoint, even if a later one becomes the workspace's latest.
     this.#selection.checkpoint = of.id;
     this.#pager.pin({ checkpoint: of.id, workspace: "" });
     const total = reply.tally.added + reply.tally.changed + reply.tally.deleted;
-    if (!this.#scopes.hasChildNodes()) fill(this.#scopes, this.#scopeButtons(of, title));
-    fill(this.#title, run ? el("bdi", {}, title ?? "All that this run changed") : literal(of.text));
+    if (!onlyRun && !this.#scopes.hasChildNodes()) fill(this.#scopes, this.#scopeButtons(of));
+    fill(this.#title, !run && of.kind === "command" ? literal(of.text) : el("bdi", {}, sentence(title)));
     fill(
       this.#place,
       separated(" · ", el("bdi", {}, folder.path || folder.name), !run && timeElement(of.time, "moment"), count(total, "change")),
     );
-    fill(this.#notes, notes(reply, run));
-    this.#filter.hidden = total <= UNFILTERED_FILES;
-    this.#list.show(files.map((file) => ({ ...file, opened: total <= OPENED_FILES })));
+    fill(this.#notes, notes(reply, total, run));
+    this.#filter.hidden = total <= UNFILTERED_FILES && this.#filter.value === "" && !hasFocus(this.#filter);
+    this.#list.show(files.map((file) => ({ ...file, opened: files.length <= OPENED_FILES })));
     const nothing = total > 0 ? "No path matches." : "Nothing that a checkpoint covers was changed.";
     setText(this.#empty, files.length > 0 ? "" : nothing);
     fill(this.#total, tally(reply.tally));
-    fill(this.#undo, icon("undo"), run ? "Undo the run…" : "Undo this command…");
+    fill(this.#undo, icon("undo"), run ? "Back to before this run" : `Undo this ${STEP_NAMES[of.kind]}…`);
     disable(this.#undo, total === 0);
   }
 
-  // Opened from a run's own row, no one command is meant.
-  #scopeButtons({ id, run: runId }, title) {
-    if (!runId || title !== undefined) return [];
+  #scopeButtons({ id, kind, run: runId }) {
+    if (!runId) return [];
     return [false, true].map((run) => {
-      const choose = button("button.small.quiet", run ? "The whole run" : "This command", () => showChanges({ checkpoint: id, run }));
+      const choose = button("button.small.quiet", run ? "The whole run" : `This ${STEP_NAMES[kind]}`, () => showChanges({ checkpoint: id, run }));
       choose.setAttribute("aria-pressed", run === this.#selection.run);
       return choose;
     });
   }
 }
 
-/** Opens the sheet for { checkpoint }, for { checkpoint, run: true, title? }, or for the latest change of { workspace, run_id? }. */
+/**
+ * Opens the sheet for a checkpoint, or for the latest change of a workspace and perhaps a run_id.
+ * With run it shows the whole run, and with onlyRun it offers no single step. filter is part of a path.
+ */
 export function showChanges(what) {
   new Changes(what);
 }

@@ -1,7 +1,7 @@
 // One changed file as a row of a List. Its diff is read when it is first opened.
 
 import { diff } from "./diff.js";
-import { badge, button, el, fill, giveFocus, hasFocus, icon, literal } from "./dom.js";
+import { badge, button, disable, el, fill, giveFocus, hasFocus, icon, literal, onChange } from "./dom.js";
 import { read } from "./server.js";
 import { sentence } from "./words.js";
 
@@ -10,7 +10,9 @@ const TONES = { added: "good", changed: "warn", deleted: "bad" };
 
 const aside = (...children) => el("div.withheld", {}, ...children);
 
-function name({ path, folder, git }) {
+export const verbBadge = ({ change }) => badge(TONES[change], sentence(change));
+
+export function fileName({ path, folder, git }) {
   const cut = path.lastIndexOf("/") + 1;
   return el(
     "span",
@@ -45,8 +47,8 @@ export function fileRow(file, selection, undo) {
     "summary",
     {},
     icon("chevron"),
-    badge(TONES[file.change], sentence(file.change)),
-    name(file),
+    verbBadge(file),
+    fileName(file),
     file.unsaved && badge("plain", "Not saved"),
   );
   const details = el("details", { open: file.opened && "" }, summary, content);
@@ -73,7 +75,15 @@ export function fileRow(file, selection, undo) {
   }
 
   details.addEventListener("toggle", () => ask(), { once: true });
-  const undoButton = button("button.small.quiet.undo-file", [icon("undo"), "Undo"], undo);
-  undoButton.ariaLabel = `Undo ${file.path}`;
-  return { element: el("li.file", {}, details, undoButton) };
+  // The button stays when its file is back, so that it keeps the focus.
+  const undoButton = button("button.small.quiet.undo-file", "", undo);
+  const element = el("li.file", {}, details, undoButton);
+  const drawState = onChange((back) => {
+    const state = file.change === "added" ? "Gone" : "Back";
+    element.classList.toggle("back", back);
+    fill(undoButton, icon(back ? "check" : "undo"), back ? state : "Undo");
+    undoButton.ariaLabel = back ? `${file.path} is as it was before` : `Undo ${file.path}`;
+    disable(undoButton, back);
+  });
+  return { element, update: ({ back }) => drawState(back) };
 }

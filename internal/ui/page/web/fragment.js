@@ -4,7 +4,7 @@
 import { askAboutAway } from "./away.js";
 import { showChanges } from "./changes.js";
 import { toast } from "./dialog.js";
-import { showFailed } from "./history.js";
+import { showFailed, showSearch } from "./history.js";
 import { findRun } from "./runs.js";
 import { isView, showView } from "./views.js";
 import { findCard } from "./waiting.js";
@@ -24,6 +24,7 @@ function reveal(element, missing) {
 const TARGETS = new Map([
   ["undo", async (path) => showChanges({ workspace: await idOf(path) })],
   ["away", askAboutAway],
+  ["search", showSearch],
   ["failed", showFailed],
   ["checkpoint", (checkpoint) => showChanges({ checkpoint })],
   [

@@ -2,6 +2,7 @@
 
 import { conversationRow } from "./conversation.js";
 import { byId, el, fill, onChange, setText } from "./dom.js";
+import { findFiles, followFiles } from "./found.js";
 import { List } from "./list.js";
 import { Pager } from "./pager.js";
 import { showView } from "./views.js";
@@ -45,10 +46,10 @@ function draw({ records, folders, last_day }, query) {
   ]);
   order = items.map(({ id }) => id);
   list.show(items);
-  const empty = section.querySelector(".empty");
+  const empty = section.querySelector(":scope > .empty");
   empty.hidden = records.length > 0;
   // By the query that was answered, as the fields may have changed since.
-  setText(empty, FILTERS.some((name) => query[name].trim()) ? "Nothing matches." : "Nothing has happened yet.");
+  setText(empty, FILTERS.some((name) => query[name].trim()) ? "No record matches." : "Nothing has happened yet.");
 }
 
 const query = () => ({ ...Object.fromEntries(new FormData(filters)), zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
@@ -61,6 +62,7 @@ function search() {
   // Not in the address, where the browser's own history would keep the words.
   sessionStorage.setItem("filters", JSON.stringify(query()));
   pager.search(query());
+  findFiles(query());
 }
 
 filters.addEventListener("input", (event) => {
@@ -100,6 +102,12 @@ const offerWorkspaces = onChange((workspaces) => {
   if (select.value !== chosen) search();
 });
 
+/** Shows the history's search, ready for a name to be typed. */
+export function showSearch() {
+  showView("history");
+  filters.elements.text.focus();
+}
+
 /** Shows the history with no filter but the one for failed commands. */
 export function showFailed() {
   showView("history");
@@ -113,6 +121,8 @@ export function showHistory({ status, history }) {
     const kept = JSON.parse(sessionStorage.getItem("filters")) ?? {};
     for (const name of FILTERS) choose(filters.elements[name], kept[name] ?? "");
     pager = new Pager(section, "history", FIRST_RECORDS, draw, { query: query() });
+    findFiles(query());
   }
+  followFiles(history);
   pager.follow(history);
 }

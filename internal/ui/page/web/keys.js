@@ -1,6 +1,6 @@
 // Shortcuts. They only move the focus: an answer always takes Enter or Space as well.
 
-import { byId } from "./dom.js";
+import { showSearch } from "./history.js";
 import { showView } from "./views.js";
 
 const focusedCard = () => document.activeElement.closest(".card");
@@ -32,17 +32,12 @@ function move(step) {
   target?.scrollIntoView({ block: "nearest" });
 }
 
-function search() {
-  showView("history");
-  byId("filters").elements.text.focus();
-}
-
 const SHORTCUTS = new Map([
   ["j", () => move(1)],
   ["k", () => move(-1)],
   ["a", () => focusedCard()?.querySelector(".accept")?.focus()],
   ["r", () => focusedCard()?.querySelector(".reason")?.focus()],
-  ["/", search],
+  ["/", showSearch],
 ]);
 
 export function listenForKeys() {

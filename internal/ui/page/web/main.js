@@ -4,6 +4,7 @@ import { showAway } from "./away.js";
 import { followFragment } from "./fragment.js";
 import { showHistory } from "./history.js";
 import { listenForKeys } from "./keys.js";
+import { showLosses } from "./losses.js";
 import { offerQuota, showQuota } from "./quota.js";
 import { showRuns, showRunsOffline } from "./runs.js";
 import { follow } from "./server.js";
@@ -29,6 +30,7 @@ function show(update) {
   const status = { pending: [], ...update.status }; // An empty pending is left out.
   latest = { ...update, status, history: `${update.history} ${visits}` };
   showStatus(status, update.needs_line);
+  showLosses(status.losses);
   showWaiting(latest);
   showAway({ on: status.away, until: status.away_until, line: update.away_line });
   showWorkspaces(latest);

@@ -12,6 +12,9 @@ export function needs({ pending, runs, unguarded, unasked }) {
   ];
 }
 
+/** Counts what needs the person. A serious loss does, although it has no card. */
+export const countNeeds = (status) => needs(status).length + status.losses.filter((loss) => loss.serious).length;
+
 function promptType({ kind, questions }) {
   if (questions?.length > 0) return "question";
   return kind === "plan" ? "plan" : "hold";

@@ -1,12 +1,8 @@
-// The night in one sentence, its figures, and the commands that lost many files.
+// The night in one sentence, and its figures.
 
-import { showChanges } from "./changes.js";
-import { button, byId, el, fill, notice, onChange, separated, setText, toned } from "./dom.js";
-import { lossWords } from "./tally.js";
+import { byId, el, fill, onChange, separated, setText, toned } from "./dom.js";
 import TERMS from "./terms.js";
 import { count, joined, lower, sentence, timeElement } from "./words.js";
-
-const SHOWN_LOSSES = 3; // The runs' own rows mark them all.
 
 function clauses({ finished, failing, dead, stopped, idle, unfinished, going, waiting, inPause }) {
   const parts = [
@@ -28,10 +24,10 @@ function clauses({ finished, failing, dead, stopped, idle, unfinished, going, wa
   return separated(" and ", parts.length > 1 && separated(", ", ...parts.slice(0, -1)), parts.at(-1));
 }
 
-function ending({ needed, losses, paused, blocked }) {
+function ending({ needed, lost, paused, blocked }) {
   if (needed > 0) return ["info", `${count(needed, "thing")} ${needed === 1 ? "needs" : "need"} you`];
   if (blocked) return ["bad", "an error keeps YesMan from answering"];
-  if (losses > 0) return ["warn", `${count(losses, "command")} ${losses === 1 ? "is" : "are"} worth a look`];
+  if (lost > 0) return ["warn", `${count(lost, "file")} ${lost === 1 ? "was" : "were"} lost`];
   // A paused workspace's prompts are not listed, so the page cannot say that none waits.
   return ["plain", paused ? "nothing needs you outside paused workspaces" : "nothing needs you"];
 }
@@ -46,37 +42,13 @@ const draw = onChange((night) => {
   fill(byId("night-figures"), separated(" · ", plain, failed && el("a", { href: "#failed", title: "Find them in the history" }, failed)));
 });
 
-function lossNotice({ loss, undone, workspace_name }) {
-  const words = [
-    el("code.literal.short", { title: loss.text }, loss.text),
-    " ",
-    el("strong", {}, lossWords(loss)),
-    " in ",
-    el("bdi", {}, workspace_name),
-    " at ",
-    timeElement(loss.time, "moment"),
-    ".",
-  ];
-  const element = undone ? notice("plain", "undo", words, " You used Undo in this run.") : notice("warn", "warning", words);
-  element.append(button("button.small", undone ? "Review" : "Review or undo", () => showChanges({ checkpoint: loss.id })));
-  return element;
-}
-
-const drawLosses = onChange((runs) => fill(byId("losses"), runs.map(lossNotice)));
-
-/** Words the runs of the latest night. present has needed, paused and blocked. */
+/** Words the runs of the latest night. present has needed, lost, paused and blocked. */
 export function showNight(runs, present) {
   const having = (...states) => runs.filter((run) => states.includes(run.state)).length;
   const total = (key, words) => {
     const sum = runs.reduce((sum, run) => sum + (run[key] ?? 0), 0);
     return sum > 0 && `${sum.toLocaleString()} ${words}`;
   };
-  drawLosses(
-    runs
-      .filter((run) => run.loss)
-      .slice(0, SHOWN_LOSSES)
-      .map(({ loss, undone, workspace_name }) => ({ loss, undone, workspace_name })),
-  );
   draw({
     since: runs.length > 0 && new Date(Math.min(...runs.map((run) => Date.parse(run.started)))).toISOString(),
     finished: having("finished"),
@@ -88,7 +60,6 @@ export function showNight(runs, present) {
     going: having("working", "retrying"),
     waiting: having("waiting", "plan", "stalled"),
     inPause: having("paused"),
-    losses: runs.filter((run) => run.loss && !run.undone).length,
     ...present,
     figures: {
       plain: joined(total("accepted", "accepted"), total("held", "held"), total("unasked", lower(TERMS.outcomes.ran))),

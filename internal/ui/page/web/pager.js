@@ -34,6 +34,11 @@ export class Pager {
     this.#reader.read(this.#query);
   }
 
+  /** Reads again as many items as are shown, so that the reader's place is kept. */
+  refresh() {
+    this.#reader.read(this.#query);
+  }
+
   /** Changes the query of later reads. */
   pin(part) {
     this.#query = { ...this.#query, ...part };
@@ -47,7 +52,7 @@ export class Pager {
 
   #part = (name) => this.#section.querySelector(`:scope > .${name}`);
 
-  #rows = () => [...this.#section.querySelectorAll("summary")].filter((row) => row.checkVisibility());
+  #rows = () => [...this.#section.querySelectorAll("summary, li > .buttons > :first-child")].filter((row) => row.checkVisibility());
 
   #show(reply, query) {
     const { error, more, capped, damaged } = reply;

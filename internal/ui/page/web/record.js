@@ -12,7 +12,18 @@ export const hasFailed = (record) => Boolean(record.exit_code);
 
 export const exitBadge = (record) => hasFailed(record) && badge("bad", `Exit ${record.exit_code}`);
 
+/** Words an undo, given what it took back. The first release piled "undo: " before an undo of an undo. */
+const undoText = (title) => el("bdi", {}, `Undo of ${title.replace(/^(undo: )+/, (pile) => "the undo of ".repeat(pile.length / "undo: ".length))}`);
+
+/** Words the step of a checkpoint. */
+export function stepText({ kind, text }) {
+  if (kind === "other") return "Not by an agent";
+  if (kind === "undo") return text.startsWith("undo: ") ? undoText(text.replace("undo: ", "")) : el("bdi", {}, text);
+  return [kind === "edit" && el("span.meta", {}, "Edit: "), literal(text)];
+}
+
 export function recordText({ kind, outcome, text }) {
+  if (kind === "undo") return undoText(text);
   if (kind === "command" || outcome === "stalled") return literal(text);
   return [el("span.meta", {}, `${kindName(kind)}: `), PROSE.includes(kind) ? el("bdi", {}, text) : literal(text)];
 }

@@ -4,9 +4,9 @@ import { showChanges } from "./changes.js";
 import { ask, told } from "./dialog.js";
 import { badge, button, el, fill, icon, literal, onChange, sign, toned } from "./dom.js";
 import { send } from "./server.js";
-import { lossWords } from "./tally.js";
 import TERMS from "./terms.js";
 import { Timeline } from "./timeline.js";
+import { previewUndo } from "./undo.js";
 import { agentName, count, duration, joined, lower, sentence, timeElement } from "./words.js";
 
 const STATES = {
@@ -24,6 +24,12 @@ const STATES = {
   finished: { ...TERMS.outcomes.finished, icon: "check" },
 };
 
+// These states say by themselves that the run's changes were not counted.
+const UNENDED = ["idle", "unfinished"];
+
+/** Says why a run that has ended may have changed more files than were counted. */
+const unseenOf = ({ ended, state, unseen }) => ended && !UNENDED.includes(state) && unseen;
+
 /** Words in one line what a tired reader most wants to know of a run. */
 function gist(run) {
   const { tone, name } = STATES[run.state];
@@ -36,20 +42,20 @@ function gist(run) {
 }
 
 function figures(run) {
-  const { accepted, held, unasked, failed, files_changed, deleted, loss, undone } = run;
+  const { accepted, held, unasked, failed, files_changed, missing, undone } = run;
   const plain = joined(
     length(run),
     accepted > 0 && `${accepted.toLocaleString()} accepted`,
     held > 0 && `${held} held`,
     failed > 0 && `${failed} failed`,
     files_changed > 0 && `${count(files_changed, "file")} changed`,
-    deleted > 0 && !loss && `${deleted.toLocaleString()} deleted`,
   );
   return [
     el("bdi", {}, agentName(run.agent)),
     plain && el("span", {}, plain),
     unasked > 0 && toned("warn", `${unasked.toLocaleString()} ${lower(TERMS.outcomes.ran)}`),
-    loss && badge(undone ? "plain" : "bad", `One command ${lossWords(loss)}`),
+    unseenOf(run) && toned("warn", "not all files were looked at"),
+    missing > 0 && badge("bad", `${count(missing, "file")} lost`),
     undone && badge("info", "Undo used"),
   ];
 }
@@ -61,6 +67,9 @@ function length({ started, ended, seconds, waited_seconds }) {
 
 const when = ({ started, ended }) => (ended ? timeElement(ended, "clock") : ["since ", timeElement(started, "moment")]);
 
+/** A conversation's own title is the same for all its runs, so what was asked comes first. */
+const titleOf = ({ asked, title }) => asked || title || "Untitled conversation";
+
 function summary(run) {
   const { tone, icon: shape, name } = STATES[run.state];
   return [
@@ -68,7 +77,7 @@ function summary(run) {
     el(
       "span.name",
       { title: run.title },
-      el("bdi.clip", {}, run.title || "Untitled conversation"),
+      el("bdi.clip", {}, titleOf(run)),
       el("bdi.meta.clip", {}, run.workspace_name),
     ),
     el("span.meta.when", {}, when(run)),
@@ -80,41 +89,51 @@ function summary(run) {
 
 const passage = (label, text) => text && el("div", {}, el("dt.label", {}, label), el("dd", { dir: "auto" }, text));
 
-async function stop({ conversation, title }) {
+async function stop(run) {
   const body = el(
     "p",
     {},
     "The agent, its subagents and its commands in “",
-    el("bdi", {}, title),
+    el("bdi", {}, run.title || titleOf(run)),
     "” are stopped. What they changed stays.",
   );
-  if (await ask("Stop this run?", body, "Stop the run")) told(send("stop", { id: conversation }));
+  if (await ask("Stop this run?", body, "Stop the run")) told(send("stop", { id: run.conversation }));
 }
 
 export function runRow() {
   const [heading, words, actions] = [el("summary"), el("dl.words"), el("div.buttons")];
-  const timeline = new Timeline();
+  const timeline = new Timeline((latest) => {
+    checkpoint = latest;
+    drawStory();
+  });
   const element = el("details.run", {}, heading, el("div.story", {}, words, actions, timeline.elements));
   let run;
+  let checkpoint = ""; // stands for the whole run, once its timeline has shown a change
 
   const drawSummary = onChange((run) => fill(heading, summary(run)));
-  const drawWords = onChange(({ asked, said, error }) =>
-    fill(words, passage("You asked", asked), passage("The agent’s last words", said), passage("The error", error)),
+  const drawWords = onChange(({ asked, said, error, unseen }) =>
+    fill(
+      words,
+      passage("You asked", asked),
+      passage("The agent’s last words", said),
+      passage("The error", error),
+      passage("Not looked at", unseen && sentence(unseen)),
+    ),
   );
   const drawActions = onChange(({ checkpoint, canStop }) =>
     fill(
       actions,
-      checkpoint &&
-        button("button.small.run-changes", [icon("undo"), "Review or undo this run’s changes"], () =>
-          showChanges({ checkpoint, run: true, title: run.title }),
-        ),
+      checkpoint && [
+        button("button.small.run-undo", [icon("undo"), "Back to before this run"], () => previewUndo({ checkpoint, run: true })),
+        button("button.small.run-changes", "See all its changes", () => showChanges({ checkpoint, run: true, onlyRun: true })),
+      ],
       canStop && button("button.small.stop", "Stop…", () => stop(run)),
     ),
   );
   const drawStory = () => {
     if (!element.open) return;
-    drawWords({ asked: run.asked, said: run.said, error: run.error });
-    drawActions({ checkpoint: run.checkpoint, canStop: !run.ended && run.can.stop });
+    drawWords({ asked: run.asked, said: run.said, error: run.error, unseen: unseenOf(run) });
+    drawActions({ checkpoint, canStop: !run.ended && run.can.stop });
     timeline.follow(run);
   };
   element.addEventListener("toggle", drawStory);

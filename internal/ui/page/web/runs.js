@@ -2,7 +2,7 @@
 
 import { byId, el } from "./dom.js";
 import { List } from "./list.js";
-import { needs } from "./needs.js";
+import { countNeeds } from "./needs.js";
 import { showNight, showNightUnknown } from "./night.js";
 import { Pager } from "./pager.js";
 import { runRow } from "./run.js";
@@ -46,15 +46,19 @@ function merge() {
   return [...all.values()].sort((a, b) => place(b)[0] - place(a)[0] || place(b)[1] - place(a)[1]);
 }
 
+/** Counts the lost files that are not back, of one run or of all. */
+const missing = (losses, run) => losses.filter((loss) => !run || loss.run_id === run.id).reduce((sum, loss) => sum + loss.files, 0);
+
 function draw() {
   const { status, history } = update;
   runs = merge();
   const period = (run) => (run.ended ? dayOf(run.ended) : "now");
   const heading = (run, i) => (i > 0 && period(run) === period(runs[i - 1]) ? [] : [{ id: period(run), isPeriod: true, time: run.ended }]);
-  list.show(runs.flatMap((run, i) => [...heading(run, i), { ...run, history }]));
+  list.show(runs.flatMap((run, i) => [...heading(run, i), { ...run, history, missing: missing(status.losses, run) }]));
   section.querySelector(".empty").hidden = !past || runs.length > 0;
   const paused = status.state === "paused";
-  showNight(past ? runs.filter((run) => run.of_night) : [], { needed: needs(status).length, paused, blocked: status.blocking > 0 });
+  const present = { needed: countNeeds(status), lost: missing(status.losses), paused, blocked: status.blocking > 0 };
+  showNight(past ? runs.filter((run) => run.of_night) : [], present);
 }
 
 export function showRuns(latest) {

@@ -4,7 +4,7 @@ import { Card } from "./card.js";
 import { byId, setText } from "./dom.js";
 import { whyGone } from "./gone.js";
 import { List } from "./list.js";
-import { needs } from "./needs.js";
+import { countNeeds, needs } from "./needs.js";
 import { noticeMoves } from "./steady.js";
 
 const SWEEP_MS = 500;
@@ -19,8 +19,8 @@ const workspaceOf = (item) => status.workspaces.find(({ path }) => path === item
 
 function draw() {
   list.show(items);
-  setText(byId("waiting-count"), String(items.length));
-  byId("waiting-count").hidden = items.length === 0;
+  setText(byId("waiting-count"), String(countNeeds(status)));
+  byId("waiting-count").hidden = countNeeds(status) === 0;
   noticeMoves();
   clearTimeout(sweep);
   if (container.childElementCount > items.length) sweep = setTimeout(draw, SWEEP_MS);
