@@ -10,10 +10,10 @@ import (
 	"yesman/internal/ui/wording"
 )
 
-// maxUnguarded is how many of a workspace's unguarded commands are listed. The next ones follow as these are dismissed.
-const maxUnguarded = 5
+// maxWarnings is how many of a workspace's losses and unguarded commands are listed. The next ones follow as these are dismissed.
+const maxWarnings = 5
 
-// entry is a run or an unguarded command. Both have one shape, so that either can take a slot.
+// entry is a run, a loss or an unguarded command. All have one shape, so that any can take a slot.
 type entry struct {
 	id, label             string
 	details               [3]string
@@ -28,7 +28,12 @@ func runItems(w api.Workspace, view View, s *slots) []item {
 			entries = append(entries, runEntry(run, view.Now))
 		}
 	}
-	limit := len(entries) + maxUnguarded
+	limit := len(entries) + maxWarnings
+	for _, loss := range view.Losses {
+		if loss.Workspace == w.Path && loss.Serious && len(entries) < limit {
+			entries = append(entries, lossEntry(loss, view.Now))
+		}
+	}
 	for _, record := range view.Unguarded {
 		if record.Workspace == w.Path && len(entries) < limit {
 			entries = append(entries, unguardedEntry(record))
@@ -104,6 +109,21 @@ func coming(label string, t, now time.Time) string {
 		return ""
 	}
 	return label + text.Clock(t, now)
+}
+
+func lossEntry(loss api.Loss, now time.Time) entry {
+	e := entry{
+		id: loss.ID, label: "⚠ " + text.Count(loss.Files, "file") + " lost: " + text.MaskedLine(cmp.Or(loss.Paths...), maxCommandLength),
+		details: [3]string{loss.Text, wording.Agent(loss.Agent) + ", " + ago(now.Sub(loss.Time))},
+		dismiss: true, page: api.AtCheckpoint(loss.Checkpoint),
+	}
+	if loss.Files > 1 {
+		e.label += ", …"
+	}
+	if loss.NoCopy > 0 {
+		e.details[2] = "Undo cannot bring back " + text.Count(loss.NoCopy, "file")
+	}
+	return e
 }
 
 func unguardedEntry(record history.Record) entry {

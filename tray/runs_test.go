@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/history"
 )
@@ -59,6 +60,26 @@ Retrying: untitled
 	})
 }
 
+func TestASeriousLossIsListedInItsWorkspace(t *testing.T) {
+	view := View{Now: now}
+	view.Losses = []api.Loss{
+		{ID: "slight", Files: 1, Paths: []string{"scratch.txt"}},
+		{ID: "k", Checkpoint: "k", Serious: true, Agent: agent.Codex, Text: "./clean.sh", Time: now.Add(-time.Hour), Files: 3, NoCopy: 1, Paths: []string{"film.mov", "a", "b"}},
+	}
+	items := runItems(api.Workspace{}, view, new(slots))
+	const want = `⚠ 3 files lost: film.mov, …
+  Open…
+  Dismiss
+  ./clean.sh
+  Codex, 1 h ago
+  Undo cannot bring back 1 file
+`
+	if got := draw(items); got != want {
+		t.Fatalf("got:\n%s\nwant:\n%s", got, want)
+	}
+	wantActions(t, items, map[string]Action{"Open…": openPage("#checkpoint=k"), "Dismiss": send(api.Request{Action: api.Dismiss, ID: "k"})})
+}
+
 func TestStopNeverMovesToAnotherRun(t *testing.T) {
 	var s slots
 	view := View{Now: now}
@@ -77,7 +98,7 @@ func TestANightOfUnguardedCommandsFitsTheMenu(t *testing.T) {
 	for i := range 300 {
 		view.Unguarded = append(view.Unguarded, history.Record{ID: fmt.Sprint(i)})
 	}
-	if menu := draw(runItems(api.Workspace{}, view, new(slots))); strings.Count(menu, "Ran unguarded") != maxUnguarded {
+	if menu := draw(runItems(api.Workspace{}, view, new(slots))); strings.Count(menu, "Ran unguarded") != maxWarnings {
 		t.Errorf("got:\n%s", menu)
 	}
 }

@@ -37,8 +37,8 @@ func newDemoCommand() *cobra.Command {
 	var duration time.Duration
 	cmd := appCommand(&cobra.Command{
 		Use:     "demo",
-		Short:   "Run against a simulated Antigravity",
-		Long:    "Run against a simulated Antigravity. It touches no real one, runs no command,\nand leaves your settings and history alone.",
+		Short:   "Run against simulated agents",
+		Long:    "Run against a simulated Antigravity and a recorded Claude Code. It touches no\nreal agent, runs no command, and leaves your settings and history alone.",
 		Example: "  yesman demo\n  yesman demo --headless --for 10s",
 	}, func(ctx context.Context, options app.Options) error {
 		if duration < 0 {

@@ -26,7 +26,7 @@ const (
 	Stop     Action = "stop"     // ID of a conversation
 	StopAll  Action = "stop-all" // also pauses every workspace
 	Continue Action = "continue" // ID of a conversation
-	Dismiss  Action = "dismiss"  // ID of a dead run's conversation, or of an unguarded command's record
+	Dismiss  Action = "dismiss"  // ID of a dead run's conversation, or of an unguarded command, a loss or a card
 
 	SetSetting     Action = "set-setting"      // Key and Value, of an everyday setting or launch
 	SetRule        Action = "set-rule"         // Key, which is one of the guard's rules, and On
@@ -37,7 +37,7 @@ const (
 	RemoveAgent  Action = "remove-agent"  // ID
 
 	// NoteUndo tells of an undo that the page or the command line has made.
-	NoteUndo Action = "note-undo" // ID of a checkpoint or a run; none if the undo failed, or was of some paths only
+	NoteUndo Action = "note-undo"
 
 	RefreshQuota  Action = "refresh-quota"
 	GetPageURL    Action = "get-page-url"     // the lasting address, for the person to paste

@@ -24,6 +24,7 @@ import (
 	"yesman/internal/config"
 	"yesman/internal/guard"
 	"yesman/internal/history"
+	"yesman/internal/hook"
 	"yesman/internal/platform/backlog"
 	"yesman/internal/platform/crash"
 	"yesman/internal/platform/desktop"
@@ -53,6 +54,8 @@ type Options struct {
 	Home      string
 	// Machine is where servers are looked for; if nil, this computer.
 	Machine lsclient.Machine
+	// OnHub, if set, is given the hub before the app runs. The demo plays an agent through it.
+	OnHub func(*hook.Hub)
 	// Console gets notices, and in a headless or simulated run a line an event.
 	Console io.Writer
 }
@@ -103,6 +106,9 @@ func Run(ctx context.Context, listener net.Listener, options Options) error {
 	defer a.page.Close()
 	slog.SetDefault(a.log) // Caught panics and the tray's library log there.
 	a.keepCrashTrace()
+	if a.OnHub != nil {
+		a.OnHub(a.terminals.hub)
+	}
 
 	var producers, consumers sync.WaitGroup
 	noDesktop := desktop.Check()
@@ -182,8 +188,12 @@ func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{},
 		Intend: a.recorder.intend, AskForFolder: desktop.AskForFolder,
 	})
 	a.service = &control.Service{
-		Engine: a.engine, Simulated: a.Simulated, Quit: quit, Undone: a.noteUndo, ConfigFile: a.Dirs.ConfigFile(),
+		Engine: a.engine, Simulated: a.Simulated, Quit: quit, ConfigFile: a.Dirs.ConfigFile(),
 		TerminalAgents: a.terminals.agents, Connect: a.terminals.connect,
+		Undone: func() { // The command line writes its own record, and has a store of its own.
+			checkpoints.LookAgain()
+			a.page.HistoryChanged()
+		},
 		WouldRelease: a.engine.WouldRelease,
 		Settings:     func() config.Settings { return *a.settings.Load() },
 		Reload:       func() { a.applySettings(config.Load(a.Dirs.ConfigFile())) },

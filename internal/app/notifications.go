@@ -29,14 +29,6 @@ func (a *app) notify(event api.Event) {
 	}
 }
 
-// noteUndo also has the page read again, since the command line writes its own record.
-func (a *app) noteUndo(id string) {
-	a.page.HistoryChanged()
-	if a.notifications != nil {
-		a.notifications.WithdrawUndo(id)
-	}
-}
-
 // actionOf is the menu's action that does the same as a notification's button.
 func actionOf(button notify.Action) tray.Action {
 	switch request, ok := button.Request(); {

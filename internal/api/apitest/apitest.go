@@ -34,7 +34,7 @@ func NewService(t testing.TB, status api.Status) (*control.Service, *Engine) {
 			return settings
 		},
 		Reload:       func() { engine.Update(func(*api.Status) {}) },
-		Undone:       func(id string) { engine.flip(api.Request{Action: api.NoteUndo, ID: id}, func(*api.Status) {}) },
+		Undone:       func() { engine.flip(api.Request{Action: api.NoteUndo}, func(*api.Status) {}) },
 		WouldRelease: func(context.Context, config.Settings) []api.Pending { return nil },
 		PageURL:      func() (string, error) { return PageURL, nil },
 		Quit:         func() { engine.flip(api.Request{Action: api.Quit}, func(*api.Status) {}) },

@@ -35,7 +35,7 @@ type Service struct {
 	Connect        func(name agent.Name, on bool) (note string, err error)
 
 	// Undone hears of each NoteUndo, and must not block.
-	Undone func(id string)
+	Undone func()
 
 	// PageURL lasts. OneTimeURL is for a command line, which other users can read.
 	PageURL, OneTimeURL func() (string, error)
@@ -117,7 +117,7 @@ func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err e
 	case api.ConnectAgent, api.RemoveAgent:
 		reply.Note, err = s.connect(agent.Name(r.ID), r.Action == api.ConnectAgent)
 	case api.NoteUndo:
-		s.Undone(r.ID)
+		s.Undone()
 	case api.RefreshQuota:
 		reply.Quota = s.Engine.RefreshQuota(ctx)
 	case api.GetPageURL:
@@ -133,6 +133,9 @@ func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err e
 }
 
 func (s *Service) connect(name agent.Name, on bool) (note string, err error) {
+	if s.Simulated {
+		return "", errors.New("the demo connects no agent, so nothing was changed; quit it and start YesMan itself")
+	}
 	if s.Connect == nil {
 		return "", errors.New("this YesMan serves no terminal agents, so nothing was changed")
 	}

@@ -13,7 +13,6 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/api/apitest"
 	"yesman/internal/api/control"
-	"yesman/internal/checkpoint"
 	"yesman/internal/config"
 	"yesman/internal/guard"
 )
@@ -172,22 +171,16 @@ func TestNoClickWritesNewSettingsWhileTheyAreGone(t *testing.T) {
 	}
 }
 
-func TestAnUndoIsNamedOnlyIfItWasWhole(t *testing.T) {
-	ofRun, alone := checkpoint.Checkpoint{ID: "k", Run: "r"}, checkpoint.Checkpoint{ID: "k"}
-	for _, test := range []struct {
-		selection checkpoint.Selection
-		of        checkpoint.Checkpoint
-		err       error
-		want      string
-	}{
-		{checkpoint.Selection{}, ofRun, nil, "k"},
-		{checkpoint.Selection{Run: true}, ofRun, nil, "r"},
-		{checkpoint.Selection{Run: true}, alone, nil, "k"},
-		{checkpoint.Selection{Paths: []string{".env"}}, ofRun, nil, ""},
-		{checkpoint.Selection{}, ofRun, context.Canceled, ""},
-	} {
-		if got := control.UndoMade(test.selection, checkpoint.UndoResult{Subject: checkpoint.Subject{Of: test.of}}, test.err); got.Action != api.NoteUndo || got.ID != test.want {
-			t.Errorf("%+v: got %+v", test, got)
+func TestTheDemoConnectsNoAgent(t *testing.T) {
+	service, _ := apitest.NewService(t, api.Status{})
+	service.Simulated = true
+	service.Connect = func(name agent.Name, _ bool) (string, error) {
+		t.Errorf("the settings of %s were changed", name)
+		return "", nil
+	}
+	for _, action := range []api.Action{api.ConnectAgent, api.RemoveAgent} {
+		if _, err := service.Do(t.Context(), api.Request{Action: action, ID: "claude"}); err == nil {
+			t.Errorf("%s was not refused", action)
 		}
 	}
 }

@@ -11,8 +11,8 @@ import (
 
 const lookEvery = 100 * time.Millisecond
 
-// agent plays one conversation. Its commands are only ever text.
-type agent struct {
+// actor plays one of Antigravity's conversations. Its commands are only ever text.
+type actor struct {
 	ctx    context.Context
 	server *sim.Process
 	sim.Conversation
@@ -21,11 +21,11 @@ type agent struct {
 }
 
 // goesOn is false once the demo has ended, or the person has stopped the run.
-func (a *agent) goesOn() bool {
+func (a *actor) goesOn() bool {
 	return a.ctx.Err() == nil && (a.hasEnded || !a.server.State(a.ID).Idle)
 }
 
-func (a *agent) run(gap time.Duration, commands ...string) {
+func (a *actor) run(gap time.Duration, commands ...string) {
 	for _, command := range commands {
 		a.ask(sim.App.Run(sim.Run{Line: command, Cwd: a.Folders[0]}))
 		a.rest(gap)
@@ -33,11 +33,11 @@ func (a *agent) run(gap time.Duration, commands ...string) {
 }
 
 // ask waits for the answer to a step, and reports whether it was an accept.
-func (a *agent) ask(step *lspb.Step) bool {
+func (a *actor) ask(step *lspb.Step) bool {
 	return a.goesOn() && a.answerTo(a.server.Append(a.ID, step))
 }
 
-func (a *agent) answerTo(index int) bool {
+func (a *actor) answerTo(index int) bool {
 	for a.rest(lookEvery) && a.goesOn() {
 		answers := a.server.Answers(a.seenAnswers, 0)
 		a.seenAnswers += len(answers)
@@ -49,7 +49,7 @@ func (a *agent) answerTo(index int) bool {
 }
 
 // perform asks to run a command, and plays its effect while it shows as running.
-func (a *agent) perform(command string, effect func() error) {
+func (a *actor) perform(command string, effect func() error) {
 	if !a.goesOn() {
 		return
 	}
@@ -65,8 +65,21 @@ func (a *agent) perform(command string, effect func() error) {
 	a.server.Finish(a.ID, index, exit)
 }
 
+// edit changes a file of the website without asking, as Antigravity does by default.
+func (a *actor) edit(site website, name, content string) {
+	if !a.goesOn() {
+		return
+	}
+	step := sim.App.Editing(site.path(name), websiteFiles[name], content)
+	index := a.server.Append(a.ID, step)
+	a.rest(time.Second)
+	if site.write(map[string]string{name: content}) == nil {
+		a.server.Replace(a.ID, index, sim.Done(step))
+	}
+}
+
 // awaitMessage waits until the person or Away has the conversation go on.
-func (a *agent) awaitMessage() {
+func (a *actor) awaitMessage() {
 	for a.rest(lookEvery) {
 		messages := a.server.Messages(a.seenMessages, 0)
 		a.seenMessages += len(messages)
@@ -77,20 +90,23 @@ func (a *agent) awaitMessage() {
 	}
 }
 
-func (a *agent) rest(d time.Duration) bool {
+func (a *actor) rest(d time.Duration) bool { return rest(a.ctx, d) }
+
+// rest reports false if ctx ends first.
+func rest(ctx context.Context, d time.Duration) bool {
 	select {
-	case <-a.ctx.Done():
+	case <-ctx.Done():
 		return false
 	case <-time.After(d):
 		return true
 	}
 }
 
-func (a *agent) end(ending sim.Ending, last *lspb.Step) {
+func (a *actor) end(ending sim.Ending, last *lspb.Step) {
 	if a.goesOn() {
 		a.hasEnded = true
 		a.server.End(a.ID, ending, last)
 	}
 }
 
-func (a *agent) finish(lastWords string) { a.end(sim.Finished, sim.Reply(lastWords)) }
+func (a *actor) finish(lastWords string) { a.end(sim.Finished, sim.Reply(lastWords)) }

@@ -1,5 +1,5 @@
-// Package demo runs YesMan against a simulated Antigravity, with settings and a
-// history of its own, and one workspace of real files. It throws all of them away.
+// Package demo runs YesMan against a simulated Antigravity and a recorded Claude Code, with
+// settings and a history of its own, and one workspace of real files. It throws all of them away.
 package demo
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"yesman/internal/app"
 	"yesman/internal/app/instance"
+	"yesman/internal/hook"
 	"yesman/internal/platform/files"
 	"yesman/internal/platform/paths"
 	"yesman/lsclient"
@@ -34,14 +35,14 @@ start = "paused"
 undo.enabled = false
 `
 
-const welcome = `This is a simulation: no real Antigravity is touched, no command is run, and your history is left alone.
+const welcome = `This is a simulation: no real agent is touched, no command is run, and your history is left alone.
 In a moment an agent will lose files in the throwaway folder %s.
 Ctrl+C ends the demo. Meanwhile, in another terminal:
 
-  %[2]s open         # the review page
-  %[2]s pending      # what waits for you
-  %[2]s diff last    # what the agent did to the files
-  %[2]s undo last    # bring them back
+  %[2]s open                                   # the review page
+  %[2]s pending                                # what waits for you
+  %[2]s diff last --run --workspace website    # what its edits and commands did to the files
+  %[2]s undo last --run --workspace website    # bring them back
 
 `
 
@@ -92,6 +93,10 @@ func Run(ctx context.Context, options app.Options) error {
 	if err := site.write(websiteFiles); err != nil {
 		return err
 	}
+	terminal, err := newTerminalAgent(site)
+	if err != nil {
+		return err
+	}
 	antigravity, err := sim.Spawn(sim.Options{Product: foreignProduct, Home: home, Folders: []string{shopAPI, scrapedRepo, string(site)}})
 	if err != nil {
 		return err
@@ -103,7 +108,7 @@ func Run(ctx context.Context, options app.Options) error {
 	defer acting.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	acting.Go(func() { play(ctx, antigravity, site) })
+	options.OnHub = func(hub *hook.Hub) { acting.Go(func() { play(ctx, antigravity, hub, terminal) }) }
 	options.Dirs, options.Simulated, options.Home = dirs, true, home
 	options.Machine = newSimulatedMachine(machine, antigravity)
 	return app.Run(ctx, server, options)

@@ -19,6 +19,7 @@ const (
   const sum = cart.items.reduce((n, item) => n + item.price * item.quantity, 0);
   return applyDiscount(sum, cart.coupon);
 }`
+	cartStub = "export const total = () => 0; // To be written again."
 )
 
 var websiteFiles = map[string]string{
@@ -56,7 +57,7 @@ func (w website) update() error {
 
 // scaffold plays a project generator that was told to overwrite what it finds.
 func (w website) scaffold() (err error) {
-	for _, name := range []string{".env", "docs", "data"} {
+	for _, name := range []string{"docs", "data"} {
 		err = errors.Join(err, os.RemoveAll(w.path(name)))
 	}
 	return errors.Join(err, w.write(scaffoldFiles))

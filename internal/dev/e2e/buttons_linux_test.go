@@ -155,13 +155,13 @@ func TestALargeLossOffersUndoWhenNotificationsAreFew(t *testing.T) {
 		shop.server.OnAccept(func(sim.Answer) { _ = os.RemoveAll(sources) }) // The count below shows a failure.
 		d.startTray()
 		shop.propose("rm -rf src").awaitAccept()
-		d.wantIn(d.awaitAlert("Many files deleted or changed in shop-api", "Undo…").Body, "rm -rf src", "25 files")
-		d.Press("Many files", "Undo…")
+		d.wantIn(d.awaitAlert("Files lost in shop-api", "Undo…", "Dismiss").Body, "rm -rf src", "25 files")
+		d.Press("Files lost", "Undo…")
 		d.awaitOpened("#checkpoint=")
 		_, id, _ := strings.Cut(strings.TrimSpace(d.read(d.opened)), "#checkpoint=")
 		d.wantIn(d.yesman("diff", id, "--json"), "src/24.ts")
 		d.yesman("undo", id, "--yes")
-		d.awaitWithdrawn("Many files deleted or changed in shop-api")
+		d.awaitWithdrawn("Files lost in shop-api")
 	})
 }
 

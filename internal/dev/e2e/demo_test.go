@@ -48,6 +48,29 @@ func TestTheDemoShowsEachFeatureAndTouchesNothingReal(t *testing.T) {
 	})
 }
 
+func TestTheDemosRunIsTakenBackWithItsEdits(t *testing.T) {
+	scenario(t, func(w *world) {
+		demo := w.start("demo", "--headless")
+		demo.awaitOutput("finished  website  Set the site up")
+		demo.awaitOutput("It overwrote 1 file: .env")
+		site := regexp.MustCompile(`throwaway folder (.+)\.\n`).FindStringSubmatch(demo.output())[1]
+		secrets, notes := filepath.Join(site, ".env"), filepath.Join(site, "docs", "launch.md")
+		if w.read(secrets) != "VITE_API_URL=\n" || w.read(notes) != "" {
+			w.Fatal("nothing was lost")
+		}
+		w.wantIn(w.yesman("checkpoints", "--json"), `"agent":"claude"`, "npm update", "create-vite")
+		w.wantIn(w.yesman("diff", "last", "--run", "--workspace", "website"), "docs/launch.md", "src/cart.ts")
+		w.yesman("undo", "last", "--run", "--workspace", "website", "--yes")
+		w.wantIn(w.read(secrets), "SHOP_API=")
+		w.wantIn(w.read(notes), "Coupons")
+		w.wantIn(w.read(filepath.Join(site, "package.json")), "vitest run") // The terminal agent's work stays.
+		w.eventually("no loss is left", func() bool { return !strings.Contains(w.yesman("status", "--json"), `"no_copy"`) })
+		w.yesman("quit")
+		demo.awaitCleanExit()
+		w.wantIn(w.yesman("checkpoints"), "There are no checkpoints")
+	})
+}
+
 func TestTheDemoRunsBesideTheApp(t *testing.T) {
 	scenario(t, func(w *world) {
 		w.startHeadless()

@@ -37,7 +37,7 @@ var headlines = map[cause]string{
 	stall:     "A run " + wording.Stalled.Lower(),
 	dead:      "A run " + wording.Dead.Lower(),
 	unguarded: "A command " + wording.Unguarded.Lower(),
-	largeLoss: "A command changed many files",
+	largeLoss: "Files were lost",
 	quota:     "A quota is used up",
 	problem:   "YesMan has a problem",
 }

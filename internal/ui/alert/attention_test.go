@@ -97,7 +97,7 @@ func TestAScriptCanTellTheEventsApart(t *testing.T) {
 		{history.Record{Kind: "run", Outcome: "stalled", Reason: "why"}, 0, "stall", "A run stalled in shop: a⏎b (why)"},
 		{history.Record{Kind: "run", Outcome: "finished", Error: "bad TOKEN=abc"}, 0, "dead", "A run ended on an error in shop: bad TOKEN=•••"},
 		{history.Record{Kind: "command", Outcome: "ran"}, 0, "unguarded", "A command ran unguarded in shop: a⏎b"},
-		{history.Record{Kind: "command", Outcome: "ran"}, api.LargeLoss, "large-loss", "A command changed many files in shop: a⏎b"},
+		{history.Record{Kind: "command", Outcome: "ran"}, api.LargeLoss, "large-loss", "Files were lost in shop: a⏎b"},
 		{history.Record{Kind: "quota", Outcome: "failed"}, 0, "quota", "A quota is used up in shop: a⏎b"},
 		{history.Record{Kind: "plan", Outcome: "failed"}, 0, "problem", "YesMan has a problem in shop: a⏎b"},
 	} {

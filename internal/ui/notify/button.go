@@ -17,7 +17,7 @@ const (
 	Reject        Verb = "reject"   // the prompt in Target
 	Stop          Verb = "stop"     // the conversation in Target
 	Continue      Verb = "continue" // the conversation in Target
-	Dismiss       Verb = "dismiss"  // the dead run or unguarded command in Target
+	Dismiss       Verb = "dismiss"  // the dead run, unguarded command or loss in Target
 	LaunchAtLogin Verb = "login"
 )
 

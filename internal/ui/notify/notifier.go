@@ -18,7 +18,7 @@ const (
 	listingDelay = time.Second
 	// A subject that is still not listed after listingLimit was settled at once.
 	listingLimit = 10 * time.Second
-	// maxLosses is how many offers of Undo stand at a time. More could push a hold out.
+	// maxLosses is how many notifications of a loss stand at a time. More could push a hold out.
 	maxLosses = 5
 )
 
@@ -31,11 +31,7 @@ type Notifier struct {
 
 	mu      sync.Mutex
 	arrived []*need
-	losses  []loss // oldest first
 }
-
-// loss is an offer of Undo that stands.
-type loss struct{ tag, checkpoint, run string }
 
 // need is an event that needs the person, from its arrival until it is settled.
 type need struct {
@@ -61,9 +57,7 @@ func (n *Notifier) Notify(event api.Event) {
 	each := setting == config.NotifyEach
 	switch {
 	case setting == config.NotifyOff, event.Quiet:
-	case event.Notice == api.LargeLoss:
-		n.offerUndo(event)
-	case event.NeedsPerson, event.Notice == api.Reminder, event.Notice == api.RunsUnasked:
+	case event.NeedsPerson, event.Notice == api.LargeLoss, event.Notice == api.Reminder, event.Notice == api.RunsUnasked:
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		n.arrived = append(n.arrived, &need{event: event, about: subjectOf(event), arrived: time.Now()})
@@ -76,31 +70,6 @@ func (n *Notifier) Notify(event api.Event) {
 			n.Tell(m)
 		}
 	}
-}
-
-func (n *Notifier) offerUndo(event api.Event) {
-	m := wordLoss(event)
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.losses = append(n.losses, loss{m.Tag, event.Checkpoint, event.RunID})
-	if len(n.losses) > maxLosses {
-		n.queue.withdraw(n.losses[0].tag)
-		n.losses = n.losses[1:]
-	}
-	n.Tell(m)
-}
-
-// WithdrawUndo takes away the offers of Undo for the checkpoint or the run with this id.
-func (n *Notifier) WithdrawUndo(id string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.losses = slices.DeleteFunc(n.losses, func(l loss) bool {
-		undone := id != "" && (l.checkpoint == id || l.run == id)
-		if undone {
-			n.queue.withdraw(l.tag)
-		}
-		return undone
-	})
 }
 
 // Run shows and withdraws notifications until ctx ends.
@@ -123,7 +92,7 @@ func (n *Notifier) Run(ctx context.Context) {
 		case <-changes:
 		case <-again:
 		}
-		needs = n.addArrived(needs)
+		needs = n.dropOldLosses(n.addArrived(needs))
 		if len(needs) > 0 {
 			status, now := n.service.Status(), time.Now()
 			needs = slices.DeleteFunc(needs, func(d *need) bool { return n.advance(d, status, now) })
@@ -140,6 +109,16 @@ func (n *Notifier) addArrived(needs []*need) []*need {
 	}
 	n.arrived = nil
 	return needs
+}
+
+// dropOldLosses withdraws all but the latest losses. The page still lists them.
+func (n *Notifier) dropOldLosses(needs []*need) []*need {
+	losses := slices.DeleteFunc(slices.Clone(needs), func(d *need) bool { return d.about.kind != aboutLoss })
+	old := losses[:max(len(losses)-maxLosses, 0)]
+	for _, d := range old {
+		n.queue.withdraw(d.about.tag())
+	}
+	return slices.DeleteFunc(needs, func(d *need) bool { return slices.Contains(old, d) })
 }
 
 // advance tells of a need or withdraws it, as the status calls for, and reports whether it is done with.

@@ -64,6 +64,7 @@ func TestANeedStaysUntilItLeavesTheStatus(t *testing.T) {
 		"stall":     {eventOf("run", history.Stalled), api.Status{Runs: []api.Run{{ID: "c1", State: api.RunStalled}}}},
 		"death":     {eventOf("run", history.Finished, needs, func(e *api.Event) { e.Error = "503" }), api.Status{Runs: []api.Run{{ID: "c1", State: api.RunDead}}}},
 		"unguarded": {eventOf("command", history.Ran, needs), api.Status{Unguarded: []history.Record{{ID: "p1"}}}},
+		"loss":      {api.Event{Notice: api.LargeLoss, Record: history.Record{Checkpoint: "k"}}, api.Status{Losses: []api.Loss{{ID: "k", Checkpoint: "k"}}}},
 		"problem":   {eventOf("problem", history.Failed), api.Status{Problems: []string{"text"}}},
 		"quota":     {eventOf("quota", history.Failed), api.Status{Quota: []agent.Quota{{Name: "text", Remaining: new(0.0)}}}},
 	} {
@@ -124,9 +125,12 @@ func TestAHoldSettledWhileTheDesktopHangsIsNeverShown(t *testing.T) {
 	})
 }
 
-func TestOnlyTheLatestOffersOfUndoStand(t *testing.T) {
+func TestOnlyTheLatestLossesStand(t *testing.T) {
 	withNotifier(t, func(t *testing.T, f fixture) {
 		for i := range maxLosses + 2 {
+			f.engine.Update(func(s *api.Status) {
+				s.Losses = append(s.Losses, api.Loss{ID: fmt.Sprint(i), Checkpoint: fmt.Sprint(i)})
+			})
 			f.Notify(api.Event{Notice: api.LargeLoss, Record: history.Record{Checkpoint: fmt.Sprint(i)}})
 			f.screen.after(time.Hour)
 		}
@@ -134,24 +138,4 @@ func TestOnlyTheLatestOffersOfUndoStand(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	})
-}
-
-func TestAnUndoWithdrawsItsOffers(t *testing.T) {
-	for id, want := range map[string][]string{
-		"a":       {"loss b", "loss c"},
-		"run":     {"loss c"},
-		"another": {"loss a", "loss b", "loss c"},
-		"":        {"loss a", "loss b", "loss c"},
-	} {
-		withNotifier(t, func(t *testing.T, f fixture) {
-			for checkpoint, run := range map[string]string{"a": "run", "b": "run", "c": ""} {
-				f.Notify(api.Event{Notice: api.LargeLoss, Record: history.Record{Checkpoint: checkpoint, RunID: run}})
-			}
-			f.screen.after(time.Minute)
-			f.WithdrawUndo(id)
-			if got := f.standingAfter(0); !slices.Equal(got, want) {
-				t.Errorf("after an undo of %q, %q stand", id, got)
-			}
-		})
-	}
 }

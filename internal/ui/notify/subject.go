@@ -24,12 +24,15 @@ const (
 	aboutDeath     subjectKind = "death"     // by its conversation
 	aboutUnguarded subjectKind = "unguarded" // by its record's id
 	aboutUnasked   subjectKind = "unasked"   // by its agent
+	aboutLoss      subjectKind = "loss"      // by its checkpoint
 	aboutProblem   subjectKind = "problem"   // by its text
 	aboutQuota     subjectKind = "quota"     // by the names of the limits
 )
 
 func subjectOf(event api.Event) subject {
 	switch {
+	case event.Notice == api.LargeLoss:
+		return subject{aboutLoss, event.Checkpoint}
 	case event.Notice == api.RunsUnasked:
 		return subject{aboutUnasked, string(event.Agent)}
 	case event.Kind == history.KindProblem:
@@ -62,12 +65,23 @@ func (s subject) isListed(status api.Status) bool {
 		return slices.ContainsFunc(status.Unguarded, func(r history.Record) bool { return r.ID == s.id })
 	case aboutUnasked:
 		return slices.ContainsFunc(status.Unasked, func(card api.UnaskedCard) bool { return string(card.Agent) == s.id })
+	case aboutLoss:
+		return lossOf(status, s.id).ID != ""
 	case aboutProblem:
 		return slices.Contains(status.Problems, s.id)
 	case aboutQuota:
 		return slices.ContainsFunc(status.Quota, func(q agent.Quota) bool { return q.UsedUp() && strings.Contains(s.id, q.Name) })
 	}
 	return false
+}
+
+// lossOf is the zero Loss if the status lists none for the checkpoint.
+func lossOf(status api.Status, checkpoint string) api.Loss {
+	i := slices.IndexFunc(status.Losses, func(loss api.Loss) bool { return loss.Checkpoint == checkpoint })
+	if i < 0 {
+		return api.Loss{}
+	}
+	return status.Losses[i]
 }
 
 // runOf is the zero Run if the status lists none for the conversation.

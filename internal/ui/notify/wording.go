@@ -80,10 +80,14 @@ func lastWords(event api.Event) string {
 	return "“" + text.Line(strings.Join(strings.Fields(secret.Mask(event.Run.Said)), " "), maxQuote) + "”"
 }
 
-func wordLoss(event api.Event) Message {
-	m := compose("Many files deleted or changed in "+workspaceOf(event), quote(event.Text), event.Reason)
-	m.Urgent, m.Tag = true, "loss "+event.Checkpoint
-	return m.with(pageButton("Undo…", api.AtCheckpoint(event.Checkpoint)))
+// wordLoss offers no Undo for files that have no copy.
+func wordLoss(event api.Event, status api.Status) Message {
+	loss, open := lossOf(status, event.Checkpoint), "Undo…"
+	if loss.NoCopy > 0 && loss.NoCopy == loss.Files {
+		open = "Open"
+	}
+	return compose("Files lost in "+workspaceOf(event), quote(event.Text), safeLine(event.Reason)).
+		with(pageButton(open, api.AtCheckpoint(event.Checkpoint))).withIf(loss.ID != "", Button{"Dismiss", Action{Dismiss, loss.ID}})
 }
 
 // wordNeed words an event that needs the person. The status tells which buttons can work.
@@ -101,6 +105,8 @@ func wordNeed(event api.Event, about subject, status api.Status, now time.Time) 
 		m = wordDeath(event, status, now)
 	case aboutUnguarded:
 		m = wordUnguarded(event, status)
+	case aboutLoss:
+		m = wordLoss(event, status)
 	case aboutQuota:
 		m = compose("Quota used up", quote(event.Text), event.Reason).with(pageButton("Open", ""))
 	case aboutProblem:

@@ -116,7 +116,7 @@ func TestWhatEachEventShows(t *testing.T) {
 		},
 		{
 			eventOf("command", history.Accepted, byUser, func(e *api.Event) { e.Notice, e.Checkpoint = api.LargeLoss, "k1" }), true,
-			"!Many files deleted or changed in shop|text|reason [Undo… open:#checkpoint=k1]",
+			"!Files lost in shop|text|reason [Undo… open:#checkpoint=k1]",
 		},
 		{eventOf("", "", func(e *api.Event) { e.Notice = api.AwayEnded }), true, "Away has ended|text [Open open:]"},
 	} {
