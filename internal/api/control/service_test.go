@@ -46,7 +46,7 @@ func TestEachRequestReachesTheEngine(t *testing.T) {
 		{Action: api.SetAway, On: true, For: time.Hour}, {Action: api.SetAway},
 		{Action: api.Accept, ID: "p"}, {Action: api.Reject, ID: "p", Reason: "no"},
 		{Action: api.Stop, ID: "c"}, {Action: api.StopAll}, {Action: api.Continue, ID: "c"}, {Action: api.Dismiss, ID: "c"},
-		{Action: api.NoteUndo, ID: "k"}, {Action: api.RefreshQuota}, {Action: api.Quit},
+		{Action: api.NoteUndo}, {Action: api.RefreshQuota}, {Action: api.Quit},
 	}
 	for _, request := range requests {
 		do(t, service, request)
