@@ -128,7 +128,7 @@ func encodeCodex(e Event, v Verdict) output {
 	return output{reply: toolUseReply(e, v)}
 }
 
-// readCodexTranscript finds the start folder, exit codes, the ends of background commands, and errors.
+// readCodexTranscript finds the start folder, exit codes, the ends of background commands, refusals and errors.
 func readCodexTranscript(line []byte) Event {
 	var entry struct {
 		Type    string
@@ -143,7 +143,11 @@ func readCodexTranscript(line []byte) Event {
 			Error *codexError
 		}
 	}
-	isWanted := bytes.Contains(line, []byte(`"event_msg"`)) || bytes.Contains(line, []byte(`"session_meta"`))
+	has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
+	if has(`_call_output"`) && has("exec_command failed") && has("CreateProcess") {
+		return Event{Kind: NotStarted}
+	}
+	isWanted := has(`"event_msg"`) || has(`"session_meta"`)
 	if !isWanted || json.Unmarshal(line, &entry) != nil {
 		return Event{}
 	}

@@ -16,15 +16,16 @@ type Kind string
 
 // The kinds of event.
 const (
-	Started   Kind = "started"    // a session, or a subagent
-	Message   Kind = "message"    // to the agent
-	Before    Kind = "before"     // a call waits for the hook's verdict
-	Asks      Kind = "asks"       // the agent is about to ask the person about a call
-	Replied   Kind = "replied"    // the person has answered that in the terminal
-	After     Kind = "after"      // a call has returned
-	TurnEnded Kind = "turn-ended" // the agent has come to rest
-	Ended     Kind = "ended"      // the session is over
-	Unknown   Kind = "unknown"    // Text says what could not be understood
+	Started    Kind = "started"     // a session, or a subagent
+	Message    Kind = "message"     // to the agent
+	Before     Kind = "before"      // a call waits for the hook's verdict
+	Asks       Kind = "asks"        // the agent is about to ask the person about a call
+	Replied    Kind = "replied"     // the person has answered that in the terminal
+	After      Kind = "after"       // a call has returned
+	NotStarted Kind = "not-started" // the agent has refused its latest command, or could not start it
+	TurnEnded  Kind = "turn-ended"  // the agent has come to rest
+	Ended      Kind = "ended"       // the session is over
+	Unknown    Kind = "unknown"     // Text says what could not be understood
 )
 
 // Event is a hook's payload, in the terms that all agents share.

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"path/filepath"
@@ -16,7 +17,7 @@ import (
 func gemini() dialect {
 	return dialect{
 		Identity: agent.Identity{Agent: agent.Gemini, Can: agent.Abilities{Stop: true}},
-		overlap:  together, decode: decodeGemini, encode: encodeGemini,
+		overlap:  together, decode: decodeGemini, encode: encodeGemini, readTranscript: readGeminiTranscript,
 		folder: geminiFolder, traces: []string{"settings.json", "tmp"}, registration: registerGemini, check: checkGemini,
 		next: "A hook cannot tell Gemini CLI yes, so start it with 'gemini --approval-mode=yolo', in a folder that it trusts.",
 	}
@@ -140,6 +141,16 @@ func encodeGemini(_ Event, v Verdict) output {
 		r.Reason = v.Reason
 	}
 	return output{reply: r.halting(v)}
+}
+
+// readGeminiTranscript finds the person's Esc, after which a hook that waits lives on and no other is called.
+func readGeminiTranscript(line []byte) Event {
+	const mark = "Request cancelled."
+	var entry struct{ Type, Content string }
+	if !bytes.Contains(line, []byte(mark)) || json.Unmarshal(line, &entry) != nil || entry.Type != "info" || entry.Content != mark {
+		return Event{}
+	}
+	return Event{Kind: TurnEnded, Ending: stopped()}
 }
 
 func checkGemini(s Setup, workspace string) (findings []Finding) {

@@ -49,7 +49,9 @@ func (s *Source) poll() (wait time.Duration) {
 				alive[p] = p.isAlive()
 			}
 		}
-		s.catchUp(c) // After the look at its process, so that its last words are not missed.
+		if s.isAtWork(c) {
+			s.catchUp(c) // After the look at its process, so that its last words are not missed.
+		}
 	}
 
 	s.mu.Lock()
@@ -68,6 +70,12 @@ func (s *Source) poll() (wait time.Duration) {
 		wait = time.Hour
 	}
 	return wait
+}
+
+func (s *Source) isAtWork(c *session) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return c.Listed && (c.Running || len(c.calls) > 0)
 }
 
 func (s *Source) processesOf(c *session) (processes []process) {
@@ -121,9 +129,8 @@ func (c *session) reviewCalls(isGone func(process) bool) (changed bool) {
 func (s *Source) catchUp(c *session) {
 	s.mu.Lock()
 	t := c.transcript
-	isWanted := c.Listed && (c.Running || len(c.calls) > 0)
 	s.mu.Unlock()
-	if t == nil || !isWanted {
+	if t == nil {
 		return
 	}
 	t.reading.Lock()

@@ -301,6 +301,16 @@ func (c *session) noteEnded(id string, k *call, result Result) {
 	}
 }
 
+// dropLatestCommand keeps a command that never started from passing for one in the background.
+func (c *session) dropLatestCommand() {
+	for _, k := range slices.Backward(c.calls) {
+		if k.Kind == agent.KindCommand && !k.isOurs() && !k.background {
+			c.end(k, Result{NeverRan: true})
+			return
+		}
+	}
+}
+
 // closeCalls ends the chosen calls, of which no hook will report more.
 func (c *session) closeCalls(chosen func(*call) bool) {
 	for _, k := range slices.Clone(c.calls) {

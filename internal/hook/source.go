@@ -153,7 +153,7 @@ func (s *Source) receive(e Event) waiter {
 	if c == nil {
 		return answered(Verdict{})
 	}
-	s.catchUp(c)
+	s.catchUp(c) // Also at rest, or the end of the last turn would be read as that of the next.
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.apply(c, e)
@@ -251,6 +251,8 @@ func (s *Source) apply(c *session, e Event) waiter {
 		if e.Ending != nil || s.isStopped(c) && !c.hasForeground() {
 			c.rest(cmp.Or(e.Ending, stopped()), s.dialect.overlap)
 		}
+	case NotStarted:
+		c.dropLatestCommand()
 	case TurnEnded:
 		return s.endTurn(c, e)
 	case Ended:

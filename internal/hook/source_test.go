@@ -236,6 +236,40 @@ func TestCodexsTranscriptTellsOfExitCodesAndErrors(t *testing.T) {
 	}
 }
 
+func TestACommandThatCodexRefusesDoesNotRunOnInTheBackground(t *testing.T) {
+	s := newScene(t, codex())
+	path := filepath.Join(t.TempDir(), "rollout.jsonl")
+	s.play(sample{Event: "UserPromptSubmit", Prompt: "Tidy up", Transcript: path})
+	for _, line := range []string{"serve", "forbidden"} {
+		s.play(bash("PreToolUse", line))
+		s.give(s.prompt(), agent.Answer{Accept: true})
+	}
+	writeFile(t, path, `{"type":"response_item","payload":{"type":"custom_tool_call_output","output":`+
+		`[{"text":"Script error:\nexec_command failed: CreateProcess { message: \"Rejected"}]}}`+"\n")
+	s.play(sample{Event: "Stop"})
+	if underway := s.view().Underway; len(underway) != 1 || underway[0].Command.Line != "serve" {
+		t.Errorf("under way are %+v", underway)
+	}
+}
+
+func TestGeminisTranscriptTellsOfEscInItsOwnTurnOnly(t *testing.T) {
+	const cancelled = `{"id":"1","type":"info","content":"Request cancelled."}` + "\n"
+	s := newScene(t, gemini())
+	message := sample{Event: "BeforeAgent", Prompt: "Tidy up", Transcript: filepath.Join(t.TempDir(), "session.jsonl")}
+	s.play(message)
+	s.play(sample{Event: "AfterAgent"})
+	writeFile(t, message.Transcript, cancelled)
+	s.play(message)
+	s.poll()
+	if view := s.view(); !view.Running {
+		t.Errorf("the Esc of the last turn has ended this one: %+v", view.Ending)
+	}
+	hook := s.send(commandPayload(agent.Gemini, s.workspace, "wipe", false))
+	writeFile(t, message.Transcript, cancelled+cancelled)
+	s.poll()
+	s.wantVerdict(hook, Deny)
+}
+
 func TestASessionThatIsOverIsForgottenAndCostsNoMoreLooks(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := claudeInTerminal(t)
