@@ -277,7 +277,7 @@ func (s *saver) openOnLine(r *record, roots []root) error {
 	r.Seq = s.line.seq
 	if !r.Partial {
 		r.Before = slices.Concat(rootsOf(s.statesOf(roots)), r.Before)
-		r.Unsaved = s.surveyed(roots).shown(r.base())
+		s.surveyed(roots).describe(r)
 	}
 	return s.write(r)
 }

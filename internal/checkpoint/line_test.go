@@ -112,11 +112,11 @@ func (w *world) changesIn(s *saver, r *record) (lines []string) {
 func TestARunOfEditsAloneCanBeUndone(t *testing.T) {
 	w := newWorld(t, map[string]string{".env": "KEY=1", "work.go": "uncommitted"})
 	night := w.turn("night")
-	night.editsUnasked("env", ".env", "")
+	night.editsUnasked(w.path(".env"), ".env", "")
 	night.editsUnasked("new", "deep/er/new.go", "new")
 	night.asks(w.editStep("work", "work.go"), func() { w.write(map[string]string{"work.go": "bad"}) })
 	totals := night.over()
-	w.hasLine(w.dir, "edit env: changed .env", "edit new: added deep/er/new.go", "edit work: changed work.go")
+	w.hasLine(w.dir, "edit .env: changed .env", "edit new: added deep/er/new.go", "edit work: changed work.go")
 	same(t, "the totals", totals, Totals{Added: 1, Changed: 2, Checkpoint: totals.Checkpoint})
 	w.undo(UndoRequest{Selection: Selection{ID: totals.Checkpoint, Run: true}})
 	w.holds(map[string]string{".env": "KEY=1", "work.go": "uncommitted", "deep": ""})

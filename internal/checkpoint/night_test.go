@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -342,9 +341,7 @@ func (n *night) morning() {
 }
 
 func TestWholeNights(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
+	needsGit(t)
 	t.Parallel()
 	formats := [][]string{nil}
 	if gitHasReftable(t) {

@@ -92,15 +92,15 @@ func (r *runState) mark(owner string) runMark {
 // netChange is what a run has made of one path.
 type netChange struct {
 	rewind.Change
-	// made is set if the run made the file, and did not just move it there.
+	// made is set if the run surely made the file, and did not just move it there.
 	made bool
 }
 
 // count adds the changes that one of its records lists in a root.
-func (r *runState) count(id string, before root, changes []rewind.Change) {
+func (r *runState) count(of *record, before root, changes []rewind.Change) {
 	isMade := madeAmong(before, changes)
 	for _, c := range listed(changes) {
-		r.first = cmp.Or(r.first, id)
+		r.first = cmp.Or(r.first, of.stepID())
 		if c.Git != "" || onlyFolders(c) {
 			continue
 		}
@@ -110,7 +110,7 @@ func (r *runState) count(id string, before root, changes []rewind.Change) {
 		}
 		net := r.files[path]
 		net.To = c.To
-		net.made = isMade(c, net.made)
+		net.made = of.Doubt == "" && isMade(c, net.made)
 	}
 }
 

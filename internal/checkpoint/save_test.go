@@ -161,3 +161,10 @@ func TestAStoreInsideTheWorkspaceIsNotSaved(t *testing.T) {
 	closed := w.command(func() { w.remove("a") })
 	same(t, "the saved files", w.restored(closed.ID).files(), []string{"app/a"})
 }
+
+func TestNotesInAVirtualEnvironmentAreSaved(t *testing.T) {
+	w := newWorld(t, nil)
+	w.touch("venv/pyvenv.cfg", "venv/bin/python", "venv/lib/x.py", "venv/notes.md", "venv/scratch/idea.py")
+	w.undoWhole(w.command(func() { w.remove("venv") }, "venv").ID)
+	same(t, "the files", w.picture().files(), []string{"venv/notes.md", "venv/scratch/idea.py"})
+}

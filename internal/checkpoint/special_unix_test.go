@@ -44,3 +44,19 @@ func TestTheStoreIsPrivate(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteThroughAMemoryMapIsSavedBeforeItsFileIsDestroyed(t *testing.T) {
+	w := newWorld(t, map[string]string{"db": "first"})
+	file, err := os.OpenFile(w.path("db"), os.O_RDWR, 0)
+	w.must(err)
+	defer file.Close()
+	mapped, err := syscall.Mmap(int(file.Fd()), 0, len("first"), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	w.must(err)
+	copy(mapped, "early") // Only the first write to a page sets the file's times.
+	w.age()
+	w.command(func() {})
+	copy(mapped, "later")
+	w.must(syscall.Munmap(mapped))
+	w.undoWhole(w.command(func() { w.remove("db") }, "db").ID)
+	w.holds(map[string]string{"db": "later"})
+}

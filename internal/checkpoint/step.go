@@ -2,7 +2,9 @@ package checkpoint
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -157,10 +159,18 @@ func (st *stepState) end(ran bool) {
 	st.wantsAfter = true
 }
 
+// title is its text, in which an edit names its files from the workspace.
+func (st *stepState) title() string {
+	if !st.isEdit() || st.run.Workspace == "" {
+		return st.Text
+	}
+	return strings.ReplaceAll(st.Text, st.run.Workspace+string(filepath.Separator), "")
+}
+
 // draft returns its open record, but for what a save adds.
 func (st *stepState) draft() *record {
 	run := st.run.Run
-	r := newRecord(run.Workspace, cmp.Or(st.Kind, KindCommand), st.Text)
+	r := newRecord(run.Workspace, cmp.Or(st.Kind, KindCommand), st.title())
 	r.ID = st.id
 	r.Time = st.heard
 	r.Run = run.ID

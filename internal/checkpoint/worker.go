@@ -283,7 +283,7 @@ func (w *worker) takeIn(steps stepList, authors []*author) {
 	for _, entered := range records {
 		if r := s.runOf(entered.Run); r != nil {
 			for i, changes := range entered.changes {
-				r.count(entered.stepID(), entered.Before[i], changes)
+				r.count(entered.record, entered.Before[i], changes)
 			}
 		}
 	}
@@ -359,13 +359,15 @@ func (w *worker) cover(st *stepState) Cover {
 	apart, missed, err := w.saveEach(s.ctx, w.store.rootsApart(run, lost, w.layout.roots))
 	all := slices.Concat(w.statesOf(w.layout.roots), apart)
 	cover.AtRisk, cover.Cause = s.atRisk(s.ctx, w.saver, st.run, lost, all, missed, cmp.Or(err, w.refusal, w.roomError))
-	cover.Uncovered = cmp.Or(w.layout.leftOut, surveyOf(apart).uncovered(s.workspace), w.surveyed(w.layout.roots).uncovered(s.workspace))
+	// What the line lacks is noted when a record is written, since a large file may have its copy by then.
+	uncovered := cmp.Or(w.layout.leftOut, surveyOf(apart).uncovered(s.workspace))
+	cover.Uncovered = cmp.Or(uncovered, w.surveyed(w.layout.roots).uncovered(s.workspace))
 	w.store.mu.Lock()
 	defer w.store.mu.Unlock()
 	if !st.mayHaveRun() {
 		st.apart = rootsOf(apart)
 		st.partial = false
-		st.uncovered = cover.Uncovered
+		st.uncovered = uncovered
 	}
 	return cover
 }

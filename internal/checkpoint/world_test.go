@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -248,5 +249,11 @@ func leftPaths(result UndoResult) (paths []string) {
 func needsUnix(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("it needs links or Unix modes")
+	}
+}
+
+func needsGit(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
 	}
 }

@@ -9,8 +9,9 @@ import (
 const (
 	// LargeSize is the size above which a file may have to wait for its copy.
 	LargeSize = 8 << 20
-	// hurriedBytes is how much of large files a scan in a hurry still reads: about a tenth of a second's worth.
-	hurriedBytes = 32 << 20
+	// hurriedBytes is how much of large files a scan in a hurry still reads, if that is all of them.
+	// It takes under a second, and spares most workspaces a time in which their data has no copy.
+	hurriedBytes = 256 << 20
 
 	// A batch holds up to batchSize files, and several only if they are small.
 	batchSize  = 16
@@ -61,15 +62,15 @@ func (s *Scan) order() {
 	slices.SortFunc(s.small, bySize)
 	slices.SortFunc(s.large, bySize)
 	var read []batch
-	left := int64(hurriedBytes)
+	var total int64
+	for _, b := range s.large {
+		total += b.largest()
+	}
 	for _, b := range s.large {
 		entry := b.entries[0]
 		before := Find(b.earlier, entry.Name)
 		switch {
-		case !s.options.Hurry || s.needed.has(b.path, entry.Name):
-			read = append(read, b)
-		case entry.Size <= left:
-			left -= entry.Size
+		case !s.options.Hurry || total <= hurriedBytes || s.needed.has(b.path, entry.Name):
 			read = append(read, b)
 		case hasSameTimes(entry.Meta, &before): // It was written just before the previous look, and copied well after.
 			entry.Hash = before.Hash

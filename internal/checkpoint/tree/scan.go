@@ -35,7 +35,7 @@ type Options struct {
 	KnownOnly bool
 	// Reread are the paths that are read whatever their times say, since a write through a memory map changes none.
 	Reread []string
-	// Hurry lists most large files as Waiting, but none within the paths of Needed.
+	// Hurry lists large files as Waiting if they are much to read, but none within the paths of Needed.
 	Hurry  bool
 	Needed []string
 	// KeepNoRoom spares a second try at the files that did not fit before, but for those within Needed.
