@@ -58,10 +58,11 @@ nfpms:
     homepage: &homepage "https://github.com/{{ .Env.REPOSITORY }}"
     license: MIT
     description: |-
-      accept the terminal commands that Antigravity's agent proposes
+      let a coding agent work overnight, and undo it
       YesMan sits in the system tray, or runs headless, and answers the command
-      prompts of Google Antigravity's agent. It holds the few commands that
-      could not be taken back, and can undo the rest. It is unofficial.
+      prompts of Google Antigravity, Claude Code, Codex, Gemini CLI and opencode.
+      It holds the few commands that could not be taken back, and can undo the
+      rest. It is unofficial.
     suggests: [xdg-utils, gnome-shell-extension-appindicator]
     umask: 0o022
     scripts:
@@ -88,9 +89,10 @@ winget:
     publisher: *authors
     license: MIT
     homepage: *homepage
-    short_description: &summary Accepts the commands that Antigravity's agent proposes, and can undo them
+    short_description: &summary Lets a coding agent work overnight, and can undo it
     installation_notes: >-
       Start YesMan with 'yesmanw', and run 'yesman autostart on' to have it start at login.
+      Before you uninstall, run 'yesman connect --remove --all'.
       Uninstalling leaves the checkpoints, which are copies of your workspaces' files, in %LOCALAPPDATA%\yesman\checkpoints.
     url_template: &download "https://github.com/{{ .Env.REPOSITORY }}/releases/download/{{ .Env.VERSION }}/{{ .ArtifactName }}"
     repository: { owner: microsoft, name: winget-pkgs }

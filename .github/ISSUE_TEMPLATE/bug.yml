@@ -1,5 +1,5 @@
 name: Something does not work
-description: A prompt is not answered, Antigravity is not found, or anything else goes wrong.
+description: A prompt is not answered, an agent is not found, or anything else goes wrong.
 body:
   - type: textarea
     id: what
@@ -9,10 +9,12 @@ body:
     validations:
       required: true
   - type: input
-    id: antigravity
+    id: agent
     attributes:
-      label: Which Antigravity?
-      description: The IDE, the app, the VS Code extension or agy; its version; and whether the window is local, WSL or SSH.
+      label: Which agent?
+      description: >-
+        Antigravity (the IDE, the app, the VS Code extension or agy), Claude Code, Codex, Gemini CLI or opencode;
+        its version; and whether it runs locally, in WSL or over SSH.
     validations:
       required: true
   - type: textarea
@@ -26,7 +28,7 @@ body:
   - type: textarea
     id: report
     attributes:
-      label: The protocol report
+      label: The protocol report (Antigravity only)
       description: >-
         Antigravity's protocol changes without notice, and this file is what lets us follow it. While the prompt that
         was not answered is still waiting, run `yesman doctor --report yesman-report.json` and drop the file here.

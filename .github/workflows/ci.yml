@@ -110,7 +110,9 @@ jobs:
           # The copy that install has started would answer the test's server too.
           for _ in {1..30}; do "$YESMAN_TEST_PROGRAM" quit && break; sleep 1; done
           go test -count=1 ./internal/dev/e2e
+          "$YESMAN_TEST_PROGRAM" connect claude
           "$YESMAN_TEST_PROGRAM" uninstall
+          test ! -e "$USERPROFILE/.claude/settings.json"
           test ! -e "$LOCALAPPDATA/Programs/YesMan"
 
   release:

@@ -69,7 +69,7 @@ func decodeClaude(data []byte, s Setup) (Event, error) {
 	inTerminal := s.Getenv("CLAUDE_CODE_ENTRYPOINT") == "cli" && s.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0"
 	e := p.event()
 	e.Turn = p.Turn
-	e.Folder = s.Getenv("CLAUDE_PROJECT_DIR")
+	e.Workspace = s.Getenv("CLAUDE_PROJECT_DIR")
 	e.Call = p.call()
 	switch p.Event {
 	case "SessionStart", "SubagentStart":

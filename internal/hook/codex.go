@@ -74,7 +74,7 @@ func decodeCodex(data []byte, s Setup) (Event, error) {
 		e.Transcript = p.Transcript
 	}
 	if p.Tool == "" { // A call's cwd is its own directory.
-		e.Folder = p.Cwd
+		e.Workspace = p.Cwd
 	}
 	switch p.Event {
 	case "SessionStart", "SubagentStart":
@@ -153,7 +153,7 @@ func readCodexTranscript(line []byte) Event {
 	}
 	switch p := entry.Payload; {
 	case entry.Type == "session_meta":
-		return Event{Folder: p.Cwd}
+		return Event{Workspace: p.Cwd}
 	case p.Type == "item_completed" && p.Item.Type == "CommandExecution":
 		result := resultOf(p.Item.Output, p.Item.ExitCode)
 		result.NeverRan = p.Item.Status == "declined"
@@ -171,9 +171,10 @@ type codexError struct {
 }
 
 func (e codexError) cause() agent.Cause {
-	switch info := string(e.Info); {
-	case numberAfter(info, `"http_status_code":`) != nil:
-		return causeOf(*numberAfter(info, `"http_status_code":`))
+	info := string(e.Info)
+	switch status := numberAfter(info, `"http_status_code":`); {
+	case status != nil:
+		return causeOf(*status)
 	case strings.Contains(info, "usage_limit"):
 		return agent.QuotaUsedUp
 	case strings.Contains(info, "server_"), strings.Contains(info, "connection_"), strings.Contains(info, "disconnected"):

@@ -34,8 +34,8 @@ type Event struct {
 	Session string `json:"session,omitempty"`
 	Parent  string `json:"parent,omitempty"` // of a subagent
 	Turn    string `json:"turn,omitempty"`
-	// Folder is where the agent was started, if this event tells.
-	Folder     string `json:"folder,omitempty"`
+	// Workspace is where the agent was started, if this event tells.
+	Workspace  string `json:"workspace,omitempty"`
 	Transcript string `json:"transcript,omitempty"`
 	Caller     int    `json:"caller,omitempty"` // the process that started the hook
 
@@ -152,10 +152,10 @@ func resultOf(output string, exitCode *int) Result {
 // numberAfter returns the number that follows the last label in text, or nil.
 func numberAfter(text, label string) *int {
 	at := strings.LastIndex(text, label)
-	var n int
 	if at < 0 {
 		return nil
 	}
+	var n int
 	if _, err := fmt.Sscanf(text[at+len(label):], "%d", &n); err != nil {
 		return nil
 	}

@@ -63,7 +63,7 @@ func decodeGemini(data []byte, _ Setup) (Event, error) {
 		return Event{}, err
 	}
 	e := p.event()
-	e.Folder = p.Cwd
+	e.Workspace = p.Cwd
 	e.Call = p.call()
 	switch p.Event {
 	case "SessionStart":

@@ -58,7 +58,7 @@ func (h *Hub) source(name agent.Name) *Source {
 func (h *Hub) Play(ctx context.Context, name agent.Name, workspace string, payload []byte) Verdict {
 	s := h.source(name)
 	event := s.dialect.understand(payload, Setup{Getenv: func(string) string { return "" }})
-	event.Folder = workspace
+	event.Workspace = workspace
 	return s.await(ctx, s.receive(event))
 }
 

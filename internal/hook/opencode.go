@@ -80,7 +80,7 @@ func decodeOpencode(data []byte, _ Setup) (Event, error) {
 		return Event{}, err
 	}
 	about := p.Properties
-	e := Event{Session: cmp.Or(p.Input.SessionID, about.SessionID, about.Info.ID), Parent: cmp.Or(p.Parent, about.Info.ParentID), Folder: p.Cwd}
+	e := Event{Session: cmp.Or(p.Input.SessionID, about.SessionID, about.Info.ID), Parent: cmp.Or(p.Parent, about.Info.ParentID), Workspace: p.Cwd}
 	switch p.Type {
 	case "session.status":
 	case "session.created":

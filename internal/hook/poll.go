@@ -100,8 +100,11 @@ func (s *Source) review(c *session, isGone func(process) bool) {
 	case !c.Listed:
 	case isGone(c.runner), isOld && !c.Running && !c.HasSubagents && len(c.calls) == 0:
 		s.unlist(c, nil)
-	case c.reviewCalls(isGone):
-		s.publish(c)
+	default:
+		changed := c.reviewCalls(isGone)
+		if changed {
+			s.publish(c)
+		}
 	}
 }
 

@@ -200,7 +200,11 @@ func (c caller) decideAlone(ctx context.Context, e Event) (verdict Verdict) {
 		_ = os.Remove(toldFile(c.Dirs, e.Session))
 	}
 	markSeen(c.Dirs, c.Agent, time.Now())
-	if (e.Kind == Before || e.Kind == Message) && !mark(toldFile(c.Dirs, cmp.Or(e.Parent, e.Session))) {
+	if e.Kind != Before && e.Kind != Message {
+		return verdict
+	}
+	wasTold := mark(toldFile(c.Dirs, cmp.Or(e.Parent, e.Session)))
+	if !wasTold {
 		verdict.Notice = notRunningNotice
 	}
 	return verdict
@@ -213,7 +217,7 @@ func (c caller) judge(ctx context.Context, e Event) Verdict {
 	}
 	conversation := agent.Conversation{
 		ID: e.Session, Process: agentProcess(e.Caller).id,
-		Folders: []string{cmp.Or(e.Folder, c.startFolder(e.Transcript), e.Call.Cwd)},
+		Folders: []string{cmp.Or(e.Workspace, c.startFolder(e.Transcript), e.Call.Cwd)},
 	}
 	prompt := e.Call.prompt()
 	prompt.Passable = true

@@ -194,6 +194,7 @@ func (c *session) settle(k *call, verdict Verdict) {
 func (c *session) find(about Call) *call {
 	var found *call
 	for _, k := range c.calls {
+		// Without ids, a command in the background has had its one report, so this is about a later one.
 		isReported := about.ID == "" && k.background && k.ID == ""
 		if k.matches(about) && !isReported && (found == nil || k.stage != announced) {
 			found = k

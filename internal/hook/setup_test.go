@@ -158,10 +158,11 @@ func TestConnectSaysWhenTheAgentWillSkipTheFile(t *testing.T) {
 
 func isSubsequence(part, whole string) bool {
 	for _, c := range part {
-		var found bool
-		if _, whole, found = strings.Cut(whole, string(c)); !found {
+		_, rest, found := strings.Cut(whole, string(c))
+		if !found {
 			return false
 		}
+		whole = rest
 	}
 	return true
 }

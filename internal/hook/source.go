@@ -181,7 +181,7 @@ func (s *Source) meet(e Event) *session {
 		return c
 	}
 	runner := agentProcess(e.Caller) // A session can be resumed in another process.
-	folder := e.Folder
+	folder := e.Workspace
 	if folder == "" {
 		folder = cmp.Or(s.dialect.startFolder(e.Transcript), e.Call.Cwd)
 	}

@@ -69,5 +69,5 @@ func (d dialect) startFolder(path string) string {
 	}
 	defer file.Close()
 	line, _ := bufio.NewReader(io.LimitReader(file, maxPayload)).ReadBytes('\n')
-	return d.readTranscript(line).Folder
+	return d.readTranscript(line).Workspace
 }

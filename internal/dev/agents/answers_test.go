@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/history"
 )
@@ -126,7 +127,9 @@ func TestWithNoAppNothingHeldRunsUnasked(t *testing.T) {
 		w.expectHeard("YesMan")
 		w.reply(reply{text: "I could not push."})
 		awaitEnd()
-		w.Log(w.read(agentLog))
+		if w.client.name == agent.Opencode { // There it is up to YesMan's plugin to print the notice.
+			w.check(strings.Contains(w.read(agentLog), "nothing is being saved"), "the person was not told")
+		}
 	})
 }
 

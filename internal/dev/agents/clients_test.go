@@ -58,7 +58,8 @@ func claude() client {
 			w.Setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
 			w.Setenv("CLAUDE_CODE_MAX_RETRIES", "0")
 			w.write(home+"/.claude.json", fmt.Sprintf(
-				`{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":[%q]},"projects":{%q:{"hasTrustDialogAccepted":true}}}`, key, project))
+				`{"hasCompletedOnboarding": true, "bypassPermissionsModeAccepted": true,
+				"customApiKeyResponses": {"approved": [%q]}, "projects": {%q: {"hasTrustDialogAccepted": true}}}`, key, project))
 		},
 		run: run, runAsking: run,
 		write: func(path, line string) reply {

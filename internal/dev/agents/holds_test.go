@@ -91,6 +91,27 @@ func TestAHoldCanBeAnsweredInClaudeCodesTerminal(t *testing.T) {
 	})
 }
 
+func TestClaudeCodeAsksAboutAHoldInItsAutomaticModesToo(t *testing.T) {
+	for mode, ready := range map[string]string{"auto": "auto mode on", "bypassPermissions": "bypass permissions on"} {
+		c := claude()
+		c.ordinary = []string{"--permission-mode", mode}
+		c.ready = ready
+		t.Run(mode, func(t *testing.T) {
+			withAgents(t, []client{c}, func(w *world) {
+				w.write(project+"/.claude/settings.local.json", `{"permissions": {"allow": ["Bash(touch *)", "Bash(git *)"]}}`)
+				w.startApp()
+				w.openTerminal()
+				w.say("Tidy the shop")
+				w.hold("refused")
+				w.look("during a hold")
+				w.yesman("reject", w.awaitHold(dangerous("refused")).ID)
+				w.expectHeard("rejected in YesMan")
+				w.expectRan("refused", false)
+			})
+		})
+	}
+}
+
 func TestWhatCodexLeavesBehindInAHoldIsWithdrawn(t *testing.T) {
 	withAgents(t, []client{codex()}, func(w *world) {
 		w.startApp()

@@ -30,6 +30,7 @@ func (w *world) awaitDeath() api.Run {
 func TestAnAPIErrorEndsAnUnattendedRunAsDead(t *testing.T) {
 	withEachAgent(t, func(w *world) {
 		w.startApp()
+		w.yesman("away", "on") // It has nobody to continue once the agent has ended.
 		awaitEnd := w.startUnattended("Tidy the shop")
 		w.failAfterAStep()
 		awaitEnd()

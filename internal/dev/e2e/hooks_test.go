@@ -153,6 +153,31 @@ func TestARecordedRunIsAcceptedAndTakenBack(t *testing.T) {
 	})
 }
 
+func TestAnEditOutsideTheWorkspaceIsSavedFirst(t *testing.T) {
+	scenario(t, func(w *world) {
+		a := terminalAgent{w, agent.Claude, w.project("shop")}
+		outside := terminalAgent{w, agent.Claude, w.project("library")}
+		outside.write("d.txt", "old\n")
+		w.startHeadless()
+		for _, call := range outside.recorded("basic.tsv") {
+			isWrite := bytes.Contains(call.Payload, []byte(`"tool_name":"Write"`))
+			if !isWrite && bytes.Contains(call.Payload, []byte(`"tool_name"`)) {
+				continue
+			}
+			a.startHook(call.Payload).reply()
+			if isWrite && isBeforeATool(call) {
+				w.awaitState("on")
+				outside.write("d.txt", "new\n")
+			}
+		}
+		w.awaitRuns()
+		w.yesman("undo", "last", "--run", "--yes", "--workspace", a.workspace)
+		if got := outside.files()["d.txt"]; got != "old\n" {
+			w.Errorf("after the undo the file holds %q", got)
+		}
+	})
+}
+
 func TestARecordedRunKeepsItsWorkspaceAndARecordedErrorEndsOne(t *testing.T) {
 	withEachTerminalAgent(t, func(w *world, a terminalAgent) {
 		w.must(os.Mkdir(filepath.Join(a.workspace, "sub"), 0o700))

@@ -4,7 +4,7 @@ cask "yesman" do
 
   url "https://github.com/@REPOSITORY@/releases/download/@VERSION@/yesman_#{version}_macos_universal.zip"
   name "YesMan"
-  desc "Accepts the commands that Antigravity's agent proposes, and can undo them"
+  desc "Lets a coding agent work overnight, and can undo it"
   homepage "https://github.com/@REPOSITORY@"
 
   depends_on macos: ">= :monterey"

@@ -28,7 +28,7 @@ type File struct {
 	path            string
 	original        []byte // nil if there is no file
 	mark            string
-	root            hujson.Value
+	tree            hujson.Value
 	newline, indent string
 }
 
@@ -50,11 +50,11 @@ func Open(path string) (*File, error) {
 		text = []byte("{}" + f.newline)
 	}
 	// The parser wants a line end after a last comment. Save takes it off again.
-	f.root, err = hujson.Parse(slices.Concat(text, []byte("\n")))
+	f.tree, err = hujson.Parse(slices.Concat(text, []byte("\n")))
 	if err != nil {
 		return nil, fmt.Errorf("%s is not valid JSON in UTF-8: %s", path, strings.TrimPrefix(err.Error(), "hujson: "))
 	}
-	top, isObject := f.root.Value.(*hujson.Object)
+	top, isObject := f.tree.Value.(*hujson.Object)
 	if !isObject {
 		return nil, fmt.Errorf("%s does not hold a JSON object", path)
 	}
@@ -73,7 +73,8 @@ func Read[T any](path string) (value T, err error) {
 	if err != nil {
 		return value, err
 	}
-	if value, err = Decode[T](f.Top()); err != nil {
+	value, err = Decode[T](f.Top())
+	if err != nil {
 		return value, fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	return value, nil
@@ -81,7 +82,7 @@ func Read[T any](path string) (value T, err error) {
 
 // Save writes the file if it has changed. A file that is left with nothing in it is deleted, unless it is a link.
 func (f *File) Save() error {
-	text := append([]byte(f.mark), bytes.TrimSuffix(f.root.Pack(), []byte("\n"))...)
+	text := append([]byte(f.mark), bytes.TrimSuffix(f.tree.Pack(), []byte("\n"))...)
 	isEmpty := string(bytes.TrimSpace(text)) == "{}"
 	if bytes.Equal(text, f.original) || isEmpty && len(bytes.TrimSpace(f.original)) == 0 {
 		return nil
@@ -126,10 +127,10 @@ func Writable(path string) (fs.FileMode, error) {
 func (f *File) HasMark() bool { return f.mark != "" }
 
 // IsStandard reports whether the file has neither comments nor trailing commas.
-func (f *File) IsStandard() bool { return f.root.IsStandard() }
+func (f *File) IsStandard() bool { return f.tree.IsStandard() }
 
 // Top returns the outermost object.
-func (f *File) Top() Node { return Node{file: f, value: &f.root} }
+func (f *File) Top() Node { return Node{file: f, value: &f.tree} }
 
 // Node is a value in a file. It is valid until its parent is edited.
 type Node struct {
