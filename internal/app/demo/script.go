@@ -36,7 +36,7 @@ func play(ctx context.Context, server *sim.Process, hub *hook.Hub, terminal term
 		agents.Go(func() {
 			if a.rest(p.after) {
 				server.Put(a.Conversation)
-				server.Append(a.ID, sim.Request(p.title+"."))
+				server.Append(a.ID, sim.Request(p.title))
 				p.act(a)
 			}
 		})

@@ -37,12 +37,14 @@ func keepsLossesUntilTheyAreBack(browser context.Context, t *testing.T) {
 	p := newFixture(t).newProject(start)
 	p.play("./clean.sh", files{"data": gone, "unrelated": "2"})
 	p.play("./reset.sh", files{".env": gone})
+	p.record(finishedRun("r", ""))
 	p.showLosses()
 	b := openTab(browser, t, p.fixture)
 	const both = "55 files lost in shop.|1 file lost in shop."
 	b.waitTexts("#losses strong", both)
 	b.waitText("#losses .notice:last-child", "deleted 1 file: .env")
 	b.waitText(".run", "56 files lost")
+	b.waitCount(".run > summary [data-name=check]", 0)
 	b.waitText("#night-sentence", "2 things need you.")
 
 	b.click("#losses .review")

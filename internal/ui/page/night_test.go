@@ -46,7 +46,7 @@ func tellsARunsStory(browser context.Context, t *testing.T) {
 	f.showRuns(working)
 	b := openTab(browser, t, f)
 	b.click(".run summary")
-	b.waitText(".words", "Make it fast")
+	b.waitText(".run .name", "Make it fast")
 	b.waitTexts(".timeline :is(code, .badge, button)", "Show 9 routine commands|step 9|Exit 2|Show 8 routine commands|step 18|step 19")
 	b.click(".fold button")
 	b.waitCount(".timeline code", 12)

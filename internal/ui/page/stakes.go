@@ -1,6 +1,9 @@
 package page
 
-import "yesman/internal/guard"
+import (
+	"yesman/internal/guard"
+	"yesman/internal/policy"
+)
 
 // stakes is what a prompt that a rule holds would do.
 type stakes struct {
@@ -21,6 +24,8 @@ func stakesOf(rule guard.Rule) stakes {
 		return stakes{Danger: "Outside the workspace", Warning: "A change to this file can affect other projects and programs."}
 	case rule == guard.Self:
 		return stakes{Danger: "Controls YesMan", Warning: "This could switch off the guard or undo."}
+	case rule == policy.RulePaused: // The pause takes the place of a rule that would have warned.
+		return stakes{Danger: "In a paused folder"}
 	case rule.Destructive():
 		inside := rule == guard.DeleteWorkspace || rule == guard.GitDiscard || rule == guard.Unsaved
 		return stakes{Danger: "Destructive", Destructive: true, Inside: inside}

@@ -14,6 +14,7 @@ import (
 	"yesman/internal/config"
 	"yesman/internal/guard"
 	"yesman/internal/history"
+	"yesman/internal/policy"
 )
 
 // These are the cases of TestPage in which a click must do what the person expects, and no more.
@@ -85,9 +86,11 @@ func warnsOfADangerousReadOrEdit(browser context.Context, t *testing.T) {
 	read.Kind, read.Rule = agent.KindFileRead, string(guard.ReadCredentials)
 	edit.Kind, edit.Rule = agent.KindFileEdit, string(guard.EditOutside)
 	edit.Diff = agent.CutDiff(slices.Repeat([]agent.DiffLine{{Change: agent.Added, Text: "x"}}, 3000))
-	b := openTab(browser, t, newFixture(t, read, edit))
-	b.waitTexts(".card .primary", "Reject|Reject")
-	b.want(texts(".card[data-tone=bad] .badge"), "Reads secrets|Outside the workspace")
+	paused := heldCommand("p", "cat ../private/.env")
+	paused.Rule = string(policy.RulePaused)
+	b := openTab(browser, t, newFixture(t, read, edit, paused))
+	b.waitTexts(".card .primary", "Reject|Reject|Reject")
+	b.want(texts(".card[data-tone=bad] .badge"), "Reads secrets|Outside the workspace|In a paused folder")
 	b.waitText(card("e")+" .facts", "3,000 added")
 }
 

@@ -125,6 +125,7 @@ func opensAtAChange(browser context.Context, t *testing.T) {
 	b.waitTexts(fileNames, "a|b")
 	b.want("location.hash", "#overview")
 	b.press(kb.Escape)
+	b.waitFor("!history.state") // Closing takes a step back, which would take the next fragment with it.
 	b.eval(`location.hash = "undo=%2Felsewhere"`)
 	b.waitText("#changes .failure", "No checkpoint of this workspace")
 	p.wantFiles(files{"a": "2", "b": "2"})

@@ -10,7 +10,7 @@ import { agentName, count, timeElement } from "./words.js";
 const FIRST_LOSSES = 4; // More would push the waiting prompts out of sight.
 
 function describe({ text, summary, files, workspace_name, agent, time }) {
-  const origin = separated(" · ", el("code.literal.short", { title: text }, text), agentName(agent), timeElement(time, "moment"));
+  const origin = separated(" · ", agentName(agent), timeElement(time, "moment"), el("code.literal.short", { title: text }, text));
   return [
     el("p", {}, el("strong", {}, `${count(files, "file")} lost in `, el("bdi", {}, workspace_name), "."), " ", el("bdi", {}, summary)),
     el("p.meta", {}, origin),

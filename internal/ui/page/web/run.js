@@ -24,6 +24,9 @@ const STATES = {
   finished: { ...TERMS.outcomes.finished, icon: "check" },
 };
 
+// A message that is no longer than this is read whole in the run's title.
+const SHORT_MESSAGE = 50;
+
 // These states say by themselves that the run's changes were not counted.
 const UNENDED = ["idle", "unfinished"];
 
@@ -51,7 +54,7 @@ function figures(run) {
     files_changed > 0 && `${count(files_changed, "file")} changed`,
   );
   return [
-    el("bdi", {}, agentName(run.agent)),
+    el("bdi", {}, joined(agentName(run.agent), conversationOf(run))),
     plain && el("span", {}, plain),
     unasked > 0 && toned("warn", `${unasked.toLocaleString()} ${lower(TERMS.outcomes.ran)}`),
     unseenOf(run) && toned("warn", "not all files were looked at"),
@@ -70,8 +73,12 @@ const when = ({ started, ended }) => (ended ? timeElement(ended, "clock") : ["si
 /** A conversation's own title is the same for all its runs, so what was asked comes first. */
 const titleOf = ({ asked, title }) => asked || title || "Untitled conversation";
 
+/** Names the conversation where the message does not, as with "go on". A terminal agent's title is the start of its first message. */
+const conversationOf = ({ asked, title }) => asked && title && !asked.startsWith(title.replace(/…$/, "")) && title;
+
 function summary(run) {
-  const { tone, icon: shape, name } = STATES[run.state];
+  const isMarred = run.state === "finished" && run.missing > 0;
+  const { tone, icon: shape, name } = isMarred ? { tone: "warn", icon: "alert", name: "Finished, but files are lost" } : STATES[run.state];
   return [
     sign(tone, shape, name),
     el(
@@ -114,7 +121,7 @@ export function runRow() {
   const drawWords = onChange(({ asked, said, error, unseen }) =>
     fill(
       words,
-      passage("You asked", asked),
+      passage("You asked", asked?.length > SHORT_MESSAGE && asked),
       passage("The agent’s last words", said),
       passage("The error", error),
       passage("Not looked at", unseen && sentence(unseen)),
