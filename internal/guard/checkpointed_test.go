@@ -23,6 +23,7 @@ func TestARunMayDiscardItsOwnWork(t *testing.T) {
 		{"git checkout .", true, ""},
 		{"git reset --hard", false, guard.GitDiscard},
 		{"git reset --hard && git clean -fd", true, guard.GitDiscard},
+		{"git add -A && git reset --hard", true, guard.GitDiscard},
 		{"git stash pop; git reset --hard", true, guard.GitDiscard},
 		{"git filter-repo --path a.js", true, guard.GitDiscard},
 	} {

@@ -55,6 +55,34 @@ func TestReportSaysWhereACommandActs(t *testing.T) {
 	}
 }
 
+func TestFilesThatAreMovedOntoOneNameAreDestroyed(t *testing.T) {
+	w := pathsWorld(t)
+	for _, test := range []struct {
+		shell    guard.Shell
+		command  string
+		destroys bool
+	}{
+		{guard.Posix, `for f in *.mov; do mv "$f" clip.mov; done`, true},
+		{guard.Posix, `for f in a.mov b.mov; do mv "$f" clip.mov; done`, true},
+		{guard.Posix, `for f in *.mov; do mv "$f" "$name.mov"; done`, true},
+		{guard.Posix, `for f in *.mov; do mv "$f" billing/new; done`, true},
+		{guard.Posix, `mv a.mov clip.mov; mv b.mov clip.mov`, true},
+		{guard.Posix, `find . -name '*.mov' -exec mv {} clip.mov \;`, true},
+		{guard.Posix, `ls *.mov | xargs -I{} mv {} clip.mov`, true},
+		{guard.Posix, `ls *.mov | while read f; do mv "$f" clip.mov; done`, true},
+		{guard.PowerShell, `Get-ChildItem *.mov | ForEach-Object { Move-Item $_ clip.mov -Force }`, true},
+		{guard.PowerShell, `Get-ChildItem *.mov | Move-Item -Destination clip.mov -Force`, true},
+		{guard.Cmd, `for %f in (*.mov) do move /y "%f" clip.mov`, true},
+		{guard.Posix, `for f in *.mov; do mv "$f" billing/; done`, false},
+		{guard.Posix, `for f in *.mov; do mv "$f" "old-$f"; done`, false},
+		{guard.Posix, `for f in *.mov; do mv "$f" "${f%.mov}.mp4"; done`, false},
+	} {
+		if got := w.examine(test.shell, test.command); strings.Contains(underHome(got.Destroys), "app/a.mov") != test.destroys {
+			t.Errorf("%s: got %q", test.command, got.Destroys)
+		}
+	}
+}
+
 func TestReportHasTheMovesInFromOutside(t *testing.T) {
 	got := pathsWorld(t).examine(guard.Posix, "mv ~/Downloads/*.png billing/; mv a.mov c.mov; echo x > /tmp/x; mv /tmp/x y").MovedIn
 	want := []guard.Move{

@@ -182,7 +182,7 @@ func TestBeyond(t *testing.T) {
 	for command, want := range map[string][]string{
 		"rm -rf dist && npm test > /dev/null":     nil,
 		"git commit -am x && git push; git push":  {"pushes to a remote"},
-		"mv ~/Downloads/logo.png public/":         {"moves files in from outside the workspace, which undo does not move back"},
+		"mv ~/Downloads/logo.png public/":         nil,
 		"git push --dry-run":                      nil,
 		"npx prisma migrate deploy; kill 12":      {"ends processes", "migrates a database"},
 		"docker compose down -v; cp a ~/bin/tool": {"changes files outside the workspace", "deletes container volumes"},

@@ -25,6 +25,7 @@ type repository struct {
 	tracked, untracked work
 	savedIn            string // the key of the folder in which work was saved
 	addedAll, stashed  bool
+	added              bool   // files that the disk shows as untracked may be staged by now
 	branch             string // what has been checked out
 	switched           bool
 	newest             *stash // what the request itself has stashed, until it uses a stash
@@ -190,6 +191,7 @@ func (g gitCommand) remember() {
 	if g.verb == "stash" || slices.ContainsFunc(o.Operands, func(w word) bool { return wordlist.List("stash stash@* stash^*").Matches(w.Text) }) {
 		r.newest = nil
 	}
+	r.added = g.verb == "add" || r.added && g.verb != "commit"
 	switch {
 	case g.verb == "add":
 		r.addedAll = o.Has("-A --all") && len(o.Operands) == 0 || everything

@@ -139,6 +139,10 @@ func (r repository) without(s sweep, dir string) (rest sweep, sure bool) {
 		s.staged = false
 		s.unstaged = false
 	}
+	if r.added && s.staged {
+		s.untracked = true
+		s.folders = true
+	}
 	if r.savedIn == dir && r.untracked == saved {
 		s.untracked = false
 	}

@@ -76,10 +76,9 @@ func Beyond(c *command) string {
 		}
 	}
 	switch {
-	case slices.ContainsFunc(c.Changes, func(each change) bool { return each.Action == shell.Moves && each.Path.Outside() && each.To.Inside() }):
-		return "moves files in from outside the workspace, which undo does not move back"
 	case slices.ContainsFunc(c.Changes, func(each change) bool {
-		return each.Action >= shell.Moves && each.Path.Outside() && !each.Path.Device()
+		movesIn := each.Action == shell.Moves && each.To.Inside() // Undo moves it back.
+		return each.Action >= shell.Moves && !movesIn && each.Path.Outside() && !each.Path.Device()
 	}):
 		return "changes files outside the workspace"
 	case kills(c):
