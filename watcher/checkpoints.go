@@ -25,6 +25,7 @@ type Checkpoints interface {
 	StepRuns(run checkpoint.Run, step checkpoint.Step) (id string)
 	StepEnds(run checkpoint.Run, step checkpoint.Step, ran bool) (id string)
 	RunEnds(ctx context.Context, run checkpoint.Run) checkpoint.Totals
+	OwnWork(ctx context.Context, run checkpoint.Run, paths []string) bool
 
 	Watch(log *slog.Logger, tell func(checkpoint.News))
 	Listen(listener checkpoint.Listener)

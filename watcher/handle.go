@@ -1,6 +1,7 @@
 package watcher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -51,6 +52,7 @@ type outcome struct {
 // server delays only this conversation, and never a pause.
 func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 	// The switch.
+	t.asker.OwnWork = e.ownWork(t)
 	o.place = policy.Resolve(ctx, t.prompt, t.asker)
 	if e.switches.paused(t.conditions(o.place).workspaces...) {
 		o.err = errPaused
@@ -85,7 +87,7 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 		return
 	}
 	if t.answer == nil {
-		o.decision = o.decision.Unsaved(o.cover.AtRisk, o.cover.Unavailable)
+		o.decision = o.decision.Unsaved(o.cover.AtRisk, cmp.Or(o.cover.Cause, o.cover.Unavailable))
 		if o.decision.Hold {
 			return
 		}

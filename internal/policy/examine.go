@@ -89,6 +89,10 @@ func (p *Policy) examine(ctx context.Context, e examination, where guard.Place) 
 		total.Writes = true
 		total.Destroys = slices.DeleteFunc(slices.Clone(e.place.files), func(path string) bool { return guard.CheckEdit(path, where).Hold })
 	}
+	// A store that is slow must leave time for the verdict, which is then a hold that names the work.
+	storeCtx, cancel := context.WithTimeout(ctx, timeLimit/2)
+	defer cancel()
+	ownWork := func(paths []string) bool { return asker.OwnWork != nil && asker.OwnWork(storeCtx, e.place, paths) }
 	lines := prompt.Commands
 	if len(lines) == 0 {
 		lines = []string{""}
@@ -98,7 +102,7 @@ func (p *Policy) examine(ctx context.Context, e examination, where guard.Place) 
 			Command: line, Shell: e.place.shell, Place: where, Disk: p.disk,
 			Trigger: triggers[prompt.Trigger], LeavesSandbox: prompt.LeavesSandbox,
 			Agent: string(asker.Agent), AgentPID: asker.Process, UnseenInput: prompt.UnseenInput,
-			Checkpointed: e.mustSave, OwnWork: asker.OwnWork,
+			Checkpointed: e.mustSave, OwnWork: ownWork,
 		}, e.settings.Guard.Policy)
 		if !e.settings.Guard.Enabled {
 			report.Verdict = guard.Verdict{}

@@ -26,9 +26,11 @@ type Asker struct {
 	Temp            []string // the agent's own temp folders
 	// HolderOf returns the innermost known workspace that holds a path.
 	HolderOf func(path string) (workspace string, found bool)
-	// OwnWork is that of [guard.Request], and may be nil.
-	OwnWork func(paths []string) bool
+	OwnWork  OwnWork // may be nil
 }
+
+// OwnWork reports whether the run that asks has made all the uncommitted work in these real paths.
+type OwnWork func(ctx context.Context, place Place, paths []string) bool
 
 // Place is where a prompt would act.
 type Place struct {
