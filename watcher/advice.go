@@ -2,12 +2,9 @@ package watcher
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +13,6 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/history"
-	"yesman/internal/platform/files"
 )
 
 const (
@@ -27,9 +23,10 @@ const (
 // advice has the cards that say how to make an agent ask. It is kept in a file,
 // so that the person is told once, and not at each login.
 type advice struct {
+	file stateFile
+
 	mu      sync.Mutex
 	byAgent map[agent.Name]card
-	writing sync.Mutex // keeps an older content from being written last
 }
 
 type card struct {
@@ -37,27 +34,15 @@ type card struct {
 	Done  bool      `json:"done"`
 }
 
-func (a *advice) load(dir string) error {
-	content, err := os.ReadFile(filepath.Join(dir, adviceFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
+func (a *advice) load() error {
+	var stored map[agent.Name]card
+	if err := load(&a.file, &stored); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return json.Unmarshal(content, &a.byAgent)
-}
-
-func (a *advice) save(dir string) error {
-	a.writing.Lock()
-	defer a.writing.Unlock()
-	content, err := json.Marshal(a.all())
-	if err != nil {
-		return err
-	}
-	return files.WriteAtomic(filepath.Join(dir, adviceFile), content, 0o600)
+	a.byAgent = stored
+	return nil
 }
 
 func (a *advice) all() map[agent.Name]card {
@@ -113,8 +98,8 @@ func (e *Engine) settleAdvice(name agent.Name) {
 
 func (e *Engine) keepAdvice() {
 	e.board.changed()
-	e.tasks.start(func(context.Context) {
-		if err := e.advice.save(e.options.HistoryDir); err != nil {
+	e.writers.start(func(context.Context) {
+		if err := save(&e.advice.file, e.advice.all); err != nil {
 			e.options.Log.Warn("the advice on unasked commands may be given again", "error", err)
 		}
 	})

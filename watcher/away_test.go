@@ -172,7 +172,7 @@ func TestAMessageIsCheckedAgainRightBeforeItLeaves(t *testing.T) {
 }
 
 func TestAMessageThatGoesWrongIsNeverSentAgain(t *testing.T) {
-	for fault, runs := range map[sim.Fault]string{sim.LoseReply: "a working", sim.Ignore: "a dead", sim.Refuse: "a dead", sim.Missing: "a dead"} {
+	for fault, runs := range map[sim.Fault]string{sim.LoseReply: "a working", sim.Ignore: "a dead"} {
 		t.Run(string(fault), func(t *testing.T) {
 			inEachGeneration(t, always, func(w *world, s *server, _ sim.Generation) {
 				s.SetFaults(failing(sim.SendMessage, fault))

@@ -10,6 +10,7 @@ import (
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
 	"yesman/internal/policy"
+	"yesman/internal/run"
 	"yesman/internal/secret"
 )
 
@@ -46,9 +47,9 @@ type report struct {
 }
 
 // storeRun names a family's run for the store. [savedIn] adds what is saved for it.
-func (f *family) storeRun(r *run) checkpoint.Run {
+func (f *family) storeRun(r *run.Run) checkpoint.Run {
 	return checkpoint.Run{
-		ID: r.id, Conversation: f.id, Agent: f.source.Agent, Asked: secret.Mask(cmp.Or(r.asked, f.top.Request)), Started: r.started,
+		ID: r.ID(), Conversation: f.id, Agent: f.source.Agent, Asked: secret.Mask(cmp.Or(r.Asked(), f.top.Request)), Started: r.Started(),
 	}
 }
 
@@ -111,26 +112,26 @@ func (f *family) reportNeverRan(p *prompt) {
 }
 
 // reportRun has the workspace saved in the background, so that the first prompt seldom waits for that.
-func (f *family) reportRun(r *run) {
+func (f *family) reportRun() {
 	w := f.owner.Load()
-	if r.reportedIn == w || !f.top.on || !f.anyMember((*conversation).atWork) {
+	if f.reportedIn == w || !f.top.on || !f.anyMember((*conversation).atWork) {
 		return
 	}
-	r.reportedIn = w
-	if run, on := savedIn(f.storeRun(r), f.place(), f.settings); on && w.path != "" {
+	f.reportedIn = w
+	if run, on := savedIn(f.storeRun(f.run), f.place(), f.settings); on && w.path != "" {
 		f.engine.options.Checkpoints.RunBegins(run)
 	}
 }
 
 // reportRunEnded has the state after a run saved, and then calls done with what the run changed.
-func (f *family) reportRunEnded(r *run, done func(f *family, totals checkpoint.Totals, lost int)) {
+func (f *family) reportRunEnded(done func(f *family, totals checkpoint.Totals, lost int)) {
 	for _, c := range f.members {
 		f.endSteps(c, func(s *step) bool { return !s.background })
 	}
-	run, on := savedIn(f.storeRun(r), f.place(), f.settings)
-	store, absorbed := f.engine.options.Checkpoints, r.absorbed
-	r.reportedIn = nil
-	r.absorbed = nil
+	run, on := savedIn(f.storeRun(f.run), f.place(), f.settings)
+	store, absorbed := f.engine.options.Checkpoints, f.absorbed
+	f.reportedIn = nil
+	f.absorbed = nil
 	f.inOrder(func(ctx context.Context) func(*family) {
 		ctx, cancel := context.WithTimeout(ctx, lastSaveTime)
 		defer cancel()

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"yesman/internal/agent"
-	"yesman/internal/checkpoint"
 	"yesman/internal/platform/paths"
+	"yesman/internal/run"
 )
 
 // conversation is the source's latest view of one, and what has been done about it.
@@ -25,7 +25,7 @@ type conversation struct {
 	prompts  []*prompt
 	steps    map[int]*step         // by index
 	failures map[agent.Command]int // in a row
-	progress progress
+	progress run.Progress
 
 	// While a task acts for the conversation, news of it is put off. So the task's
 	// outcome is always recorded before what came of it.
@@ -43,17 +43,8 @@ func (c *conversation) hasTask() bool { return c.cancelTask != nil }
 
 func (c *conversation) atWork() bool { return c.Running || c.HasSubagents }
 
-// isBusy reports whether anything of a conversation goes on, waits, or has yet to be read.
-func (c *conversation) isBusy() bool {
-	if c.atWork() || c.hasTask() || c.followed && c.Unread {
-		return true
-	}
-	for _, p := range c.prompts {
-		if p.Standing != agent.OutOfReach {
-			return true
-		}
-	}
-	return false
+func (c *conversation) asMember() run.Member {
+	return run.Member{Conversation: c.Conversation, Progress: &c.progress, On: c.on, Followed: c.followed, Waits: c.waits(), Acting: c.hasTask()}
 }
 
 func (c *conversation) waits() bool {
@@ -111,7 +102,7 @@ func (f *family) startTask(c *conversation, work func(context.Context) func(*fam
 			jobs := c.putOff
 			c.cancelTask = nil
 			c.putOff = nil
-			c.progress.moved = f.now
+			c.progress.Touch(f.now)
 			f.tasks--
 			finish(f)
 			for _, job := range jobs {
@@ -144,7 +135,7 @@ func (f *family) absorb(c *conversation, update agent.Update) {
 		f.lateExit(c, index, code)
 	}
 	f.watchUnderway(c)
-	c.progress.note(f.now, before, update)
+	c.progress.Note(f.now, before, update)
 }
 
 // countStep adds a finished step to the run, and to the streaks of failures.
@@ -164,12 +155,12 @@ func (f *family) countStep(c *conversation, step agent.Step) {
 		}
 	}
 	// The end of a dev server is no news of a run that has been summed up.
-	if _, wasUnderway := c.progress.outputs[step.Index]; !wasUnderway || f.run == nil || !f.run.hasEnded {
+	if !c.progress.WasUnderway(step.Index) || f.run == nil || !f.run.HasEnded() {
 		if !step.Earlier && (step.Edited != "" || step.Command.Line != "") {
 			f.currentRun() // It may have come and gone between two polls.
 		}
-		if f.run != nil && f.run.live {
-			f.run.count(step)
+		if f.run != nil && f.run.IsLive() {
+			f.run.NoteStep(step)
 		}
 	}
 	f.stepFinished(c, step)
@@ -178,7 +169,7 @@ func (f *family) countStep(c *conversation, step agent.Step) {
 func (f *family) sawMessage(step agent.Step) {
 	f.clearFailures()
 	if step.Earlier && f.run != nil {
-		f.run.forgetSteps() // Those so far belong to an earlier run.
+		f.run.ForgetSteps() // Those so far belong to an earlier run.
 	}
 }
 
@@ -190,24 +181,6 @@ func (f *family) clearFailures() {
 
 // personDecided starts the loop and turn counts over.
 func (f *family) personDecided() {
-	f.turns = 0
+	f.counts.Turns = 0
 	f.clearFailures()
-}
-
-// personWrote starts every limit over, and a new run if the last one has ended.
-func (f *family) personWrote() {
-	f.personDecided()
-	f.rejections = 0
-	f.messages = 0
-	if f.run != nil && f.run.hasEnded && !f.run.hasNews {
-		if f.run.reportedIn != nil {
-			f.reportRunEnded(f.run, func(*family, checkpoint.Totals, int) {})
-		}
-		f.run = nil
-	}
-	r := f.currentRun()
-	r.revive()
-	r.retries = retries{}
-	r.stopped = false
-	r.halt = notHalted
 }

@@ -3,6 +3,7 @@ package watcher
 import (
 	"context"
 	"log/slog"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -28,7 +29,7 @@ type Options struct {
 	Intend func(ctx context.Context, record history.Record) (withdraw func())
 	// AskForFolder, if set, is called in the background for each new workspace. Its error is told as a problem.
 	AskForFolder func(ctx context.Context, path string) error
-	// HistoryDir is read once, at the start, for the runs that were under way and the advice that was given.
+	// HistoryDir is read once, at the start, for the runs that were under way. The dead runs and the advice that was given are kept there.
 	HistoryDir string
 	// OnEvent gets every event in order, on one goroutine that no answer waits for.
 	OnEvent func(api.Event)
@@ -41,6 +42,7 @@ type Engine struct {
 	sources    []*source
 	policy     *policy.Policy
 	advice     advice
+	deadRuns   deadRuns
 	clock      clock
 	switches   switches
 	workspaces workspaces
@@ -50,8 +52,8 @@ type Engine struct {
 	awayTally  awayTally
 	events     *backlog.Backlog[api.Event]
 
-	// The tasks end first, so that the workspaces can still record their outcomes.
-	tasks, watchers group
+	// The tasks end first, so that the workspaces can still record their outcomes, and the writers of files last.
+	tasks, watchers, writers group
 }
 
 // source is an agent's Source, with what it says of itself.
@@ -65,6 +67,9 @@ func New(options Options) *Engine {
 	e := &Engine{options: options, policy: policy.New(options.Disk, options.Own), board: newBoard(), events: backlog.New[api.Event]()}
 	e.tasks.ctx, e.tasks.cancel = context.WithCancel(context.Background())
 	e.watchers.ctx, e.watchers.cancel = context.WithCancel(context.Background())
+	e.writers.ctx, e.writers.cancel = context.WithCancel(context.Background())
+	e.advice.file.path = filepath.Join(options.HistoryDir, adviceFile)
+	e.deadRuns.file.path = filepath.Join(options.HistoryDir, deadRunsFile)
 	e.quota.wanted = make(chan struct{}, 1)
 	for _, s := range options.Sources {
 		e.sources = append(e.sources, &source{s, s.Identity()})
@@ -88,6 +93,7 @@ func (e *Engine) Run(ctx context.Context) {
 		<-ctx.Done()
 		e.tasks.stop()
 		e.watchers.stop()
+		e.writers.stop()
 		e.closeCheckpoints()
 	}()
 	e.events.Drain(running, func(events []api.Event) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"time"
 
 	"yesman/internal/api"
@@ -29,13 +30,25 @@ func (e *Engine) emit(event api.Event) {
 	e.events.Push(event)
 }
 
+// emit has the run count an event too, so that its summary agrees with the history.
+func (f *family) emit(event api.Event) {
+	switch {
+	case f.run == nil:
+	case event.Notice == api.Exited:
+		f.run.NoteExit(event.ID, *event.ExitCode)
+	case event.Notice == 0 && (event.RunID == f.run.ID() || slices.Contains(f.absorbed, event.RunID)):
+		f.run.NoteRecord(event.Record)
+	}
+	f.engine.emit(event)
+}
+
 func (f *family) event(c *conversation, outcome history.Outcome, by string) api.Event {
 	event := api.Event{
 		Record: history.Record{Workspace: f.workspace(), Conversation: c.ID, Title: cmp.Or(c.Title, f.top.Title), Agent: f.source.Agent, Outcome: outcome, By: by},
 		Quiet:  f.paused(c),
 	}
 	if f.run != nil {
-		event.RunID = f.run.id
+		event.RunID = f.run.ID()
 	}
 	return event
 }

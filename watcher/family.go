@@ -12,6 +12,7 @@ import (
 	"yesman/internal/config"
 	"yesman/internal/history"
 	"yesman/internal/policy"
+	"yesman/internal/run"
 )
 
 // family is a top-level conversation with its subagents. They share a run and its
@@ -30,14 +31,14 @@ type family struct {
 	members map[string]*conversation
 	// lastFolder is the workspace of its latest prompt, for a family that names no folder.
 	lastFolder string
-	past       *pastRun
-	run        *run
+	past       *run.Past
+	run        *run.Run
+	counts     run.Counts
+	saved      run.Saved        // the run as it is kept for a restart, or zero
 	unguarded  []history.Record // unasked commands that the guard would have held
 
-	// These count from the person's last message.
-	turns      int // accepts; a decision by the person also starts it over
-	rejections int // made unattended
-	messages   int // sent in the person's name
+	reportedIn *workspace // where the store knows the run to be under way
+	absorbed   []string   // the ids of the runs that it has taken over
 
 	droppedPlan string        // the key of a plan that the person has dismissed
 	stopping    int           // calls of Stop under way
@@ -47,14 +48,14 @@ type family struct {
 
 	// These are set anew for each review.
 	settings *config.Settings
-	now      time.Time // by the engine's clock
+	now      run.Now
 	wakeAt   time.Time
 	alarm    *time.Timer
 	shown    view
 	replies  []func()
 }
 
-func newFamily(e *Engine, s *source, id string, m membership, past *pastRun) *family {
+func newFamily(e *Engine, s *source, id string, m membership, past *run.Past) *family {
 	f := &family{engine: e, source: s, id: id, members: map[string]*conversation{}, past: past}
 	f.member(id).membership = m
 	f.owner.Store(e.workspace(f.workspace()))
@@ -79,21 +80,22 @@ func (f *family) review() {
 		f.engine.contain(f.workspace(), func() { f.reviewPrompts(c) }) // What waits is shown all the same.
 	}
 	f.reviewRun()
+	f.keepRun()
 	f.expireUnguarded()
 	f.show()
 	f.sendReplies()
 	switch {
 	case f.wakeAt.IsZero():
 	case f.alarm == nil:
-		f.alarm = time.AfterFunc(f.wakeAt.Sub(f.now), f.wake)
+		f.alarm = time.AfterFunc(f.wakeAt.Sub(f.now.Awake), f.wake)
 	default:
-		f.alarm.Reset(f.wakeAt.Sub(f.now))
+		f.alarm.Reset(f.wakeAt.Sub(f.now.Awake))
 	}
 }
 
 // isDue reports whether a time by the engine's clock has come, and if not has the family woken then.
 func (f *family) isDue(at time.Time) bool {
-	if !at.After(f.now) {
+	if !at.After(f.now.Awake) {
 		return true
 	}
 	if f.wakeAt.IsZero() || at.Before(f.wakeAt) {
@@ -103,7 +105,7 @@ func (f *family) isDue(at time.Time) bool {
 }
 
 // isDueByWall is isDue for a time of day.
-func (f *family) isDueByWall(at time.Time) bool { return f.isDue(f.now.Add(time.Until(at))) }
+func (f *family) isDueByWall(at time.Time) bool { return f.isDue(f.now.Awake.Add(time.Until(at))) }
 
 // workspace returns the path of the workspace that the family belongs to.
 func (f *family) workspace() string {
@@ -133,11 +135,11 @@ func (f *family) paused(c *conversation) bool { return f.engine.switches.paused(
 func (f *family) follow(c *conversation) {
 	on := f.settings != nil && !f.paused(c)
 	if on && !c.on && !c.switched.IsZero() {
-		c.resumed = f.now
+		c.resumed = f.now.Awake
 	}
 	if on != c.on {
 		c.on = on
-		c.switched = f.now
+		c.switched = f.now.Awake
 	}
 	if followed := on || f.settings != nil && !c.membership.placed; followed != c.followed {
 		c.followed = followed
@@ -183,16 +185,20 @@ func (f *family) join(parent *family) {
 	f.joined = parent
 	f.engine.board.setView(f, view{})
 	f.engine.setProblems(f.id, nil)
+	if f.saved != (run.Saved{}) {
+		f.engine.keepDeadRun(f.id, run.Saved{})
+	}
 	f.sendReplies()
 	parent.post(func(parent *family) { // Nothing changes these fields of f once it has joined.
 		maps.Copy(parent.members, f.members)
 		parent.unguarded = append(parent.unguarded, f.unguarded...)
-		parent.turns += f.turns
+		parent.counts.Turns += f.counts.Turns
 		parent.tasks += f.tasks
 		parent.reporting += f.reporting
 		parent.stopping += f.stopping
-		if f.run != nil && f.run.live {
-			parent.currentRun().absorb(f.run)
+		if f.run != nil && f.run.IsLive() {
+			parent.currentRun().Absorb(f.run)
+			parent.absorbed = slices.Concat(parent.absorbed, f.absorbed, []string{f.run.ID()})
 		}
 	})
 }

@@ -8,14 +8,8 @@ import (
 	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/internal/policy"
+	"yesman/internal/run"
 )
-
-// maxUnattendedRejections is small because an agent that is turned down again
-// and again starts to look for a way round.
-const maxUnattendedRejections = 2
-
-// deadlineMargin leaves time for the retries of a rejection.
-const deadlineMargin = 10 * time.Second
 
 // reminders are how long after a hold the person is told of it again.
 var reminders = [...]time.Duration{10 * time.Minute, time.Hour}
@@ -48,10 +42,10 @@ func (f *family) reviewHold(c *conversation, p *prompt) {
 		f.source.Held(p.Prompt, p.decision.Reason)
 	}
 	rejectAt, byAway := f.rejectionTime(c, p)
-	h.showRejection(rejectAt, f.now)
+	h.showRejection(rejectAt, f.now.Awake)
 	if !rejectAt.IsZero() && f.isDue(rejectAt) && f.mayStart(c, p) {
 		t := f.taskFor(c, p, f.situationOf(c, p))
-		t.answer = &agent.Answer{Reason: rejectText}
+		t.answer = &agent.Answer{Reason: run.RejectText}
 		t.away = byAway
 		f.start(c, p, t, nil)
 	}
@@ -66,7 +60,7 @@ func (f *family) reviewHold(c *conversation, p *prompt) {
 		event := f.promptEvent(c, p, history.Held, history.ByYesMan)
 		event.Notice = api.Reminder
 		h.untold = false
-		f.engine.emit(event)
+		f.emit(event)
 	}
 }
 
@@ -83,11 +77,11 @@ func (h *hold) showRejection(at, now time.Time) {
 func (f *family) beginHold(c *conversation, p *prompt) {
 	isNew := p.hold == nil
 	if isNew {
-		p.hold = &hold{since: time.Now(), heldAt: f.now}
+		p.hold = &hold{since: time.Now(), heldAt: f.now.Awake}
 	}
 	p.hold.rule = p.decision.Rule
-	r := f.currentRun()
-	if since, told := f.past.heldSince(p.id()); told && isNew {
+	f.currentRun()
+	if since, told := f.past.HeldSince(p.id()); told && isNew {
 		p.hold.since = since
 		return
 	}
@@ -98,14 +92,12 @@ func (f *family) beginHold(c *conversation, p *prompt) {
 		event.Quiet = event.Quiet || f.engine.problems.has(f.refusalProblem(c).subject)
 		f.engine.setProblems(f.id, f.problems()) // The next prompt then finds the person told.
 	case isNew:
-		r.held++
-		r.hasNews = r.hasNews || p.Kind != agent.KindQuestion && p.Kind != agent.KindPlan
 		_, p.hold.untold = f.rejectionTime(c, p)
 		event.Quiet = event.Quiet || p.hold.untold
 	default:
 		return
 	}
-	f.engine.emit(event)
+	f.emit(event)
 }
 
 // rejectionTime returns when a held command is rejected for want of anybody to
@@ -116,29 +108,15 @@ func (f *family) rejectionTime(c *conversation, p *prompt) (at time.Time, byAway
 	if !away {
 		h.awaySince = time.Time{}
 	} else if h.awaySince.IsZero() {
-		h.awaySince = f.now
+		h.awaySince = f.now.Awake
 	}
 	if p.Kind != agent.KindCommand && !p.Passable || !p.CarriesReason || !policy.IsAboutTheCommand(h.rule) || !p.answeredAt.IsZero() ||
-		p.tries >= maxTries || !p.tookRejection && f.rejections >= maxUnattendedRejections {
+		p.tries >= maxTries || !p.tookRejection && f.counts.Rejections >= run.MaxRejections {
 		return time.Time{}, false
 	}
-	settings, since := p.situation.Settings.For(p.decision.Workspace), later(h.heldAt, c.switched)
-	switch {
-	case settings.Guard.RejectAfter > 0:
-		return f.beforeDeadline(p, since.Add(settings.Guard.RejectAfter)), away
-	case away && settings.Away.RejectAfter > 0:
-		return f.beforeDeadline(p, later(since, h.awaySince).Add(settings.Away.RejectAfter)), true
-	}
-	return time.Time{}, false
-}
-
-// beforeDeadline brings a rejection forward, so that its reason reaches an agent that will not wait so long.
-func (f *family) beforeDeadline(p *prompt, at time.Time) time.Time {
-	if p.Deadline.IsZero() {
-		return at
-	}
-	if latest := f.now.Add(time.Until(p.Deadline) - deadlineMargin); latest.Before(at) {
-		return latest
-	}
-	return at
+	settings := p.situation.Settings.For(p.decision.Workspace)
+	return run.Hold{
+		Since: later(h.heldAt, c.switched), AwaySince: h.awaySince, Deadline: p.Deadline,
+		After: settings.Guard.RejectAfter, AwayAfter: settings.Away.RejectAfter,
+	}.RejectionTime(f.now)
 }

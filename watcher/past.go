@@ -2,136 +2,96 @@ package watcher
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
 	"time"
 
-	"yesman/internal/agent"
 	"yesman/internal/history"
 	"yesman/internal/platform/deadline"
+	"yesman/internal/run"
 )
 
-// recallTime bounds how long a slow disk can delay the first answer.
-const recallTime = 2 * time.Second
+const (
+	// recallTime bounds how long a slow disk can delay the first answer.
+	recallTime   = 2 * time.Second
+	deadRunsFile = "runs.json"
+)
 
-// past is what the history says of each conversation's latest run, by [runPrefix].
-// With it a restart in mid-run gives one summary, and no hold twice. It never changes.
-type past map[string]*pastRun
-
-// pastRun may be nil, for a conversation with no history.
-type pastRun struct {
-	id                       string
-	last                     time.Time
-	summedUp                 bool
-	accepted, held, messages int
-	hasNews                  bool
-
-	// These are the times of what YesMan did by itself, and what counts towards its limits.
-	turns, rejections []time.Time
-
-	holds    map[string]time.Time // by prompt
-	recorded map[string]bool      // the unasked commands, and the plans that were turned down
+// past is what was under way when YesMan last ended. It never changes.
+type past struct {
+	runs run.Pasts
+	dead []run.Saved
 }
 
-func (p past) of(conversation string) *pastRun { return p[runPrefix(conversation)] }
-
-// recall reads the last day of the history, and the advice that was given.
+// recall reads the advice that was given, the last day of the history, and the runs that were dead.
 func (e *Engine) recall(ctx context.Context) past {
-	runs, err := deadline.Within(ctx, recallTime, func(ctx context.Context) (past, error) {
-		if err := e.advice.load(e.options.HistoryDir); err != nil {
+	recalled, err := deadline.Within(ctx, recallTime, func(ctx context.Context) (past, error) {
+		if err := e.advice.load(); err != nil {
 			e.options.Log.Warn("the advice on unasked commands may be given again", "error", err)
 		}
-		runs := past{}
+		p := past{runs: run.Pasts{}}
 		_, err := history.Each(e.options.HistoryDir, history.Filter{Since: time.Now().Add(-listedFor)}, func(records []history.Record) error {
 			for _, record := range records {
-				runs.add(record)
+				p.runs.Add(record)
 			}
 			return ctx.Err()
 		})
-		return runs, err
+		if loadErr := load(&e.deadRuns.file, &p.dead); loadErr != nil {
+			p.dead = p.runs.Dead()
+			if !errors.Is(loadErr, fs.ErrNotExist) {
+				err = errors.Join(err, loadErr)
+			}
+		}
+		return p, err
 	})
 	if err != nil && ctx.Err() == nil {
-		e.options.Log.Warn("runs from before the start are counted anew", "error", err)
+		e.options.Log.Warn("runs from before the start may be counted anew", "error", err)
 	}
-	return runs
+	for _, saved := range recalled.dead {
+		e.deadRuns.set(saved.Summary.Conversation, saved)
+	}
+	return recalled
 }
 
-func (p past) add(record history.Record) {
-	if len(record.RunID) <= runPrefixLength || record.Kind == history.KindUndo {
-		return
+// deadRuns are the runs that are dead or wait for Away, by conversation. They are kept in a file.
+type deadRuns struct {
+	file stateFile
+
+	mu   sync.Mutex
+	runs map[string]run.Saved
+}
+
+// set drops the conversation's run if saved is zero.
+func (d *deadRuns) set(conversation string, saved run.Saved) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.runs == nil {
+		d.runs = map[string]run.Saved{}
 	}
-	prefix := record.RunID[:runPrefixLength]
-	r := p[prefix]
-	if r == nil || r.id != record.RunID {
-		r = &pastRun{id: record.RunID, holds: map[string]time.Time{}, recorded: map[string]bool{}}
-		p[prefix] = r
-	}
-	r.last, r.summedUp = record.Time, record.Outcome == history.Finished
-	switch record.Outcome {
-	case history.Accepted:
-		r.accepted, r.hasNews = r.accepted+1, true
-	case history.Held:
-		r.held++
-		r.holds[record.ID] = record.Time
-	case history.Ran:
-		r.recorded[record.ID], r.hasNews = true, true
-	case history.Rejected:
-		r.recorded[record.ID] = record.Kind == string(agent.KindPlan)
-	case history.Sent:
-		r.messages++
-	case history.Finished:
-		r.hasNews = false
-	default:
-	}
-	switch {
-	case record.By == history.ByUser && record.Kind != history.KindMessage:
-		r.turns = nil
-	case record.Outcome == history.Accepted:
-		r.turns = append(r.turns, record.Time)
-	case record.Outcome == history.Rejected:
-		r.rejections = append(r.rejections, record.Time)
+	d.runs[conversation] = saved
+	if saved == (run.Saved{}) {
+		delete(d.runs, conversation)
 	}
 }
 
-func countSince(times []time.Time, start time.Time) (n int) {
-	for _, t := range times {
-		if !t.Before(start) {
-			n++
+func (d *deadRuns) list() []run.Saved {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	list := []run.Saved{}
+	for _, conversation := range slices.Sorted(maps.Keys(d.runs)) {
+		list = append(list, d.runs[conversation])
+	}
+	return list
+}
+
+func (e *Engine) keepDeadRun(conversation string, saved run.Saved) {
+	e.deadRuns.set(conversation, saved.Masked())
+	e.writers.start(func(context.Context) {
+		if err := save(&e.deadRuns.file, e.deadRuns.list); err != nil {
+			e.options.Log.Warn("a restart may forget the runs that are dead or wait for a retry", "error", err)
 		}
-	}
-	return n
-}
-
-func (r *pastRun) heldSince(id string) (since time.Time, held bool) {
-	if r != nil {
-		since, held = r.holds[id]
-	}
-	return since, held
-}
-
-func (r *pastRun) hasRecorded(id string) bool { return r != nil && r.recorded[id] }
-
-// pickUpRun is called at the first sight of a top-level conversation, whose run
-// may have started before YesMan did.
-func (f *family) pickUpRun() {
-	c, past := f.top, f.past
-	same := past != nil && !past.last.Before(c.LastMessage) && (!past.summedUp || !c.LastMessage.IsZero())
-	if !c.atWork() && (!same || f.run != nil) {
-		return
-	}
-	f.run = nil // It may have been forgotten while dead.
-	r := f.currentRun()
-	if !c.LastMessage.IsZero() && c.LastMessage.Before(r.started) {
-		r.started = c.LastMessage
-	}
-	if same {
-		r.id, r.accepted, r.held, r.hasNews, r.hasEnded = past.id, past.accepted, past.held, past.hasNews, past.summedUp
-		f.messages, f.turns, f.rejections = past.messages, countSince(past.turns, c.LastMessage), countSince(past.rejections, c.LastMessage)
-	}
-	switch {
-	case c.atWork():
-		f.goOn()
-	case past.summedUp:
-		r.live = false
-	default: // It ended while YesMan was not there to say so.
-		c.wantsEnding = true
-	}
+	})
 }

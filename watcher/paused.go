@@ -37,13 +37,13 @@ func (f *family) pass(c *conversation, p *prompt) {
 		err := source.Answer(ctx, shown, agent.Answer{Pass: true}, open)
 		return func(f *family) {
 			if err != nil {
-				p.retryAt = f.now.Add(retryGaps[min(p.tries, len(retryGaps)-1)])
+				p.retryAt = f.now.Awake.Add(retryGaps[min(p.tries, len(retryGaps)-1)])
 				p.tries++
 				p.lastError = err.Error()
 				return
 			}
 			f.expectStep(c, p, false)
-			p.answeredAt = f.now
+			p.answeredAt = f.now.Awake
 			p.hold = nil
 		}
 	})

@@ -12,10 +12,7 @@ import (
 	"yesman/internal/ui/text"
 )
 
-var (
-	errSettled = errors.New("no such prompt waits (it may have been answered or changed), so nothing was sent")
-	errNoRun   = errors.New("no such run is listed; see 'yesman runs'")
-)
+var errSettled = errors.New("no such prompt waits (it may have been answered or changed), so nothing was sent")
 
 // ask has a family's owner run a job, and waits for the job to call reply.
 func (e *Engine) ask(ctx context.Context, f *family, job func(f *family, reply func(error))) error {
@@ -120,41 +117,11 @@ func (f *family) dropPlan(reason string) {
 		if p.Kind == agent.KindPlan {
 			event := f.promptEvent(f.top, p, history.Rejected, history.ByUser)
 			event.Reason = reason
-			f.engine.emit(event)
+			f.emit(event)
 		}
 	}
 	f.droppedPlan = end.Key
 	f.syncPrompts(f.top, nil)
-}
-
-func (e *Engine) askRun(ctx context.Context, conversation string, job func(*family, func(error))) error {
-	f := e.board.familyWith(func(v view) bool { return v.run.ID == conversation })
-	if f == nil || conversation == "" {
-		return errNoRun
-	}
-	return e.ask(ctx, f, job)
-}
-
-// Continue sends Continue to a run that has died.
-func (e *Engine) Continue(ctx context.Context, conversation string) error {
-	err := e.askRun(ctx, conversation, func(f *family, reply func(error)) {
-		f.whenFree(f.top, func(f *family) {
-			switch r := f.run; {
-			case r == nil || r.death == nil || !r.death.sentAt.IsZero():
-				reply(errors.New("it has not died"))
-			case r.death.sent:
-				reply(errors.New("it has been sent a message that had no effect; go on in " + f.source.Agent.Title()))
-			case f.mayMessage() != nil:
-				reply(f.mayMessage())
-			default:
-				f.sendContinue(r, history.ByUser, reply)
-			}
-		})
-	})
-	if err != nil {
-		return fmt.Errorf("cannot continue that run: %w", err)
-	}
-	return nil
 }
 
 // Dismiss drops a dead run, an unguarded command, a card or a loss from the status.
@@ -172,8 +139,8 @@ func (e *Engine) Dismiss(id string) {
 	}
 	_ = e.ask(context.Background(), f, func(f *family, reply func(error)) { // It fails only when YesMan quits.
 		f.unguarded = slices.DeleteFunc(slices.Clone(f.unguarded), isIt)
-		if r := f.run; id == f.id && r != nil && r.death != nil && r.death.told {
-			r.death = nil
+		if id == f.id && f.run != nil {
+			f.run.Dismiss()
 		}
 		f.replyLater(reply, nil)
 	})

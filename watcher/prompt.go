@@ -73,7 +73,7 @@ func (p *prompt) mayPassWhilePaused() bool { return p.Passable && p.AsksItself &
 func (f *family) waiting(c *conversation) []agent.Prompt {
 	end := c.Ending
 	if c != f.top || c.ParentID != "" || end == nil || end.Outcome != agent.PlanWaits || !c.Listed ||
-		end.Key == f.droppedPlan || f.past.hasRecorded(idOf(end.Key)) {
+		end.Key == f.droppedPlan || f.past.HasRecorded(idOf(end.Key)) {
 		return c.Prompts
 	}
 	return append(slices.Clip(c.Prompts), agent.Prompt{
@@ -122,7 +122,7 @@ func (f *family) promptGone(c *conversation, p *prompt, lapse agent.Lapse) {
 	if !p.answeredAt.IsZero() || p.unconfirmed {
 		return
 	}
-	stopped := f.stopping > 0 || f.run != nil && f.run.halt == halted && (!c.Running || lapse != 0)
+	stopped := f.stopping > 0 || f.run != nil && f.run.IsHalted() && (!c.Running || lapse != 0)
 	if lapse != 0 {
 		f.reportNeverRan(p)
 	} else if p.report != nil || p.hold != nil {
@@ -135,10 +135,10 @@ func (f *family) promptGone(c *conversation, p *prompt, lapse agent.Lapse) {
 	case stopped:
 		event := f.promptEvent(c, p, history.Rejected, history.ByUser)
 		event.Reason = stopReason
-		f.engine.emit(event)
+		f.emit(event)
 		f.personDecided()
 	case lapse == 0:
-		f.engine.emit(f.promptEvent(c, p, history.AnsweredElsewhere, history.ByUser))
+		f.emit(f.promptEvent(c, p, history.AnsweredElsewhere, history.ByUser))
 		f.personDecided()
 	}
 }
@@ -150,7 +150,7 @@ func (f *family) tellOfTimeout(c *conversation, p *prompt) {
 	if p.hold != nil {
 		event.Reason += " It was held: " + p.decision.Reason
 	}
-	f.engine.emit(event)
+	f.emit(event)
 }
 
 // workspacesAround returns the workspaces whose pause covers a prompt, besides its
@@ -220,8 +220,8 @@ func (f *family) situationOf(c *conversation, p *prompt) policy.Situation {
 }
 
 func (f *family) situationUnder(c *conversation, p *prompt, settings *config.Settings) policy.Situation {
-	s := policy.Situation{Settings: settings, Failures: c.failuresOf(p.Prompt), Stopped: f.run != nil && f.run.halt == haltFailed}
-	if limit := f.turnLimit(c, s.Settings); f.turns >= limit && !p.tookTurn {
+	s := policy.Situation{Settings: settings, Failures: c.failuresOf(p.Prompt), Stopped: f.run != nil && f.run.HoldsPrompts()}
+	if limit := f.turnLimit(c, s.Settings); f.counts.Turns >= limit && !p.tookTurn {
 		s.TurnLimit = limit
 	}
 	if p.Kind == agent.KindPlan || len(p.Questions) > 0 {

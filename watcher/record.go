@@ -27,9 +27,9 @@ func (f *family) record(c *conversation, p *prompt, t task, o outcome) {
 	}
 	switch {
 	case errors.Is(o.err, errUndoing):
-		p.retryAt = f.now.Add(undoGap)
+		p.retryAt = f.now.Awake.Add(undoGap)
 	case errors.Is(o.err, errOutdated):
-		p.retryAt = f.now.Add(retryGaps[0])
+		p.retryAt = f.now.Awake.Add(retryGaps[0])
 	case wasKeptBack(o.err):
 	case o.answer == nil:
 		p.decision = o.decision
@@ -68,15 +68,15 @@ func (f *family) countAnswer(p *prompt, t task) {
 	case t.by == history.ByUser, p.Kind == agent.KindPlan:
 	case t.answer == nil && !p.tookTurn:
 		p.tookTurn = true
-		f.turns++
+		f.counts.Turns++
 	case t.answer != nil && !p.tookRejection:
 		p.tookRejection = true
-		f.rejections++
+		f.counts.Rejections++
 	}
 }
 
 func (f *family) recordTaken(c *conversation, p *prompt, t task, answer agent.Answer) {
-	p.answeredAt = f.now
+	p.answeredAt = f.now.Awake
 	p.hold = nil
 	if answer.Pass { // The agent's own mode decides, so there is nothing to record.
 		f.expectStep(c, p, true)
@@ -86,7 +86,7 @@ func (f *family) recordTaken(c *conversation, p *prompt, t task, answer agent.An
 	event.Quiet = event.Quiet || t.away
 	switch {
 	case p.Kind == agent.KindPlan:
-		f.messages++
+		f.counts.Messages++
 		event.Kind = history.KindMessage
 		event.Outcome = history.Sent
 		event.Text = planMessage(p, answer)
@@ -105,19 +105,14 @@ func (f *family) recordTaken(c *conversation, p *prompt, t task, answer agent.An
 			event.Reason = describeReplies(p.Questions, answer.Replies)
 		}
 		event.Allowed = p.decision.Allowed && t.by == history.ByYesMan
-		r := f.currentRun()
-		r.accepted++
-		r.hasNews = true
-		if t.by == history.ByUser && r.halt == haltFailed {
-			r.halt = notHalted
-		}
+		f.currentRun()
 		f.engine.workspace(p.place.Workspace).countAccept(p.Text)
 		f.expectStep(c, p, true)
 	}
 	if t.by == history.ByUser {
 		f.personDecided()
 	}
-	f.engine.emit(event)
+	f.emit(event)
 }
 
 func (f *family) recordNotTaken(c *conversation, p *prompt, t task, answer agent.Answer, err error) {
@@ -132,9 +127,9 @@ func (f *family) recordNotTaken(c *conversation, p *prompt, t task, answer agent
 	case lost && !p.unconfirmed:
 		event.Outcome = history.Unconfirmed
 		p.unconfirmed = true
-		f.engine.emit(event)
+		f.emit(event)
 	case !lost && t.by == history.ByUser && !errors.Is(err, agent.ErrChanged):
-		f.engine.emit(event)
+		f.emit(event)
 	}
 	if lost {
 		gap = max(gap, lostReplyGap)
@@ -145,7 +140,7 @@ func (f *family) recordNotTaken(c *conversation, p *prompt, t task, answer agent
 	if p.Kind == agent.KindPlan && !errors.Is(err, agent.ErrChanged) && !errors.Is(err, agent.ErrNotSent) { // A message is never sent twice.
 		p.tries = maxTries
 	}
-	p.retryAt = f.now.Add(gap)
+	p.retryAt = f.now.Awake.Add(gap)
 }
 
 func planMessage(p *prompt, answer agent.Answer) string {

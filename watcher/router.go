@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"yesman/internal/agent"
+	"yesman/internal/run"
 )
 
 const (
@@ -35,7 +36,7 @@ func (r membership) equal(other membership) bool {
 type router struct {
 	engine    *Engine
 	source    *source
-	past      past
+	past      run.Pasts
 	entries   map[string]*entry
 	children  map[string]map[*entry]bool // by the parent's id
 	named     map[string]int             // how many conversations name each folder
@@ -50,10 +51,29 @@ type entry struct {
 }
 
 func newRouter(e *Engine, s *source, past past) *router {
-	return &router{
-		engine: e, source: s, past: past, entries: map[string]*entry{}, children: map[string]map[*entry]bool{},
+	r := &router{
+		engine: e, source: s, past: past.runs, entries: map[string]*entry{}, children: map[string]map[*entry]bool{},
 		named: map[string]int{}, joined: map[*family]bool{}, forgotten: map[string]*family{},
 	}
+	for _, saved := range past.dead {
+		if saved.Summary.Agent == s.Agent {
+			r.restore(saved)
+		}
+	}
+	return r
+}
+
+// restore shows a dead run again, whether or not its agent still knows of it.
+func (r *router) restore(saved run.Saved) {
+	var m membership
+	if path := saved.Summary.Workspace; path != "" {
+		folders := r.open(nil, []string{path})
+		m = membership{folders: folders, starts: folders, placed: true}
+	}
+	id := saved.Summary.Conversation
+	f := newFamily(r.engine, r.source, id, m, r.past.Of(id))
+	f.post(func(f *family) { f.restore(saved) })
+	r.forgotten[id] = f
 }
 
 func (r *router) Surveyed(overview agent.Overview) {
@@ -88,7 +108,7 @@ func (r *router) Changed(updates []agent.Update) {
 		case c.family == nil && r.mayRest(c):
 			c.rests = true
 			restingChanged = true
-		case c.family != nil || isCurrent(c.Conversation) || len(update.Prompts) > 0:
+		case c.family != nil || r.forgotten[c.ID] != nil || isCurrent(c.Conversation) || len(update.Prompts) > 0:
 			r.deliver(c, update)
 		}
 	}
@@ -125,7 +145,7 @@ func isCurrent(c agent.Conversation) bool {
 
 func (r *router) mayRest(c *entry) bool {
 	return isCurrent(c.Conversation) && time.Since(c.Changed) > restingAfter && c.ParentID == "" && len(c.Folders) > 0 &&
-		!c.Running && !c.HasSubagents && !c.HasTasks && !c.Unread && len(c.Prompts) == 0 && r.past.of(c.ID) == nil
+		!c.Running && !c.HasSubagents && !c.HasTasks && !c.Unread && len(c.Prompts) == 0 && r.past.Of(c.ID) == nil && r.forgotten[c.ID] == nil
 }
 
 // listResting tells the board until when the resting conversations keep each workspace listed.
@@ -218,7 +238,7 @@ func (r *router) familyFor(id string, m membership) *family {
 		delete(r.forgotten, id)
 		return f
 	}
-	return newFamily(r.engine, r.source, id, m, r.past.of(id))
+	return newFamily(r.engine, r.source, id, m, r.past.Of(id))
 }
 
 // lineOf returns a conversation and its known parents, the top-level one last.

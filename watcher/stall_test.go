@@ -108,11 +108,11 @@ func TestWhatIsNoStall(t *testing.T) {
 		first    *lspb.Step
 		each     func(w *world, s *server, minute int)
 	}{
-		"a long build":   {"", build, func(_ *world, s *server, _ int) { s.Print("a", 1, "compiling\n") }},
+		"a long build":   {"", build, func(_ *world, s *server, minute int) { s.Print("a", 1, fmt.Sprintln("compiling file", minute)) }},
 		"stalls are off": {`stall_after = "0s"`, build, func(*world, *server, int) {}},
 		"a pause":        {"", build, func(w *world, _ *server, _ int) { w.Pause(projectA, 0) }},
-		"polling a build that goes on": {"", build, func(_ *world, s *server, _ int) {
-			s.Print("a", 1, "compiling\n")
+		"polling a build that goes on": {"", build, func(_ *world, s *server, minute int) {
+			s.Print("a", 1, fmt.Sprintln("compiling file", minute))
 			s.Append("a", sim.Status("make world", "", nil))
 		}},
 		"a quiet server beside work": {"", build, func(_ *world, s *server, minute int) {

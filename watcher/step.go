@@ -54,12 +54,14 @@ func (f *family) dropStep(c *conversation, index int) {
 func (f *family) expectStep(c *conversation, p *prompt, accepted bool) {
 	isCommand := p.Kind == agent.KindCommand
 	if isCommand && f.run != nil {
-		f.run.latest = p.Text
+		f.run.NoteCommand(p.Text)
 	}
-	if !accepted && p.report == nil {
+	// Its hold or its unconfirmed answer has a record, which takes the exit code.
+	recorded := isCommand && (accepted || p.hold != nil || p.unconfirmed)
+	if !accepted && p.report == nil && !recorded {
 		return // It is reported once it is seen to run.
 	}
-	if !accepted {
+	if !accepted && p.report != nil {
 		f.engine.options.Checkpoints.StepRuns(p.report.run, p.report.step)
 	}
 	if s := c.stepAskedAgain(p); s != nil && s.report == nil {
@@ -71,7 +73,7 @@ func (f *family) expectStep(c *conversation, p *prompt, accepted bool) {
 		f.dropStep(c, p.Index)
 	}
 	if isCommand || p.Kind == agent.KindFileEdit || p.report != nil {
-		c.steps[p.Index] = &step{id: p.id(), text: p.Text, report: p.report, recorded: accepted && isCommand, mayNotRun: !accepted && isCommand}
+		c.steps[p.Index] = &step{id: p.id(), text: p.Text, report: p.report, recorded: recorded, mayNotRun: !accepted && isCommand}
 	}
 }
 
@@ -133,9 +135,6 @@ func (f *family) lateExit(c *conversation, index, code int) {
 		f.exited(s, code)
 		f.dropStep(c, index)
 	}
-	if code != 0 && f.run != nil {
-		f.run.failed++
-	}
 }
 
 // exited amends the command's record, which must have been written first.
@@ -144,9 +143,9 @@ func (f *family) exited(s *step, code int) {
 	switch {
 	case !s.recorded:
 	case s.unanswered:
-		f.inOrder(func(context.Context) func(*family) { return func(f *family) { f.engine.emit(event) } })
+		f.inOrder(func(context.Context) func(*family) { return func(f *family) { f.emit(event) } })
 	default:
-		f.engine.emit(event)
+		f.emit(event)
 	}
 }
 

@@ -31,13 +31,13 @@ func (f *family) noteUnanswered(c *conversation, seen agent.Step, finished bool)
 	c.steps[seen.Index] = s
 
 	r := f.run
-	if r == nil || seen.Unasked && !f.past.hasRecorded(id) {
+	if r == nil || seen.Unasked && !f.past.HasRecorded(id) {
 		r = f.currentRun()
 	}
 	t := task{id: id, prompt: prompt, asker: f.askerOf(c), settings: f.settings, run: f.storeRun(r)}
 	event, isNews := f.unaskedEvent(c, s, seen)
 	// What a step did during a pause cannot be told from the person's own work.
-	inDoubt := finished && !c.resumed.IsZero() && f.now.Sub(c.resumed) < lastEffectsTime
+	inDoubt := finished && !c.resumed.IsZero() && f.now.Awake.Sub(c.resumed) < lastEffectsTime
 	e := f.engine
 	f.inOrder(func(ctx context.Context) func(*family) {
 		decision := e.policy.JudgeRun(ctx, t.prompt, policy.Resolve(ctx, t.prompt, t.asker), t.settings)
@@ -89,11 +89,10 @@ func (e *Engine) reportSeen(r *report, seen agent.Step, finished, inDoubt bool) 
 
 // unaskedEvent counts a command that ran unasked. It reports false for any other step, and for one that the history has.
 func (f *family) unaskedEvent(c *conversation, s *step, seen agent.Step) (api.Event, bool) {
-	if !s.recorded || f.past.hasRecorded(s.id) {
+	if !s.recorded || f.past.HasRecorded(s.id) {
 		return api.Event{}, false
 	}
-	f.run.hasNews = true
-	f.run.latest = s.text
+	f.run.NoteCommand(s.text)
 	event := f.event(c, history.Ran, string(f.source.Agent))
 	event.ID = s.id
 	event.Kind = history.KindCommand
@@ -117,7 +116,7 @@ func (f *family) tellOfUnasked(event api.Event, decision policy.Decision) {
 	event.Rule = string(decision.Rule)
 	event.Reason = decision.Reason
 	event.Part = decision.Part
-	f.engine.emit(event)
+	f.emit(event)
 	f.engine.adviseOnUnasked(f.source.Identity, event)
 	if decision.Hold {
 		record := event.Masked()

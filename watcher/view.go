@@ -62,7 +62,7 @@ func (f *family) show() {
 	f.engine.setProblems(f.id, f.problems())
 	if !reflect.DeepEqual(v, f.shown) {
 		f.shown = v
-		for _, text := range []*string{&v.run.Title, &v.run.Asked, &v.run.Text, &v.run.LastLine, &v.run.Error} {
+		for _, text := range []*string{&v.run.Title, &v.run.Asked, &v.run.Text, &v.run.Reason, &v.run.LastLine, &v.run.Error} {
 			*text = secret.Mask(*text)
 		}
 		f.engine.board.setView(f, v)
@@ -71,7 +71,7 @@ func (f *family) show() {
 
 func (f *family) listedBy(c *conversation) []string {
 	f.isDueByWall(c.Changed.Add(listedFor))
-	if isCurrent(c.Conversation) || f.run != nil && f.run.live && f.run.hasNews {
+	if isCurrent(c.Conversation) || f.run != nil && f.run.IsLive() && f.run.HasNews() {
 		return f.workspacesOf(c)
 	}
 	return nil
@@ -84,51 +84,6 @@ func (f *family) describePrompt(c *conversation, p *prompt) pending {
 		Allowable: p.decision.Allowable && p.decision.Hold, AllowIn: p.decision.Workspace,
 		Checkpoint: p.cover.ID, Uncovered: p.cover.Uncovered,
 	}}
-}
-
-func (f *family) describeRun(waiting []pending) api.Run {
-	r := f.run
-	if r == nil {
-		return api.Run{}
-	}
-	run := api.Run{
-		ID: f.id, RunID: r.id, Agent: f.source.Agent, Can: f.source.Can, Workspace: f.workspace(), Title: cmp.Or(f.top.Title, "Untitled conversation"),
-		State: api.RunWorking, Since: r.started, Started: r.started, Asked: r.asked, Text: r.latest,
-	}
-	blocked := f.waitsWhileOff()
-	switch d := r.death; {
-	case d != nil && d.sentAt.IsZero() && d.resumes.IsZero() && d.told:
-		run.State = api.RunDead
-		run.Since = d.at
-		run.Error = d.describe()
-		run.Resumes = d.Resets
-	case d != nil && d.sentAt.IsZero() && !d.resumes.IsZero():
-		run.State = api.RunRetrying
-		run.Since = d.at
-		run.Error = d.Error
-		run.Resumes = d.resumes
-	case len(waiting) > 0 && !f.engine.switches.paused(waiting[0].workspaces...):
-		first := slices.MinFunc(waiting, func(a, b pending) int { return a.Since.Compare(b.Since) })
-		run.State = api.RunWaiting
-		run.Since = first.Since
-		run.Text = first.Text
-		if first.Kind == agent.KindPlan {
-			run.State = api.RunPlan
-		}
-	case blocked != nil:
-		run.State = api.RunWaiting
-		run.Since = blocked.seen
-		run.Text = blocked.Text
-		run.Reason = blocked.waitsFor
-	case r.stall != nil:
-		run.State = api.RunStalled
-		run.Since = r.stall.since
-		run.Text = cmp.Or(r.stall.text, r.latest)
-		run.LastLine = r.stall.lastLine
-	case !r.live, (r.halt == halted || !f.top.on) && !f.anyMember((*conversation).atWork):
-		return api.Run{}
-	}
-	return run
 }
 
 // problems lists what keeps the family's prompts from being seen or answered.

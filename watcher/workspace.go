@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"yesman/internal/policy"
+	"yesman/internal/run"
 	"yesman/internal/secret"
 )
 
@@ -117,7 +118,7 @@ func (w *workspace) serve(f *family) {
 		return
 	}
 	f.settings = w.engine.switches.currentSettings()
-	f.now = w.engine.clock.now()
+	f.now = run.Now{Awake: w.engine.clock.now(), Wall: time.Now().Round(0)}
 	f.wakeAt = time.Time{}
 	for _, job := range jobs {
 		if f.joined != nil {

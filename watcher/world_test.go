@@ -93,10 +93,15 @@ func (w *world) launch() {
 		Sources: sources, Checkpoints: slowStore{w.store, w}, Disk: slowDisk{guard.LocalDisk(), &w.slowDisk},
 		Log: log, Own: []string{home + "/.config/yesman"}, HistoryDir: w.stateDir, Intend: w.intend,
 		OnEvent: func(event api.Event) {
-			if event.Notice == 0 {
-				if err := records.Append(event.Record); err != nil {
-					w.Error(err)
-				}
+			var err error
+			switch event.Notice {
+			case 0:
+				err = records.Append(event.Record)
+			case api.Exited:
+				err = records.Amend(event.ID, *event.ExitCode)
+			}
+			if err != nil {
+				w.Error(err)
 			}
 			w.mu.Lock()
 			defer w.mu.Unlock()

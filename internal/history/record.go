@@ -113,6 +113,8 @@ type Run struct {
 	Unseen string `json:"unseen,omitempty"`
 	// Lost counts the files that the run had lost when it ended.
 	Lost int `json:"lost,omitempty"`
+	// WaitsFor is a background command that still ran when the turn ended. Another summary follows its end.
+	WaitsFor string `json:"waits_for,omitempty"`
 
 	Failed int    `json:"failed,omitempty"` // commands
 	Asked  string `json:"asked,omitempty"`  // the person's message
@@ -129,7 +131,7 @@ func (r Record) Masked() Record {
 	}
 	if r.Run != nil {
 		r.Run = new(*r.Run) // The caller's stays as it is.
-		fields = append(fields, &r.Run.Asked, &r.Run.Said, &r.Run.Unseen)
+		fields = append(fields, &r.Run.Asked, &r.Run.Said, &r.Run.Unseen, &r.Run.WaitsFor)
 	}
 	for _, field := range fields {
 		*field = cut(secret.Mask(*field))

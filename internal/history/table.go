@@ -142,6 +142,9 @@ func (r Run) String() string {
 	if r.WaitedSeconds > 0 {
 		words += " (" + text.Duration(time.Duration(r.WaitedSeconds)*time.Second) + " waiting)"
 	}
+	if r.WaitsFor != "" {
+		words += "; still waits for " + text.MaskedLine(r.WaitsFor, textWidth)
+	}
 	return words
 }
 

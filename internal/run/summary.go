@@ -60,7 +60,7 @@ func NewSummary(first *history.Record) *Summary {
 // Add takes in the run's next record.
 func (s *Summary) Add(record *history.Record) {
 	s.Title = cmp.Or(record.Title, s.Title)
-	s.Agent = cmp.Or(record.Agent, s.Agent)
+	s.Agent = cmp.Or(record.Agent, s.Agent, agent.Antigravity) // Earlier releases knew no other, and named none.
 	s.Ended = record.Time
 	s.isHeld = record.Outcome == history.Held
 	switch record.Outcome {
@@ -90,6 +90,7 @@ func (s *Summary) Add(record *history.Record) {
 func (s *Summary) resume() {
 	s.State = Unfinished
 	s.Error = ""
+	s.WaitsFor = ""
 	s.Unseen = cmp.Or(s.Unseen, notEnded)
 }
 
@@ -116,6 +117,8 @@ func (s *Summary) finish(end *history.Record) {
 		s.State = Dead
 	case end.Reason == history.StoppedByUser:
 		s.State = Stopped
+	case end.Run != nil && end.Run.WaitsFor != "":
+		s.State = Unfinished
 	case s.LastExit != 0:
 		s.State = Failing
 	default:
