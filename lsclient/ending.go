@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"yesman/internal/agent"
+	"yesman/internal/platform/lazy"
 	"yesman/lsclient/lspb"
 )
 
@@ -25,11 +26,8 @@ type Error struct {
 const briefLimit = 5 * time.Second
 
 var (
-	codeInText = pattern(`\(code (\d{3})\)`)
-	// networkFault is asked only about an error that has no code.
-	networkFault = pattern(`(?i)network (issue|error|is )|\bEOF\b|connection (reset|refused|closed|abort)|forcibly closed|dial tcp|` +
-		`no such host|no route to host|broken pipe|time(d )?out|deadline exceeded`)
-	resetInText = pattern(`(?i)(?:resets in|reset after) (?:(\d{1,4})d ?)?((?:\d+(?:\.\d+)?(?:ms|[hms]) ?)*)`)
+	codeInText  = lazy.Regexp(`\(code (\d{3})\)`)
+	resetInText = lazy.Regexp(`(?i)(?:resets in|reset after) (?:(\d{1,4})d ?)?((?:\d+(?:\.\d+)?(?:ms|[hms]) ?)*)`)
 )
 
 // errorOf leaves out a rejection, which Antigravity also records as an error.
@@ -52,7 +50,7 @@ func errorOf(raw *lspb.Step) *Error {
 		found.Cause = agent.Passing
 	case code >= 400, strings.Contains(texts, "nor RequestedModel specified"), strings.Contains(texts, "model not specified"):
 		found.Cause = agent.Lasting
-	case !timedOut(raw) && networkFault().MatchString(texts):
+	case !timedOut(raw) && agent.IsNetworkFault(texts):
 		found.Cause = agent.Passing
 	}
 	return found

@@ -10,6 +10,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"yesman/internal/platform/lazy"
 )
 
 // Failure is the kind of a failed call. Every error from a [Server] wraps one.
@@ -66,7 +68,7 @@ type callError struct {
 func (e callError) Error() string { return string(e.kind) + ": " + e.text }
 func (e callError) Unwrap() error { return e.kind }
 
-var oversizedStep = pattern(`step at offset (\d+) larger than`)
+var oversizedStep = lazy.Regexp(`step at offset (\d+) larger than`)
 
 // classify is the one place that reads the server's error texts, which is
 // needed because its handlers give every error the code Unknown.

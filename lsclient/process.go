@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"yesman/internal/platform/lazy"
 	"yesman/internal/platform/paths"
 )
 
@@ -84,7 +85,7 @@ func Identify(pid int32, launch Launch) (Process, bool) {
 	return process, process.token != "" || !process.inTerminal
 }
 
-var hubFlag = pattern(`^--?hub(=true)?$`)
+var hubFlag = lazy.Regexp(`^--?hub(=true)?$`)
 
 func isAgyName(name string) bool {
 	return strings.EqualFold(name, "agy") || strings.EqualFold(name, "agy.exe")
@@ -116,9 +117,9 @@ func portNumber(text string) uint16 {
 
 // appName leaves out the third-party tools that also start with "antigravity".
 // On macOS only the helper processes carry the product's name.
-var appName = pattern(`(?i)^antigravity([ -]ide)?( helper.*|\.exe)?$`)
+var appName = lazy.Regexp(`(?i)^antigravity([ -]ide)?( helper.*|\.exe)?$`)
 
-var punctuation = pattern(`[^A-Za-z0-9]+`)
+var punctuation = lazy.Regexp(`[^A-Za-z0-9]+`)
 
 // ServesOneWindow reports whether the server belongs to one editor window
 // rather than to many projects.
@@ -144,7 +145,7 @@ func (p Process) ScratchFolder(home, conversation string) string {
 	return paths.Clean(strings.Join([]string{home, ".gemini", folder, "brain", conversation, "scratch"}, "/"))
 }
 
-var plainName = pattern(`^[\w-]+$`)
+var plainName = lazy.Regexp(`^[\w-]+$`)
 
 // ServesFolder reports whether the server's workspace id is that of the folder.
 // An id cannot be decoded, so the folder is encoded instead.

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/shirou/gopsutil/v3/process"
+
+	"yesman/internal/platform/lazy"
 )
 
 // Remote is how a window of Antigravity's reaches another system. Its server runs
@@ -64,7 +66,7 @@ func remoteCarriedBy(program string) Remote {
 }
 
 // remoteServerFolder is where Antigravity installs its server on the far side.
-var remoteServerFolder = pattern(`\.antigravity[\w-]*-server\b`)
+var remoteServerFolder = lazy.Regexp(`\.antigravity[\w-]*-server\b`)
 
 // isCarriedBy tells a window's connection from a command in Antigravity's terminal.
 // For WSL the argument is the script that starts the server. For SSH it is a tunnel

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"yesman/internal/platform/lazy"
 	"yesman/lsclient/lspb"
 )
 
@@ -15,7 +16,7 @@ import (
 const sampledConversations, sampledSteps = 3, 12
 
 // plainProduct leaves out a product that was named after a folder of the user's.
-var plainProduct = pattern(`(?i)^antigravity([ -](ide|agy))?( [0-9.]+)?$`)
+var plainProduct = lazy.Regexp(`(?i)^antigravity([ -](ide|agy))?( [0-9.]+)?$`)
 
 // Sample tries each call that changes nothing, and describes the shapes of the
 // latest steps. Its lines hold no text, path or id, so they can be published.

@@ -60,8 +60,9 @@ func TestAwayTellsWhenItFailsOnADeathThatItTookOver(t *testing.T) {
 		s.End("a", sim.Errored, sim.NoCapacity())
 		w.wait(soon)
 		w.SetAway(true, 0)
-		w.wait(aWhile)
+		w.wait(2 * aWhile)
 		w.expectRuns("a dead")
 		w.expectTold(history.Finished, history.Finished)
+		w.check(s.Calls()[sim.SendMessage] == 6, "the calls are %v", s.Calls())
 	})
 }

@@ -141,7 +141,8 @@ func (f *family) follow(c *conversation) {
 		c.on = on
 		c.switched = f.now.Awake
 	}
-	if followed := on || f.settings != nil && !c.membership.placed; followed != c.followed {
+	followed := c.seen && (on || f.settings != nil && !c.membership.placed)
+	if followed != c.followed {
 		c.followed = followed
 		f.source.Follow(c.ID, followed)
 	}

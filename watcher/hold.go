@@ -111,7 +111,7 @@ func (f *family) rejectionTime(c *conversation, p *prompt) (at time.Time, byAway
 		h.awaySince = f.now.Awake
 	}
 	if p.Kind != agent.KindCommand && !p.Passable || !p.CarriesReason || !policy.IsAboutTheCommand(h.rule) || !p.answeredAt.IsZero() ||
-		p.tries >= maxTries || !p.tookRejection && f.counts.Rejections >= run.MaxRejections {
+		p.pause.Holds() || p.tries >= maxTries || !p.tookRejection && f.counts.Rejections >= run.MaxRejections {
 		return time.Time{}, false
 	}
 	settings := p.situation.Settings.For(p.decision.Workspace)

@@ -139,7 +139,7 @@ func TestABackgroundCommandIsReportedWhenItEndsAfterItsRun(t *testing.T) {
 		w.wait(time.Hour)
 		source.Finish("a", step)
 		w.wait(soon)
-		w.expectReports("begins ./slow", "runs ./slow &", "run ends", "ends ./slow &")
+		w.expectReports("begins ./slow", "runs ./slow &", "run ends", "ends ./slow &", "run ends")
 	})
 }
 

@@ -18,6 +18,8 @@ func (e *Engine) listenToStore() {
 func (e *Engine) hearOfSave(news checkpoint.News) {
 	subject := "saving " + news.Workspace
 	switch {
+	case news.Written != nil:
+		e.hearOfWriting(*news.Written)
 	case news.Problem != nil:
 		text := "Checkpoints of " + e.nameOf(news.Workspace) + " fail: " + news.Problem.Error()
 		// The store's own problem names the cause for every workspace at once.
@@ -28,6 +30,19 @@ func (e *Engine) hearOfSave(news checkpoint.News) {
 		}
 		e.board.changed()
 	}
+}
+
+// hearOfWriting lets a run see whether its files keep returning to an earlier state.
+func (e *Engine) hearOfWriting(written checkpoint.Written) {
+	f := e.board.familyWith(func(v view) bool { return v.run.RunID == written.Run })
+	if f == nil {
+		return
+	}
+	f.post(func(f *family) {
+		if f.run != nil && f.run.ID() == written.Run {
+			f.run.NoteFiles(f.now, written.Edit, written.Files)
+		}
+	})
 }
 
 func (e *Engine) showStoreProblems() {

@@ -28,6 +28,10 @@ func (f *family) noteUnanswered(c *conversation, seen agent.Step, finished bool)
 	// The time tells it from a step that had this index before a revert.
 	id := idOf(fmt.Sprint(c.ID, seen.Index, prompt.Text, cmp.Or(seen.Started, f.top.LastMessage).UnixNano()))
 	s := &step{id: id, text: prompt.Text, unanswered: true, closed: finished, recorded: seen.Unasked && prompt.Kind == agent.KindCommand}
+	if recordID, found := f.past.RecordOf(seen); found && !seen.Unasked && !finished {
+		s.id = recordID
+		s.recorded = true
+	}
 	c.steps[seen.Index] = s
 
 	r := f.run
@@ -89,7 +93,7 @@ func (e *Engine) reportSeen(r *report, seen agent.Step, finished, inDoubt bool) 
 
 // unaskedEvent counts a command that ran unasked. It reports false for any other step, and for one that the history has.
 func (f *family) unaskedEvent(c *conversation, s *step, seen agent.Step) (api.Event, bool) {
-	if !s.recorded || f.past.HasRecorded(s.id) {
+	if !s.recorded || !seen.Unasked || f.past.HasRecorded(s.id) {
 		return api.Event{}, false
 	}
 	f.run.NoteCommand(s.text)

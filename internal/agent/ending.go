@@ -1,6 +1,11 @@
 package agent
 
-import "time"
+import (
+	"strings"
+	"time"
+
+	"yesman/internal/platform/lazy"
+)
 
 // Outcome is how a conversation came to rest.
 type Outcome int
@@ -25,6 +30,15 @@ const (
 	Limit   // the agent's own, on the length of a run
 	Lasting // such as a sign-in or a bad request
 )
+
+var networkFault = lazy.Regexp(`(?i)network (issue|error|is )|\bEOF\b|connection (error|reset|refused|closed|abort)|forcibly closed|` +
+	`dial tcp|no such host|no route to host|broken pipe|time(d )?out|deadline exceeded|(unable to|cannot) connect|fetch failed|` +
+	`socket hang up|stream disconnected|\bE(CONNRESET|CONNREFUSED|NOTFOUND|AI_AGAIN|NETUNREACH|TIMEDOUT)\b`)
+
+// IsNetworkFault reports whether an error that has no code passes once the network is back.
+func IsNetworkFault(text string) bool {
+	return networkFault().MatchString(text) && !strings.Contains(text, "waiting for user")
+}
 
 // Ending is why a conversation is idle.
 type Ending struct {

@@ -84,6 +84,9 @@ func (r *Run) Dismiss() {
 }
 
 func (r *Run) die(v *review, ending agent.Ending) {
+	if ending.Cause == agent.UnknownCause && agent.IsNetworkFault(ending.Error) {
+		ending.Cause = agent.Passing
+	}
 	r.provisional = false
 	r.death = &death{Death: Death{
 		Key: ending.Key, Lost: ending.Outcome == agent.Lost, Error: ending.Error, Cause: ending.Cause, Resets: ending.Resets,

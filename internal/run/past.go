@@ -3,12 +3,12 @@ package run
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"maps"
 	"strconv"
 	"time"
 
 	"yesman/internal/agent"
 	"yesman/internal/history"
+	"yesman/internal/secret"
 )
 
 const prefixLength = 8
@@ -39,7 +39,7 @@ type Past struct {
 
 	holds      map[string]time.Time // by prompt
 	recorded   map[string]bool      // the unasked commands, and the plans that were turned down
-	awaitsExit map[string]bool
+	awaitsExit map[string]string    // the commands that have no exit code, by their records' ids
 }
 
 // Of returns a top-level conversation's latest run.
@@ -52,7 +52,7 @@ func (all Pasts) Add(record history.Record) {
 	}
 	prefix := record.RunID[:prefixLength]
 	if p := all[prefix]; p == nil || p.summary.ID != record.RunID {
-		all[prefix] = &Past{summary: NewSummary(&record), holds: map[string]time.Time{}, recorded: map[string]bool{}, awaitsExit: map[string]bool{}}
+		all[prefix] = &Past{summary: NewSummary(&record), holds: map[string]time.Time{}, recorded: map[string]bool{}, awaitsExit: map[string]string{}}
 	}
 	all[prefix].add(record)
 }
@@ -73,7 +73,7 @@ func (p *Past) add(record history.Record) {
 	p.summary.Add(&record)
 	p.summedUp = record.Outcome == history.Finished
 	if awaitsExit(record) {
-		p.awaitsExit[record.ID] = true
+		p.awaitsExit[record.ID] = record.Text
 	}
 	switch record.Outcome {
 	case history.Accepted:
@@ -112,6 +112,21 @@ func (p *Past) HeldSince(id string) (since time.Time, held bool) {
 // HasRecorded reports whether the history has an unasked command, or a plan's rejection.
 func (p *Past) HasRecorded(id string) bool { return p != nil && p.recorded[id] }
 
+// RecordOf returns the id of the record that still lacks the exit code of a command from before the restart.
+func (p *Past) RecordOf(step agent.Step) (id string, found bool) {
+	const startTime = 5 * time.Second // from its record until it runs
+	if p == nil || step.Started.After(p.summary.Ended.Add(startTime)) {
+		return "", false
+	}
+	line := secret.Mask(step.Command.Line)
+	for id, text := range p.awaitsExit {
+		if text == line {
+			return id, true
+		}
+	}
+	return "", false
+}
+
 // IsRunOf reports whether the conversation is still at this run, as the person has not written since.
 func (p *Past) IsRunOf(c agent.Conversation) bool {
 	return p != nil && !p.summary.Ended.Before(c.LastMessage) && (!p.summedUp || !c.LastMessage.IsZero())
@@ -127,7 +142,9 @@ func (p *Past) Resume(started, lastMessage time.Time) (*Run, Counts) {
 	r.hasEnded = p.summedUp
 	r.provisional = p.summary.WaitsFor != ""
 	r.live = !p.summedUp || r.provisional
-	maps.Copy(r.awaitsExit, p.awaitsExit)
+	for id := range p.awaitsExit {
+		r.awaitsExit[id] = true
+	}
 	return r, p.countsSince(lastMessage)
 }
 

@@ -7,8 +7,10 @@ import (
 )
 
 const (
-	// A message that has not shown up ownFor after it was sent is no longer expected.
-	ownFor = time.Minute
+	// A message is known by its text for ownFor after it was sent, since the person may write the
+	// same. For taggedFor, no message counts as the person's until a read has looked for the tag.
+	ownFor    = time.Minute
+	taggedFor = 15 * time.Minute
 	// A message has one time in the summary and another on its step, less than sameMessage apart.
 	sameMessage = 2 * time.Second
 )
@@ -45,7 +47,7 @@ func (m *messages) noteTime(before, now time.Time) bool {
 		return false
 	}
 	m.latest = now
-	if own := m.own; own == nil || own.skipped || own.step == nil && time.Since(own.sentAt) > ownFor {
+	if own := m.own; own == nil || own.skipped || own.step == nil && time.Since(own.sentAt) > taggedFor {
 		m.unread = m.takeLatest()
 	}
 	return true
