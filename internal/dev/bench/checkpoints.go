@@ -2,210 +2,257 @@ package main
 
 import (
 	"cmp"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"yesman/internal/checkpoint"
-	"yesman/internal/platform/paths"
 	"yesman/lsclient/sim"
 )
 
 const (
 	checkpointRounds = 31
-	manyCheckpoints  = 1000
+	longRun          = 2000
+	unaskedSteps     = 100
+	editTarget       = 5 * time.Millisecond
 	peakTarget       = 80 // MB
 	idleTarget       = 30 // MB
+	// sameCost is by how much two figures that should be equal may differ.
+	sameCost = 1.25
 )
 
-// agentRun is the built program, and a simulated agent at work in a real folder.
-type agentRun struct {
-	server    *sim.Process
-	app       process
-	store     *checkpoint.Store
-	workspace string
-	answers   int
+// treeRun is an agent at work in a tree of sources.
+type treeRun struct {
+	*agentRun
+	bench *bench
+	tree  *sourceTree
+	// bedtime is git's id of the tree as the run found it.
+	bedtime string
+	// slowestSave is the longest that a prompt has waited with nothing else going on.
+	slowestSave time.Duration
 }
 
-func (b *bench) startRun(workspace string, settings ...string) (*agentRun, error) {
-	state, err := b.tempDir()
+func (b *bench) startTreeRun(copies int) (*treeRun, error) {
+	tree, err := b.copyGoSource(copies)
 	if err != nil {
 		return nil, err
 	}
-	text := "notifications = \"off\"\n[undo]\nwait = \"5m\"\n" + strings.Join(settings, "\n")
-	if err := os.WriteFile(paths.Under(state).ConfigFile(), []byte(text), 0o600); err != nil {
-		return nil, err
-	}
-	r := &agentRun{store: checkpoint.Open(state), workspace: workspace}
-	if r.server, err = sim.Spawn(sim.Options{Home: home, Folders: []string{workspace}}); err != nil {
-		return nil, err
-	}
-	b.stops = append(b.stops, r.server.Kill)
-	r.app, err = b.startApp(os.Stderr, paths.HomeVariable+"="+state)
-	r.server.Put(sim.Conversation{ID: "run", Title: "Save and change", Folders: []string{workspace}})
-	return r, err
+	b.report("a tree of", fmt.Sprintf("%d files, %d MB", tree.files, tree.size/1e6), "", true)
+	run, err := b.startRun(tree.dir)
+	return &treeRun{agentRun: run, bench: b, tree: tree}, err
 }
 
-// ask times a prompt inside the server, and returns once the program has finished with it.
-func (r *agentRun) ask(line string) (time.Duration, error) {
-	r.server.Append("run", sim.Command(line, r.workspace))
-	answers := r.server.Answers(r.answers, 5*time.Minute)
-	if r.answers++; len(answers) != 1 || !answers[0].Accept {
-		return 0, errors.Join(fmt.Errorf("%q got the answers %v", line, answers), r.server.Err())
+func inTurn(parts ...func() error) error {
+	for _, part := range parts {
+		if err := part(); err != nil {
+			return err
+		}
 	}
-	for busy := time.Hour; busy > time.Millisecond; {
-		before := r.app.cpu()
-		time.Sleep(20 * time.Millisecond)
-		busy = r.app.cpu() - before
-	}
-	return answers[0].Waited, nil
-}
-
-// write asks for a command that may write. Each differs, or the guard would see a loop.
-func (r *agentRun) write() (time.Duration, error) { return r.ask(fmt.Sprint("make step-", r.answers)) }
-
-// wantWhole makes sure that the figures are those of real checkpoints.
-func (r *agentRun) wantWhole(count int) error {
-	list, err := r.store.List(checkpoint.Filter{})
-	if len(list) != count || slices.ContainsFunc(list, func(c checkpoint.Checkpoint) bool { return c.Uncovered != "" }) {
-		return cmp.Or(err, fmt.Errorf("there are %d checkpoints, want %d that are whole", len(list), count))
-	}
-	return err
+	return nil
 }
 
 func measureCheckpoints(b *bench) error {
-	peak, err := b.compareWithGit(1, peakTarget)
-	if err == nil {
-		_, err = b.compareWithGit(10, 10*peak)
+	r, err := b.startTreeRun(1)
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, b.saveLargeFile(), b.fillSmallStore())
+	return inTurn(
+		func() error { return r.firstCheckpoint(0.20) },
+		func() error { return r.prompts(0.44) },
+		r.longRun, r.undoLongRun, r.edits, r.unasked,
+		func() error { return r.rest(peakTarget) },
+	)
 }
 
-func (b *bench) reportAgainstGit(what string, ours, git time.Duration) {
-	b.report(what, fmt.Sprintf("%v, git %v: %.2f of it", ours.Round(100*time.Microsecond), git.Round(100*time.Microsecond), ours.Seconds()/git.Seconds()),
-		"faster than git; aim for half", ours < git)
+func measureBigTree(b *bench) error {
+	r, err := b.startTreeRun(10)
+	if err != nil {
+		return err
+	}
+	return inTurn(
+		func() error { return r.firstCheckpoint(0.5) },
+		func() error { return r.prompts(0.5) },
+		r.edits, r.unasked,
+		func() error { return r.rest(2 * peakTarget) },
+		r.undoDeletion,
+	)
+}
+
+func brief(d time.Duration) time.Duration { return d.Round(10 * time.Microsecond) }
+
+func (b *bench) reportAgainstGit(what string, ours, git time.Duration, most float64) {
+	share := ours.Seconds() / git.Seconds()
+	b.report(what, fmt.Sprintf("%v, git %v: %.2f of it", brief(ours), brief(git), share), fmt.Sprintf("at most %.2f", most), share < most+0.005)
+}
+
+func (b *bench) reportMedian(what string, all []time.Duration, limit time.Duration) {
+	b.report(what, brief(median(all)).String(), "under "+limit.String(), median(all) < limit)
 }
 
 func median(all []time.Duration) time.Duration { return slices.Sorted(slices.Values(all))[len(all)/2] }
 
-func (b *bench) compareWithGit(copies int, mostMemory float64) (peak float64, err error) {
-	defer b.stopAll()
-	tree, err := b.copyGoSource(copies)
+func (r *treeRun) firstCheckpoint(shareOfGit float64) error {
+	ours, err := r.command(noEffect)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	b.report("a tree of", fmt.Sprintf("%d files, %d MB", tree.files, tree.size/1e6), "", true)
-	run, err := b.startRun(tree.dir)
-	if err != nil {
-		return 0, err
-	}
-	first, err := run.write()
-	gitFirst, gitErr := tree.gitCheckpoint()
-	if err := cmp.Or(err, gitErr); err != nil {
-		return 0, err
-	}
-	b.reportAgainstGit("first checkpoint", first, gitFirst)
-
-	var ours, git, reads []time.Duration
-	for i := range checkpointRounds {
-		changeErr := tree.changeOne()
-		waited, err := run.write()
-		took, gitErr := tree.gitCheckpoint()
-		read, readErr := run.ask(fmt.Sprint("ls dir-", i))
-		if err := cmp.Or(changeErr, err, gitErr, readErr); err != nil {
-			return 0, err
-		}
-		ours, git, reads = append(ours, waited), append(git, took), append(reads, read)
-	}
-	b.reportAgainstGit("prompt to answer, one file changed", median(ours), median(git))
-	b.report("prompt to answer, a command that reads", median(reads).Round(10*time.Microsecond).String(), "under 5 ms", median(reads) < 5*time.Millisecond)
-	if err := run.wantWhole(1 + checkpointRounds); err != nil {
-		return 0, err
-	}
-	if copies == 1 {
-		err = b.growStore(run, tree)
-	}
-	peak = run.app.megabytes("VmHWM")
-	b.report("peak memory", fmt.Sprintf("%.1f MB", peak), fmt.Sprintf("at most %.0f MB", mostMemory), peak <= mostMemory)
-	b.rest(run)
-	return peak, err
+	r.awaitQuiet()
+	var git time.Duration
+	r.bedtime, git, err = r.tree.gitCheckpoint()
+	r.bench.reportAgainstGit("first checkpoint", ours, git, shareOfGit)
+	return err
 }
 
-func (b *bench) growStore(run *agentRun, tree *sourceTree) error {
-	before, err := run.store.Size()
-	for i := 0; i < manyCheckpoints && err == nil; i++ {
-		if err = tree.changeOne(); err == nil {
-			_, err = run.write()
+// prompts changes a file before each, as the person might, so that the accept has something to save.
+func (r *treeRun) prompts(shareOfGit float64) error {
+	var ours, git, reads []time.Duration
+	for i := range checkpointRounds {
+		changeErr := r.tree.changeOne()
+		waited, err := r.command(noEffect)
+		r.awaitQuiet()
+		id, took, gitErr := r.tree.gitCheckpoint()
+		read, readErr := r.ask(sim.Command(fmt.Sprint("ls dir-", i), r.workspace))
+		if err := cmp.Or(changeErr, err, gitErr, readErr); err != nil {
+			return err
+		}
+		r.bedtime = id
+		ours = append(ours, waited)
+		git = append(git, took)
+		reads = append(reads, read.Waited)
+	}
+	r.slowestSave = slices.Max(ours)
+	r.bench.reportAgainstGit("prompt to answer, one file changed", median(ours), median(git), shareOfGit)
+	r.bench.reportMedian("prompt to answer, a command that reads", reads, 5*time.Millisecond)
+	return r.wantWhole()
+}
+
+// edits includes the way from the server and back, so the save itself is quicker still.
+func (r *treeRun) edits() error {
+	var before, after []time.Duration
+	for range checkpointRounds {
+		changeErr := r.tree.changeOne()
+		answer, err := r.ask(sim.Edit(r.tree.changed(), "a", "b"))
+		r.awaitQuiet()
+		againErr := r.tree.changeOne()
+		took, recordErr := r.timeRecord(`"kind":"edit"`, func() { r.server.Append("run", sim.Done(sim.App.Editing(r.tree.changed(), "a", "b"))) })
+		if err := cmp.Or(changeErr, err, againErr, recordErr); err != nil {
+			return err
+		}
+		r.steps += 2
+		before = append(before, answer.Waited)
+		after = append(after, took)
+		r.awaitQuiet()
+	}
+	r.bench.reportMedian("an edit, from prompt to answer", before, editTarget)
+	r.bench.reportMedian("an edit, from its end to its record", after, editTarget)
+	return r.wantWhole()
+}
+
+// unasked plays ten steps a second, with a prompt after each tenth. If saves were not merged, those of a big tree would pile up.
+func (r *treeRun) unasked() error {
+	var longest, behind time.Duration
+	tick := time.Tick(100 * time.Millisecond)
+	for i := range unaskedSteps {
+		<-tick
+		index := r.server.Append("run", r.writing(true))
+		err := r.tree.changeOne()
+		finish := func() { r.server.Finish("run", index, 0) }
+		var lateErr error
+		if i == unaskedSteps-1 {
+			behind, lateErr = r.timeRecord(fmt.Sprintf(`"make step-%d"`, r.steps), finish)
+		} else {
+			finish()
+		}
+		if err == nil && i%10 == 4 {
+			var waited time.Duration
+			waited, err = r.command(noEffect)
+			longest = max(longest, waited)
+		}
+		if err := cmp.Or(err, lateErr); err != nil {
+			return err
 		}
 	}
-	after, sizeErr := run.store.Size()
-	b.report("1,000 checkpoints of one small change", fmt.Sprintf("from %.1f MB, %.1f MB more", float64(before)/1e6, float64(after-before)/1e6),
-		"under 20 MB more", after-before < 20e6)
-	return cmp.Or(err, sizeErr, run.wantWhole(1+checkpointRounds+manyCheckpoints))
+	target := fmt.Sprint("two saves: ", brief(2*r.slowestSave))
+	r.bench.report("100 unasked steps, the longest prompt", brief(longest).String(), target, longest <= 2*r.slowestSave)
+	r.bench.report("100 unasked steps, the last one's record", brief(behind).String(), target, behind <= 2*r.slowestSave)
+	return r.wantWhole()
+}
+
+func (r *treeRun) longRun() error {
+	const sample = 100
+	size, err := r.store.Size()
+	var waits, used []time.Duration
+	for i := 0; i < longRun && err == nil; i++ {
+		before := r.app.cpu()
+		var waited time.Duration
+		waited, err = r.command(r.tree.changeOne)
+		waits = append(waits, waited)
+		used = append(used, r.app.cpu()-before)
+	}
+	if err != nil {
+		return err
+	}
+	compare := func(what string, all []time.Duration) {
+		first, last := median(all[:sample]), median(all[longRun-sample:])
+		r.bench.report(what, fmt.Sprintf("%v, the first %v", brief(last), brief(first)), "the same", last.Seconds() <= sameCost*first.Seconds())
+	}
+	compare("the 2,000th command, prompt to answer", waits)
+	compare("the 2,000th command, processor time", used)
+	grown, err := r.store.Size()
+	r.bench.report("2,000 checkpoints of one small change", fmt.Sprintf("from %.1f MB, %.1f MB more", float64(size)/1e6, float64(grown-size)/1e6),
+		"under 40 MB more", grown-size < 40e6)
+	return cmp.Or(err, r.wantWhole())
+}
+
+func (r *treeRun) undoLongRun() error {
+	took, peak, err := r.undo("last", "--run")
+	if err != nil {
+		return err
+	}
+	r.steps++
+	r.bench.report("undo --run of 2,000 steps", fmt.Sprintf("%v, %.1f MB", took.Round(time.Millisecond), peak), "2 s, 100 MB", took <= 2*time.Second && peak <= 100)
+	return r.tree.wantID(r.bedtime)
+}
+
+func (r *treeRun) undoDeletion() error {
+	before, _, err := r.tree.gitCheckpoint()
+	if err != nil {
+		return err
+	}
+	r.setIdle(false)
+	_, err = r.command(func() error {
+		copies, err := os.ReadDir(r.workspace)
+		for _, one := range copies {
+			err = cmp.Or(err, os.RemoveAll(filepath.Join(r.workspace, one.Name())))
+		}
+		return err
+	})
+	if err := cmp.Or(err, r.wantWhole()); err != nil {
+		return err
+	}
+	took, peak, err := r.undo("last")
+	if err != nil {
+		return err
+	}
+	r.bench.report("undoing the deletion of all its files", fmt.Sprintf("%v, %.1f MB", took.Round(time.Millisecond), peak), "under 200 MB", peak < 200)
+	return r.tree.wantID(before)
 }
 
 // rest ends the run, and watches the program afterwards.
-func (b *bench) rest(run *agentRun) {
-	run.server.Put(sim.Conversation{ID: "run", Title: "Save and change", Folders: []string{run.workspace}, Idle: true})
+func (r *treeRun) rest(mostMemory float64) error {
+	peak := r.app.megabytes("VmHWM")
+	r.bench.report("peak memory", fmt.Sprintf("%.1f MB", peak), fmt.Sprintf("at most %.0f MB", mostMemory), peak <= mostMemory)
+	r.setIdle(true)
 	time.Sleep(15 * time.Second)
 	diskBytes := func() string {
-		_, counts, _ := strings.Cut(run.app.read("io"), "read_bytes")
+		_, counts, _ := strings.Cut(r.app.read("io"), "read_bytes")
 		return counts
 	}
 	before := diskBytes()
 	time.Sleep(10 * time.Second)
-	memory, quiet := run.app.megabytes("VmRSS"), before != "" && diskBytes() == before
-	b.report("after the run", fmt.Sprintf("%.1f MB, disk untouched: %t", memory, quiet), "under 30 MB, untouched", memory < idleTarget && quiet)
-}
-
-func writeRandom(path string, size int64) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	_, err = io.CopyN(file, rand.Reader, size)
-	return errors.Join(err, file.Close())
-}
-
-func (b *bench) saveLargeFile() error {
-	defer b.stopAll()
-	dir, err := b.tempDir()
-	if err == nil {
-		err = writeRandom(filepath.Join(dir, "video"), 1e9)
-	}
-	if err != nil {
-		return err
-	}
-	run, err := b.startRun(dir, `max_file = "2GB"`)
-	if err != nil {
-		return err
-	}
-	waited, err := run.write()
-	peak := run.app.megabytes("VmHWM")
-	b.report("one file of 1 GB", fmt.Sprintf("%v, peak memory %.1f MB", waited.Round(time.Millisecond), peak), "at most 80 MB", peak <= peakTarget)
-	return cmp.Or(err, run.wantWhole(1))
-}
-
-func (b *bench) fillSmallStore() error {
-	defer b.stopAll()
-	dir, err := b.tempDir()
-	if err != nil {
-		return err
-	}
-	run, err := b.startRun(dir, `max_size = "10MB"`)
-	var largest int64
-	for i := 0; i < manyCheckpoints && err == nil; i++ {
-		writeErr := writeRandom(filepath.Join(dir, "build"), 50_000)
-		_, askErr := run.write()
-		size, sizeErr := run.store.Size()
-		largest, err = max(largest, size), cmp.Or(writeErr, askErr, sizeErr)
-	}
-	b.report("50 MB of changes with max_size 10 MB", fmt.Sprintf("at most %.1f MB", float64(largest)/1e6), "never more", largest <= 10e6)
-	return err
+	memory, quiet := r.app.megabytes("VmRSS"), before != "" && diskBytes() == before
+	r.bench.report("after the run", fmt.Sprintf("%.1f MB, disk untouched: %t", memory, quiet), "under 30 MB, untouched", memory < idleTarget && quiet)
+	return r.wantWhole()
 }

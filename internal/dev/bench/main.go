@@ -23,7 +23,7 @@ var measurements = []struct {
 	{"latency", measureLatency}, {"hook", measureHook}, {"discovery", measureDiscovery}, {"idle", measureIdle},
 	{"busy", measureBusy}, {"long", measureLongHold}, {"buried", measureBuriedPrompt}, {"holds", measureHolds},
 	{"burst", measureBurst}, {"soak", measureSoak}, {"oversize", measureOversize}, {"history", measureHistory},
-	{"checkpoints", measureCheckpoints},
+	{"checkpoints", measureCheckpoints}, {"big-tree", measureBigTree}, {"large-files", measureLargeFiles}, {"small-store", measureSmallStore},
 }
 
 func main() {
@@ -65,11 +65,14 @@ type bench struct {
 	missed  bool
 }
 
-func (b *bench) stopAll() {
-	for _, stop := range slices.Backward(b.stops) {
+func (b *bench) stopAll() { b.stopSince(0) }
+
+// stopSince ends all that was started after the first few things.
+func (b *bench) stopSince(kept int) {
+	for _, stop := range slices.Backward(b.stops[kept:]) {
 		stop()
 	}
-	b.stops = nil
+	b.stops = b.stops[:kept]
 }
 
 func (b *bench) report(what, figure, target string, met bool) {

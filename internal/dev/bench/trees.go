@@ -49,7 +49,9 @@ func (b *bench) copyGoSource(copies int) (*sourceTree, error) {
 			}
 			content, err := fs.ReadFile(source, name)
 			content = append(content, bytes.Repeat([]byte("\n"), n)...)
-			if t.files, t.size = t.files+1, t.size+int64(len(content)); len(content) < 4000 {
+			t.files++
+			t.size += int64(len(content))
+			if len(content) < 4000 {
 				t.small = append(t.small, path)
 			}
 			return cmp.Or(err, os.WriteFile(path, content, 0o644))
@@ -58,31 +60,48 @@ func (b *bench) copyGoSource(copies int) (*sourceTree, error) {
 			return nil, err
 		}
 	}
+	_, err = t.git("init", "-q")
 	// Neither side should pay for writing out the copy.
-	return t, cmp.Or(exec.Command("sync", "-f", top).Run(), t.git("init", "-q"))
+	return t, cmp.Or(err, exec.Command("sync", "-f", top).Run())
 }
 
 // changeOne appends to a small file, in another part of the tree each time.
 func (t *sourceTree) changeOne() error {
-	const stride = 997
 	t.changes++
-	path := t.small[t.changes*stride%len(t.small)]
-	content, err := os.ReadFile(path)
-	return cmp.Or(err, os.WriteFile(path, fmt.Appendf(content, "// change %d\n", t.changes), 0o644))
+	content, err := os.ReadFile(t.changed())
+	return cmp.Or(err, os.WriteFile(t.changed(), fmt.Appendf(content, "// change %d\n", t.changes), 0o644))
 }
 
-func (t *sourceTree) git(args ...string) error {
+// changed is the file that was changed last.
+func (t *sourceTree) changed() string {
+	const stride = 997
+	return t.small[t.changes*stride%len(t.small)]
+}
+
+func (t *sourceTree) git(args ...string) (string, error) {
 	git := exec.Command("git", args...)
-	git.Dir, git.Env = t.dir, append(os.Environ(), "GIT_DIR="+t.gitDir, "GIT_WORK_TREE="+t.dir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
-	if output, err := git.CombinedOutput(); err != nil {
-		return fmt.Errorf("git %s: %w: %s", args[0], err, output)
+	git.Dir = t.dir
+	git.Env = append(os.Environ(), "GIT_DIR="+t.gitDir, "GIT_WORK_TREE="+t.dir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	output, err := git.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, output)
 	}
-	return nil
+	return strings.TrimSpace(string(output)), nil
 }
 
-// gitCheckpoint times what other agents do for a checkpoint.
-func (t *sourceTree) gitCheckpoint() (time.Duration, error) {
+// gitCheckpoint times what other agents do for a checkpoint, and returns the id of the tree.
+func (t *sourceTree) gitCheckpoint() (id string, took time.Duration, err error) {
 	start := time.Now()
-	err := cmp.Or(t.git("add", "-Af"), t.git("write-tree"))
-	return time.Since(start), err
+	_, addErr := t.git("add", "-Af")
+	id, err = t.git("write-tree")
+	return id, time.Since(start), cmp.Or(addErr, err)
+}
+
+// wantID has git check that an undo has put back every file.
+func (t *sourceTree) wantID(want string) error {
+	id, _, err := t.gitCheckpoint()
+	if err == nil && id != want {
+		return fmt.Errorf("the tree is %s after the undo, and was %s", id, want)
+	}
+	return err
 }
