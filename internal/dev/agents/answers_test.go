@@ -133,6 +133,22 @@ func TestWithNoAppNothingHeldRunsUnasked(t *testing.T) {
 	})
 }
 
+func TestAProgramThatHasGoneBlocksNoAgent(t *testing.T) {
+	withEachAgent(t, func(w *world) {
+		const old = home + "/yesman-old"
+		w.output("cp", program, old)
+		w.output(old, "connect", string(w.client.name))
+		w.output("rm", old)
+		awaitEnd := w.startUnattended("Tidy the shop")
+		w.do(w.client.run(harmless("passed")))
+		w.expectRan("passed", true)
+		w.reply(reply{text: "The shop is tidy."})
+		awaitEnd()
+		said := strings.ToLower(w.read(agentLog))
+		w.check(strings.Contains(said, "yesman is missing") || strings.Contains(said, "failed"), "the agent gave no warning")
+	})
+}
+
 func TestWithNoAppThePersonIsToldAndAsked(t *testing.T) {
 	withEachAgent(t, func(w *world) {
 		w.openTerminal()

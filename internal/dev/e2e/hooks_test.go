@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -93,7 +94,7 @@ func (a terminalAgent) propose(line string) *hookCall {
 	session := filepath.Base(a.workspace)
 	return a.startHook([]byte(strings.NewReplacer(
 		`"`+firstRecordedCommand+`"`, string(quoted), `"session_id":"`, `"session_id":"`+session, `"sessionID":"`, `"sessionID":"`+session,
-		"bypassPermissions", "default",
+		"bypassPermissions", "default", `"call_1"`, `"`+rand.Text()+`"`,
 	).Replace(payload)))
 }
 
@@ -211,16 +212,28 @@ func TestAHookWaitsThroughAHoldAndNoFaultTurnsIntoAYes(t *testing.T) {
 		w.must(hook.command.Process.Kill())
 		w.awaitPending(0)
 
-		// A pause lets no hold go, even to an agent that says that it asks by itself.
 		hook = a.propose(forcePush)
 		w.awaitPending(1)
-		w.yesman("pause", a.workspace)
-		w.eventually("the run waits for the pause", func() bool { return strings.Contains(w.yesman("runs"), "waiting") })
 		app.kill()
 		hook.wantDenial("YesMan ended")
 
 		w.wantIn(a.propose("make").reply(), "YesMan is not running")
 		a.propose(forcePush).wantDenial("start YesMan")
+	})
+}
+
+func TestAPauseLeavesNewCommandsToCodexButLetsNoHoldGo(t *testing.T) {
+	scenario(t, func(w *world) {
+		a := terminalAgent{w, agent.Codex, w.project("shop")}
+		app := w.startHeadless()
+		held := a.propose(forcePush)
+		w.awaitPending(1)
+		w.yesman("pause", a.workspace)
+		if got := a.propose("make").reply(); got != "" {
+			w.Errorf("in the pause a command gets %q", got)
+		}
+		app.kill()
+		held.wantDenial("YesMan ended")
 	})
 }
 

@@ -6,6 +6,6 @@ remove | 0)
 	if [ -n "${SUDO_USER:-}" ]; then
 		runuser -u "$SUDO_USER" -- /usr/bin/yesman connect --remove --all | grep -v 'was not connected' || true
 	fi
-	echo "A terminal agent that another user has connected goes on working, and says that YesMan is missing."
+	echo "A terminal agent that another user has connected goes on working unguarded, and warns that its hook has failed."
 	;;
 esac
