@@ -143,7 +143,8 @@ func (t task) report(decision policy.Decision) *report {
 		return nil
 	}
 	step := checkpoint.Step{
-		Key: t.id, Kind: checkpoint.KindCommand, Text: secret.Mask(t.prompt.Text), Destroys: decision.Destroys, Beyond: decision.Beyond,
+		Key: t.id, Kind: checkpoint.KindCommand, Text: secret.Mask(t.prompt.Text),
+		Destroys: decision.Destroys, Named: decision.Named, Beyond: decision.Beyond,
 	}
 	if t.prompt.Conversation != run.Conversation {
 		step.Conversation = t.prompt.Conversation
