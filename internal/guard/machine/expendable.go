@@ -18,7 +18,7 @@ const (
 	toolCaches wordlist.List = `~/.npm ~/.pnpm-store ~/.local/share/pnpm/store ~/library/pnpm/store ~/.node-gyp ~/.electron ~/.electron-gyp ~/.turbo
 		~/.gradle/daemon ~/.gradle/.tmp ~/.gradle/wrapper/dists ~/.m2/repository ~/.sbt/boot ~/.cargo/registry ~/.cargo/git ~/.rustup/downloads
 		~/.rustup/tmp ~/go/pkg/mod ~/go/pkg/sumdb ~/.nuget/packages ~/.dartserver ~/.cocoapods/repos ~/.conda/pkgs ~/miniconda3/pkgs ~/anaconda3/pkgs
-		~/.hex/packages ~/.local/share/virtualenvs ~/library/developer/xcode/deriveddata /var/lib/apt/lists ~/appdata/local/pnpm/store ~/appdata/local/go-build
+		~/.hex/packages ~/.julia/compiled ~/.stack/pantry ~/.local/share/virtualenvs ~/library/developer/xcode/deriveddata /var/lib/apt/lists ~/appdata/local/pnpm/store ~/appdata/local/go-build
 		~/appdata/local/node-gyp ~/appdata/local/ms-playwright ~/appdata/local/microsoft/typescript ~/appdata/local/deno ~/appdata/local/composer/files`
 	// logs are written anew by whatever made them, as are the files that mark a running process.
 	logs wordlist.List = `*.log *.log.* *.out *.err /var/log/* */logs/* */log/* *.pid *.lock *.sock *.tmp *.pyc */.ds_store */thumbs.db */.zcompdump*

@@ -25,7 +25,7 @@ var databaseResets = newPhrases(func() rows {
 		"rails rake": {
 			"... db:drop*|db:reset|db:purge*|db:migrate:reset|db:schema:load|db:truncate_all|db:seed:replant|db:fixtures:load",
 		},
-		"manage.py django-admin django": {"flush|reset_db|reset_schema", "migrate * zero"},
+		"manage.py django-admin django": {"flush|reset_db|reset_schema|syncdata", "migrate * zero"},
 		"artisan":                       {"db:wipe"},
 		"console":                       {"doctrine:database:drop|doctrine:schema:drop|d:d:d", "*:fixtures:load|d:f:l !--append"},
 		"mix":                           {"... ecto.drop*|ecto.reset"},
@@ -56,10 +56,11 @@ var (
 	// ormLoss is how ORMs delete or overwrite every row, in code whose strings have been taken out.
 	ormLoss = lazy.Regexp(`\.(deleteMany|delete_many)\(\s*(\{\s*\})?\s*\)|\.objects(\.all\(\))?\.delete\(|\.query(\(\w+\))?\.delete\(\)` +
 		`|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete|destroy)_all\b(\([\w.]+\)|[^(]|$)|(::|table\(\)->)truncate\(|(::query|::all|table)\(\)->delete\(` +
-		`|\.destroy\(\{\s*(truncate:\s*true|where:\s*\{\s*\})|\.sync\(\{\s*force:\s*true|\b(knex|db)\(\)\.(del|delete|truncate)\(\)|\bdb\.delete\(\w+\)\s*([;)\n]|$)` +
+		`|\.destroy\(\{\s*(truncate:\s*true|where:\s*\{\s*\})|\.sync\(\{\s*force:\s*true|(^|[^.\w])\w+\(\)\.(del|delete|truncate)\(\)|\bdb\.delete\(\w+\)\s*([;)\n]|$)` +
 		`|\.delete(From)?\(\)\.(execute|neq|gte?)\b|Repository\(\w+\)\.clear\(|execute\(delete\(\w+\)\)|\.(all|find_all|scan)\(\)\.(delete|update)\(` +
 		`|\b[A-Z]\w*(\.all)?\.(update_all\b|(find_)?each\(&:(destroy|delete))|\.objects\.update\(|(::query|table)\(\)->update\(|\.update_?[mM]any\(\s*\{\s*\}\s*,` +
-		`|\.synchronize\(true|\.(drop|delete)_?(?i:collection|table|schema|database|index|bucket)s?\(`)
+		`|\.synchronize\(true|\b(sequelize|db|[A-Z]\w*)\.(drop|truncate)\((\)|\{)` +
+		`|(\.|::|->)_?(drop|delete|truncate)_?(?i:(all_?)?(collection|table|schema|database|index|bucket))s?\(`)
 )
 
 // DropDatabase holds what drops, empties or overwrites a database or a table, unless it is named as one for tests.
@@ -109,7 +110,7 @@ func databaseVerb(c *command) bool {
 // lossInArguments returns the part of the SQL or the code that c is given which loses data.
 func lossInArguments(c *command) string {
 	file := wordlist.List("sqlite3 duckdb").Has(c.Name) && isFileOutside(c)
-	inline := runners.Has(c.Name) || c.Name == "flask"
+	inline := runners.Has(c.Name) || c.Name == "flask" || speaksForItself(c) && among(allTerms(c), "eval execute")
 	queries := c.HasArg("sql query execute shell")
 	console := c.HasArg("dbshell dbconsole db")
 	local := c.HasArg("--local")
@@ -124,7 +125,7 @@ func lossInArguments(c *command) string {
 			loss = scriptLoss().FindString(text)
 		case sqlClients.Has(c.Name), file, announced && speaksForItself(c) && startsLikeSQL(text) && !local:
 			loss = destructiveSQL(text)
-		case inline && wordlist.List("*elete* *destroy* *truncate* *sync* *del(* *.clear(* *.drop* *update*").Matches(text) && !strings.Contains(text, "sqlite"):
+		case inline && wordlist.List("*elete* *destroy* *truncate* *sync* *del(* *.clear(* *drop* *update*").Matches(text) && !strings.Contains(text, "sqlite"):
 			loss = ormLoss().FindString(quoted().ReplaceAllString(text, ""))
 		}
 		if loss != "" {

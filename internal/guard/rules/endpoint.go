@@ -27,7 +27,11 @@ func values(c *command) iter.Seq2[string, string] {
 		before := ""
 		for _, w := range c.Args {
 			flag, value, attached := strings.Cut(w.Text, "=")
-			if !attached || !strings.HasPrefix(flag, "-") {
+			switch {
+			case attached && strings.HasPrefix(flag, "-"):
+			case attached && hostFlags.Matches("-"+flag):
+				flag = "-" + flag
+			default:
 				flag, value = before, w.Text
 			}
 			if !yield(strings.ToLower(flag), value) {
@@ -65,6 +69,11 @@ func onThisMachine(c *command) bool {
 func isHosted(c *command) bool {
 	if namesProduction(c) || c.HasArg("--remote --linked") {
 		return true
+	}
+	for outer := c.Outer; outer != nil; outer = outer.Outer {
+		if outer.Name == "ssh" {
+			return true
+		}
 	}
 	for flag, value := range values(c) {
 		if (hostFlags.Matches(flag) || strings.Contains(value, "://")) && machine.IsRemote(value) {

@@ -15,7 +15,7 @@ const localTools wordlist.List = `git git-lfs git-town gt hg jj ddev lando
 	docker podman nerdctl finch docker-compose podman-compose kind k3d minikube tilt skaffold ctlptl pm2 tmux screen
 	zellij systemctl launchctl supervisorctl watchman pip pip3 pipx uv poetry pipenv pdm hatch conda mamba micromamba gem bundle composer nuget vcpkg
 	conan rustup nvm fnm pyenv rbenv asdf mise sdk sdkmanager avdmanager emulator xcrun adb flutter pod ollama apt apt-get aptitude dpkg dnf yum
-	zypper pacman apk brew port snap flatpak winget choco scoop nix-env nix-store cmake ninja meson bazel xcodebuild swift gcc g++ cc clang rustc tsc
+	zypper pacman apk brew port snap flatpak winget choco scoop nix nix-env nix-store cmake ninja meson bazel xcodebuild swift gcc g++ cc clang rustc tsc
 	esbuild terser pytest jest vitest mocha playwright cypress phpunit rspec coverage tox eslint ruff ag ack sd ast-grep sg bat less vim nvim code
 	tldr tar zip 7z sqlite3 duckdb ffmpeg convert magick exiftool jq yq openssl ip route iptables ufw netsh nmcli defaults reg schtasks crontab wmic
 	rsync net sc nft klist dasel curl invoke-webrequest wget http https xh ssh wsl claude codex gemini opencode yesman yesmanw`
@@ -26,7 +26,7 @@ const runners wordlist.List = `python py node tsx ts-node bun deno ruby php perl
 
 // passingCmdlets remove what belongs to a session, or can be set up again.
 const passingCmdlets wordlist.List = `*-item* *module* *variable *job *-ps* *event *alias *typedata *package* *-net* *context *cache* *-service
-	*scheduledtask *preference *mapping *printer* *history *migration *breakpoint *binding`
+	*scheduledtask *preference *mapping *printer* *history *migration *breakpoint *binding *share *apppool *log`
 
 // Irreversible holds what a program that no other rule knows says that it destroys, and the kinds of loss that no verb reveals.
 func Irreversible(c *command) string {
@@ -87,9 +87,9 @@ func saysItDestroys(c *command) bool {
 	s, found := said(phraseOf(c), c.Args, destroying+" "+removing, asking+" "+trying)
 	tidies := s.verb == "clean" || s.verb == "prune"
 	switch {
-	case !found:
-		return slices.ContainsFunc(c.Args, acceptsDataLoss)
-	case s.passes("cache"), s.passes(passing) && !live:
+	case slices.ContainsFunc(c.Args, acceptsDataLoss):
+		return true
+	case !found, s.passes("cache"), s.passes(passing) && !live:
 		return false
 	case s.verb == "purge" && (len(c.Args) < 2 || c.HasArg("--url --urls --soft")): // Alone or with an address, it is said of a cache.
 		return false
@@ -101,9 +101,21 @@ func saysItDestroys(c *command) bool {
 		return true
 	case destroying.Has(s.verb):
 		return !namesOwnFile(c)
+	case tidies: // Only what makes backups is told how many to keep.
+		return slices.ContainsFunc(c.Args, func(w word) bool { return wordlist.List("--keep-*ly* --keep-last* --keep-within*").Matches(w.Text) })
 	}
-	forced := skipsConfirmation(c) || among(s.subject, "force") || s.verb == "reset" && c.HasArg("-f")
-	return !tidies && (isHosted(c) || forced && !namesOwnFile(c) || slices.ContainsFunc(c.Args, isRemotePath))
+	forced := skipsConfirmation(c) && s.verb != "gc" || among(s.subject, "force") || s.verb == "reset" && c.HasArg("-f")
+	return isHosted(c) || forced && !namesOwnFile(c) || slices.ContainsFunc(c.Args, isRemotePath) || (s.verb == "rm" || s.verb == "remove") && namesPathOutside(c)
+}
+
+// namesPathOutside reports whether the first path among the operands lies outside, and is no cache.
+func namesPathOutside(c *command) bool {
+	for flag, value := range values(c) {
+		if strings.HasPrefix(value, "/") && !strings.HasPrefix(flag, "--") && !c.Machine.Windows {
+			return c.Path(value).Outside() && !c.Path(value).Cache() && !c.Path(value).Device() && !c.Path(value).Dependency()
+		}
+	}
+	return false
 }
 
 func acceptsDataLoss(w word) bool {

@@ -77,9 +77,14 @@ func replacesData(c *command) bool {
 		return false
 	}
 	if sqlClients.Has(c.Name) || c.HasArg("execute") {
-		return slices.ContainsFunc(slices.Concat(c.Stdin, c.Args), isDump) && isHosted(c)
+		piped := slices.ContainsFunc(c.Stdin, func(w word) bool { return w.File == "" && shell.IsUnknown(w.Text) })
+		return (piped || slices.ContainsFunc(slices.Concat(c.Stdin, c.Args), isDump)) && isHosted(c)
 	}
-	replaces := among(allTerms(c), "replace overwrite drop truncate clean") && !c.HasArg("--overwrite=false --replace=false")
+	spoken := allTerms(c)
+	if among(spoken, "copy sync clone") && among(spoken, "db database dataset") && len(c.Args) > 0 && production.Has(c.Args[len(c.Args)-1].Text) {
+		return true
+	}
+	replaces := among(spoken, "replace overwrite drop truncate clean") && !c.HasArg("--overwrite=false --replace=false")
 	const loading wordlist.List = "restore revert rollback import load loaddata seed fixtures mongoimport mongorestore transfer"
 	s, found := said(slices.Insert(subcommands(c.Args), 0, programTerms(c)), nil, loading, asking+" test build")
 	switch {
@@ -93,20 +98,20 @@ func replacesData(c *command) bool {
 		return true
 	case wordlist.List("revert rollback").Has(s.verb):
 		return among(s.subject, "snapshot backup")
-	case strings.HasSuffix(s.verb, "restore") && (databaseTools.Has(c.Name) || among(s.subject, "snapshot backup travel branches")):
+	case strings.HasSuffix(s.verb, "restore") && (databaseTools.Has(c.Name) || among(spoken, "snapshot backup travel branches")):
 		return true
 	}
 	intoDatabase := among(s.subject, "db database sql postgres mysql") || namedByOperand.Has(c.Name) && isHosted(c)
 	return intoDatabase && wordlist.List("*restore *import").Matches(s.verb)
 }
 
-// isDump reports whether an argument or an input is a file that is named as a dump, or what another program prints.
+// isDump reports whether an argument or an input is a file that is named as a dump.
 func isDump(w word) bool {
 	file := w.File
 	if strings.HasSuffix(w.Text, ".sql") && !strings.Contains(w.Text, " ") {
 		file = w.Text
 	}
-	return among(terms(shell.Base(shell.Parent(file))+"/"+shell.Base(file)), "dump backup snapshot seed fixture reset") || file == "" && shell.IsUnknown(w.Text)
+	return among(terms(shell.Base(shell.Parent(file))+"/"+shell.Base(file)), "dump backup snapshot seed fixture reset")
 }
 
 var unaskedApplies = newPhrases(func() rows {
@@ -152,7 +157,7 @@ var deviceLosses = newPhrases(func() rows {
 	return rows{
 		"avrdude":              {"... *fuse:w:*|lock:w:*"},
 		"stm32_programmer_cli": {"... rdp=*", "... all -e"},
-		"openocd":              {"... *lock*0*|*mass_erase*"},
+		"openocd dfu-util":     {"... *lock*0*|*mass_erase*|*mass-erase*"},
 		"nrfjprog":             {"--recover|--rbp"},
 		"flashrom":             {"-w|--write|-e"},
 		"fastboot":             {"-w", "format*", "flash userdata"},
@@ -166,6 +171,7 @@ var accountLosses = newPhrases(func() rows {
 
 		"net":                    {"user|localgroup ... /del*"},
 		"dscl":                   {"-delete"},
+		"homectl":                {"remove"},
 		"pw":                     {"userdel"},
 		"passwd gpasswd usermod": {"-d|-l|--lock|--delete"},
 	}

@@ -27,7 +27,7 @@ const (
 	lasting wordlist.List = `db database table schema bucket volume disk pool partition snapshot backup archive cluster project repo repository registry user
 		account org organization tenant customer member key keychain keystore keyring secret vault cert certificate wallet index indices indexes
 		collection topic queue stream namespace vm instance server droplet site app stack domain zone dataset subscription mailbox data storage
-		history deployment release order record number object factory prod production live`
+		history deployment release order record number addon application token branches object factory prod production live`
 	// passing things are, and so are the files of the workspace.
 	passing wordlist.List = `cache cached tmp temp log dist build output coverage unused dangling stale orphan expired unavailable alias context
 		config plugin extension package module dependency dep deps label tag comment message reaction session lock migration scaffold pod job task todo
@@ -99,7 +99,7 @@ func among(terms []string, list wordlist.List) bool {
 
 // skipsConfirmation reports whether c is told not to ask, which a program does only before a grave step.
 func skipsConfirmation(c *command) bool {
-	return c.HasArg("-y --yes --force --confirm --no-confirm --no-prompt --noprompt -noprompt --no-input --noinput --non-interactive")
+	return c.HasArg("-y --yes --force -force --confirm --no-confirm --no-prompt --noprompt -noprompt --no-input --noinput --non-interactive")
 }
 
 // statement is what a command line says that it does.
