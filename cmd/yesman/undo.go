@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"yesman/internal/api/control"
+	"yesman/internal/api"
 	"yesman/internal/checkpoint"
 	"yesman/internal/history"
 	"yesman/internal/platform/paths"
@@ -48,8 +48,9 @@ exactly as the first of those agents found them.`,
 }
 
 func (f *undoFlags) undo(cmd *cobra.Command, args []string) error {
-	// A plan for many files is large and holds few pointers, so collecting often costs little.
-	defer debug.SetGCPercent(debug.SetGCPercent(25))
+	// A plan for many files is large and holds few pointers, so collecting it often costs little.
+	const softLimit = 150e6
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), softLimit))
 	store, dirs, err := openStore(cmd)
 	if err != nil {
 		return err
@@ -81,7 +82,7 @@ func (f *undoFlags) undo(cmd *cobra.Command, args []string) error {
 	}
 	if result.Checkpoint != "" {
 		recordUndo(cmd, dirs, result)
-		tellIfAny(cmd, control.UndoMade(request.Selection, result, err))
+		tellIfAny(cmd, api.Request{Action: api.NoteUndo})
 	}
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -61,6 +62,15 @@ func TestWhatAnUndoWritesIsNewerThanTheBadBuild(t *testing.T) {
 	_, err := w.store.Restore(t.Context(), RestoreRequest{Selection: Selection{ID: id}, To: w.path("../copy")})
 	w.must(err)
 	same(t, "the time in a copy", w.modified("../copy/main.c").Unix(), 1e9)
+}
+
+func TestAStaleBuildDoesNotComeBackAsAFreshOne(t *testing.T) {
+	w := newWorld(t, map[string]string{"main.c": "edited at bedtime", "main.o": "stale", "main": "\x7fELF stale"})
+	for _, name := range []string{"main.o", "main"} {
+		w.must(os.Chtimes(w.path(name), time.Time{}, time.Unix(1e9, 0)))
+	}
+	w.undoWhole(w.command(func() { w.write(map[string]string{"main.o": "built", "main": "\x7fELF built"}) }).ID)
+	same(t, "the times", []int64{w.modified("main.o").Unix(), w.modified("main").Unix()}, []int64{1e9, 1e9})
 }
 
 func (w *world) modified(name string) time.Time {
@@ -195,4 +205,75 @@ func TestAFileIsFoundByNameAndKnownToBeBack(t *testing.T) {
 	back, err := w.store.Back(t.Context(), Selection{ID: deleted})
 	w.must(err)
 	same(t, "what is back", back, map[string]bool{"docs/Plan.md": false, "other": true})
+}
+
+func TestAFileThatWasMovedInGoesBackIfItsOldPlaceIsFree(t *testing.T) {
+	const outside = "../downloads/data"
+	for name, test := range map[string]struct {
+		later, want map[string]string
+		left        []string
+	}{
+		"free":  {nil, map[string]string{outside: "only copy", "data": ""}, nil},
+		"taken": {map[string]string{outside: "another"}, map[string]string{outside: "another", "data": "only copy"}, []string{"data"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, map[string]string{outside: "only copy", "a": "a"})
+			w.must(os.Chtimes(w.path(outside), time.Time{}, time.Unix(1e9, 0)))
+			step := commandStep("mv")
+			step.MovedIn = []Move{{w.path(outside), w.dir}}
+			id := w.turn("run").asks(step, func() { w.must(os.Rename(w.path(outside), w.path("data"))) })
+			w.write(test.later)
+			same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: id}})), test.left)
+			w.holds(test.want)
+		})
+	}
+}
+
+func TestANightSaysThatAgentsAlsoWorkedInAWorkspaceInsideIt(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old", "web/b": "old", "../beside/c": "old"})
+	for dir, name := range map[string]string{".": "a", "web": "web/b", "../beside": "../beside/c"} {
+		run := w.turnIn("run in "+dir, w.path(dir))
+		run.editsUnasked("edit", name, "bad")
+		run.over()
+	}
+	outer := w.undo(UndoRequest{Selection: w.tonight()})
+	hasNote(t, outer, "Agents also worked in "+w.path("web"))
+	same(t, "that it is incomplete", outer.Incomplete, true)
+
+	same(t, "that the second is", w.undo(UndoRequest{Selection: w.in(w.path("web")).tonight()}).Incomplete, false)
+	w.holds(map[string]string{"a": "old", "web/b": "old", "../beside/c": "bad"})
+}
+
+func TestAnUndoNamesAnEditThatNoCheckpointHolds(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old", "../notes": "old"})
+	run := w.turn("run")
+	run.editsUnasked("inside", "a", "bad")
+	run.editsUnasked("outside", "../notes", "bad")
+	run.over()
+	hasNote(t, w.undoWhole("run"), "does not cover "+w.path("../notes"))
+}
+
+func TestAFileThatIsInUseForAMomentIsStillReplaced(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old"})
+	id := w.command(func() { w.write(map[string]string{"a": "new"}) }).ID
+	busy := syscall.EBUSY
+	if runtime.GOOS == "windows" {
+		busy = 32 // ERROR_SHARING_VIOLATION
+	}
+	store, sinceWritten := w.otherProcess(), 0
+	// Once the copy is written, its mode is set, and then it is renamed.
+	store.gate = func() error {
+		if content, _ := os.ReadFile(w.path(tree.TempPrefix + "file")); string(content) == "old" {
+			sinceWritten++
+			if sinceWritten == 2 {
+				return busy
+			}
+		}
+		return nil
+	}
+	result, err := store.Undo(t.Context(), UndoRequest{Selection: Selection{ID: id}})
+	w.must(err)
+	same(t, "what was left", leftPaths(result), nil)
+	same(t, "the tries", sinceWritten, 3)
+	w.holds(map[string]string{"a": "old"})
 }

@@ -5,9 +5,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"yesman/internal/checkpoint/rewind"
 	"yesman/internal/checkpoint/tree"
+	"yesman/internal/platform/paths"
 	"yesman/internal/ui/text"
 )
 
@@ -43,7 +45,8 @@ func (v *review) hasLostRecords() bool {
 	return v.chosen[0].Seq == 0
 }
 
-// elsewhere names the other workspaces in which the selected runs changed something.
+// elsewhere names the other workspaces in which the selected runs changed something. With Since
+// it also names those around or inside this one in which any agent did, since their files are this one's too.
 func (v *review) elsewhere() (notes []string) {
 	runs := map[string]bool{}
 	for _, r := range v.chosen {
@@ -54,19 +57,35 @@ func (v *review) elsewhere() (notes []string) {
 		if a.key == v.key {
 			continue
 		}
-		records, _, _ := a.records("") // What cannot be read cannot be undone either.
-		undone := map[string]bool{}
-		for _, r := range slices.Backward(records) {
-			for _, id := range r.undid() {
-				undone[id] = undone[id] || !undone[r.ID]
-			}
-			if runs[r.Run] && !r.IsEmpty() && !r.Open && !undone[r.ID] && !r.since().Before(v.selection.Since) {
-				notes = append(notes, fmt.Sprintf("The run also changed %s; 'yesman undo %s --run' takes that back.", r.Workspace, r.stepID()))
-				break
-			}
+		steps := a.stepsInForce(v.selection.Since)
+		if at := slices.IndexFunc(steps, func(r *record) bool { return runs[r.Run] }); at >= 0 {
+			notes = append(notes, fmt.Sprintf("The run also changed %s; 'yesman undo %s --run' takes that back.", nameOf(steps[at].Workspace), steps[at].stepID()))
+		} else if v.named == "" && len(steps) > 0 && v.overlaps(steps[0]) {
+			notes = append(notes, fmt.Sprintf("Agents also worked in %s, which has checkpoints of its own; run the same undo there.", steps[0].Workspace))
 		}
 	}
 	return notes
+}
+
+// stepsInForce returns the agents' records since a time that changed something and have not been taken back, newest first.
+func (a archive) stepsInForce(since time.Time) (steps []*record) {
+	records, _, _ := a.records("") // What cannot be read cannot be undone either.
+	undone := map[string]bool{}
+	for _, r := range slices.Backward(records) {
+		for _, id := range r.undid() {
+			undone[id] = undone[id] || !undone[r.ID]
+		}
+		if isAgents(r) && !r.IsEmpty() && !r.Open && !undone[r.ID] && !r.since().Before(since) {
+			steps = append(steps, r)
+		}
+	}
+	return steps
+}
+
+// overlaps reports whether another workspace's record is of a project that shares files with this workspace.
+func (v *review) overlaps(r *record) bool {
+	isProject := slices.ContainsFunc(r.Before, root.isWhole)
+	return isProject && v.base != "" && (paths.Holds(v.base, r.base()) || paths.Holds(r.base(), v.base))
 }
 
 // uncovered says what the steps did that no checkpoint holds.
@@ -79,8 +98,8 @@ func (v *review) uncovered() (notes []string) {
 		if len(r.Beyond) > 0 {
 			notes = append(notes, "Undo brings back files only, and "+who+" also "+strings.Join(r.Beyond, " and ")+".")
 		}
-		if r.Partial && r.Uncovered != "" {
-			notes = append(notes, "The checkpoint of "+who+" does not cover "+r.Uncovered+".")
+		if r.Uncovered != "" {
+			notes = append(notes, "The checkpoint does not cover "+r.Uncovered+".")
 		}
 	}
 	if first := v.chosen[0]; v.named == "" && first.Run != "" {

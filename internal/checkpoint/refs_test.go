@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 )
 
 // inEachRefFormat runs a test on a repository whose refs are files, and on one with a reftable.
@@ -79,11 +80,106 @@ func TestASwitchThatACommitFollowedStaysWhole(t *testing.T) {
 		id := w.command(func() { w.git("checkout", "-q", "work") }).ID
 		w.command(func() { w.commit("b", "later") })
 		before := w.gitState()
-		left := w.undo(UndoRequest{Selection: Selection{ID: id}}).Left
-		same(t, "the repository and its files", w.gitState(), before)
-		if len(left) == 0 || !strings.Contains(left[0].Reason, "--since") {
+		for _, force := range []bool{false, true} {
+			left := w.undo(UndoRequest{Selection: Selection{ID: id}, Force: force}).Left
+			same(t, "the repository and its files", w.gitState(), before)
+			if len(left) == 0 || !strings.Contains(left[0].Reason, "--since") || left[0].Conflict {
+				t.Errorf("got %+v", left)
+			}
+		}
+		same(t, "what --since left", leftPaths(w.undo(UndoRequest{Selection: w.tonight()})), nil)
+		same(t, "the status", w.git("status", "--porcelain", "--branch"), "## main\n")
+	})
+}
+
+// tonight selects all that the test's agents did.
+func (w *world) tonight() Selection {
+	return Selection{Workspace: w.dir, Since: time.Now().Add(-time.Hour)}
+}
+
+func TestAForcedNightTakesThePersonsCommitOutOfTheIndexToo(t *testing.T) {
+	inEachRefFormat(t, func(t *testing.T, w *world) {
+		bedtime := w.gitState()
+		w.command(func() { w.commit("a", "the agent's") })
+		w.commit("mine", "the person's")
+		if left := w.undo(UndoRequest{Selection: w.tonight()}).Left; len(left) == 0 || !left[0].Conflict || strings.Contains(left[0].Reason, "--since") {
 			t.Errorf("got %+v", left)
 		}
+		same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: w.tonight(), Force: true})), nil)
+		same(t, "the repository", w.gitState(), bedtime)
+	})
+}
+
+// namedCommits returns what a preview says of each commit, by its subject.
+func (w *world) namedCommits(id string) (lines []string) {
+	for _, change := range w.undo(UndoRequest{Selection: Selection{ID: id}, DryRun: true}).Git {
+		if words := strings.SplitN(change.Git, " ", 3); words[0] == "commit" {
+			lines = append(lines, string(change.Change)+" "+words[2])
+		}
+	}
+	return lines
+}
+
+func TestAPreviewNamesNoCommitThatStaysOnAnOlderBranch(t *testing.T) {
+	inEachRefFormat(t, func(t *testing.T, w *world) {
+		w.git("checkout", "-q", "work")
+		w.commit("b", "on work")
+		id := w.command(func() { w.git("rebase", "-q", "main") }).ID
+		same(t, "the commits", w.namedCommits(id), []string{"added on work", "deleted on work"})
+	})
+}
+
+func TestAPreviewNamesCommitsThatTheRepositoryNoLongerHas(t *testing.T) {
+	inEachRefFormat(t, func(t *testing.T, w *world) {
+		id := w.command(w.rewriteAndCollect).ID
+		before := w.picture()
+		same(t, "the commits", w.namedCommits(id), []string{"added rewritten", "deleted second"})
+		same(t, "the workspace after a preview", w.picture(), before)
+	})
+}
+
+func TestASubmodulesCommitAndItsRemovalGoBack(t *testing.T) {
+	w := newRepository(t)
+	w.git("clone", "-q", ".", "../lib")
+	w.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", "../lib", "lib")
+	w.git("commit", "-q", "-m", "with lib")
+	lib := w.in(w.path("lib"))
+	bedtime := w.gitState() + lib.gitState()
+	for _, deed := range []func(){
+		func() { lib.commit("a", "bad") },
+		func() {
+			w.git("rm", "-q", "lib")
+			w.remove(".git/modules/lib")
+		},
+	} {
+		w.undoWhole(w.command(func() {
+			deed()
+			w.git("commit", "-q", "-am", "the agent's")
+		}).ID)
+		same(t, "both repositories", w.gitState()+lib.gitState(), bedtime)
+	}
+}
+
+func TestACopyOfALinkedWorktreeIsARepositoryOfItsOwn(t *testing.T) {
+	inEachRefFormat(t, func(t *testing.T, w *world) {
+		w.git("worktree", "add", "-q", "../side", "work")
+		side := w.in(w.path("../side"))
+		bedtime := side.gitState()
+		run := w.turnIn("run", side.dir)
+		run.asks(commandStep("commit"), func() { side.commit("b", "the agent's") })
+		run.asks(commandStep("rebase"), func() { side.git("rebase", "-q", "main") })
+		run.over()
+		morning := side.gitState()
+
+		copied := w.in(w.path("../copy"))
+		_, err := w.store.Restore(t.Context(), RestoreRequest{Selection: Selection{ID: "run"}, After: true, To: copied.dir})
+		w.must(err)
+		same(t, "the copy", copied.gitState(), morning)
+		copied.commit("c", "in the copy")
+		same(t, "the real worktree", side.gitState(), morning)
+
+		w.undoWhole("run")
+		same(t, "the worktree", side.gitState(), bedtime)
 	})
 }
 

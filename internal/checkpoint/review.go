@@ -23,11 +23,12 @@ type review struct {
 	chooses   func(*record) bool
 	named     string // the id of the checkpoint that the selection names, if it names one
 
-	log     []*record // all of the workspace's
-	damaged int       // lines of the log
-	chosen  []*record // oldest first
-	target  *record   // the named checkpoint, or else the first, with the counts of all its parts
-	base    string
+	log      []*record // all of the workspace's
+	sizeRead int64     // of the log
+	damaged  int       // lines of the log
+	chosen   []*record // oldest first
+	target   *record   // the named checkpoint, or else the first, with the counts of all its parts
+	base     string
 
 	folders []*folderChanges // outer folders first
 	// takenBack has by record the undos that have dealt with it.
@@ -55,8 +56,13 @@ func (v *review) change(in root, c rewind.Change) Change {
 	return Change{Path: shown(v.base, in, c.Path), Change: verbOf(c), Folder: onlyFolders(c), Git: c.Git, Unsaved: c.From.Kind.Why()}
 }
 
-// read reads the log, and chooses from it.
+// read reads the log, and chooses from it. While nothing can be pruned the log only grows, so its size shows whether there is more.
 func (v *review) read() (err error) {
+	size := v.logSize()
+	if v.log != nil && size == v.sizeRead {
+		return nil
+	}
+	v.sizeRead = size
 	if v.log, v.damaged, err = v.records(""); err != nil {
 		return err
 	}

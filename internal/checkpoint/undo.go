@@ -135,7 +135,7 @@ func (v *review) startAtFirstStep() {
 }
 
 func (v *review) plan(ctx context.Context, force, isExact bool) (plans []folderPlan, err error) {
-	options := rewind.Options{Workspace: v.base, Force: force, Writers: v.store.writers}
+	options := rewind.Options{Workspace: v.base, Force: force, Since: v.named == "", Writers: v.store.writers}
 	for _, f := range v.folders {
 		plan, err := v.look(ctx, f)
 		if err == nil && isExact && f.first.isWhole() && plan.now.isWhole() {

@@ -56,14 +56,17 @@ func (p *planner) judgeWorktree(ctx context.Context, prefix string, reasons map[
 			p.keep(headRef)
 			reasons[cmp.Or(branch, headRef)] = Left{Reason: "it has been checked out since"}
 		}
-		return p.judgeIndex(ctx, prefix)
+		return p.judgeIndex(ctx, prefix, p.indexSpans(prefix))
 	}
 	if why := p.moveHead(prefix, head, operation); why.Reason != "" {
 		p.hold(prefix, why, reasons)
-		return p.holdFiles(prefix)
+		return p.holdFiles(prefix, !why.Conflict && p.refusal == "")
 	}
 	p.restoreOperation(prefix)
-	return p.judgeIndex(ctx, prefix)
+	if p.Since && p.Force { // Everybody's files and commits go back, so the index must not keep a part of them.
+		return p.judgeIndex(ctx, prefix, []Span{{From: p.steps[0].from.files[prefix+"index"], To: p.now.files[prefix+"index"]}})
+	}
+	return p.judgeIndex(ctx, prefix, p.indexSpans(prefix))
 }
 
 // moveHead sets a worktree's HEAD in after, or says why it cannot go back.
@@ -75,13 +78,17 @@ func (p *planner) moveHead(prefix string, head, operation *track) Left {
 		return Left{Reason: p.refusal}
 	case p.isLocked(prefix):
 		return Left{Reason: lockedIndex}
+	case !p.Since && wouldMixBranches(head, now):
+		return Left{Reason: "it has changed again since, and its files would end up on another branch" + p.advice()}
 	case conflict != "" && !p.Force:
-		return Left{conflict + sinceAdvice, true}
+		return Left{conflict + p.advice(), true}
 	case !head.isDue(now):
 		return Left{}
 	}
-	want := head.first()[:strings.LastIndexByte(head.first(), ' ')]
-	branch := strings.TrimPrefix(want, symbolicPrefix)
+	branch, want := splitCheckedOut(head.first())
+	if branch != "" {
+		want = symbolicPrefix + branch
+	}
 	if user := p.otherUserOf(branch); user != "" && want != p.now.refs[prefix+"HEAD"] {
 		return Left{Reason: label(branch) + " is checked out in " + user}
 	}
@@ -91,9 +98,31 @@ func (p *planner) moveHead(prefix string, head, operation *track) Left {
 	case after == now || strings.HasSuffix(after, " "):
 		return Left{Reason: label(branch) + " cannot go back"}
 	case !p.Force:
-		return Left{label(branch) + " has changed again since" + sinceAdvice, true}
+		return Left{label(branch) + " has changed again since" + p.advice(), true}
 	}
 	return Left{}
+}
+
+// wouldMixBranches reports whether HEAD would go to another branch from a commit that the steps never had
+// checked out. Only the steps' files go back, so that commit's would stay.
+func wouldMixBranches(head *track, now string) bool {
+	if !head.isDue(now) {
+		return false
+	}
+	want, _ := splitCheckedOut(head.first())
+	present, commit := splitCheckedOut(now)
+	return want != present && !slices.ContainsFunc(head.values, func(value string) bool {
+		_, known := splitCheckedOut(value)
+		return known == commit
+	})
+}
+
+// advice names the undo that reaches further, unless this is that one.
+func (p *planner) advice() string {
+	if p.Since {
+		return ""
+	}
+	return "; 'yesman undo --since WHEN' takes back the agents' later steps too"
 }
 
 // hold keeps all the refs on which a worktree stands.
@@ -109,8 +138,8 @@ func (p *planner) hold(prefix string, why Left, reasons map[string]Left) {
 	p.leave("the checked-out "+cmp.Or(label(branch), "commit"), why)
 }
 
-func (p *planner) holdFiles(prefix string) error {
-	hold := Hold{Folder: p.folders[prefix], Tracked: map[string]bool{}}
+func (p *planner) holdFiles(prefix string, isFirm bool) error {
+	hold := Hold{Folder: p.folders[prefix], IsFirm: isFirm, Tracked: map[string]bool{}}
 	for _, state := range []*Repository{p.steps[0].from, p.steps[len(p.steps)-1].to, p.now} {
 		x, err := readIndex(p.reader, state.files[prefix+"index"])
 		if err != nil {

@@ -27,8 +27,8 @@ type Item struct {
 
 // listMoves names the refs that move, and the commits that leave or join them.
 func (p *planner) listMoves(ctx context.Context) {
-	var refs, commits []Item
-	var gone []string
+	var refs []Item
+	var going, coming []string
 	for _, m := range p.moves {
 		_, name := splitWorktree(m.ref)
 		switch {
@@ -41,45 +41,67 @@ func (p *planner) listMoves(ctx context.Context) {
 		default:
 			refs = append(refs, Item{GoesBack, fmt.Sprintf("%s, from %s to %s", label(name), shortValue(m.now), shortValue(m.want))})
 		}
-		if name != "HEAD" && !strings.HasPrefix(name, branchPrefix) {
-			continue
-		}
-		for _, commit := range p.commitsOf(ctx, m.now, m.want, p.after) {
-			if hash, subject, _ := strings.Cut(commit, " "); !slices.Contains(gone, hash) {
-				gone = append(gone, hash)
-				commits = append(commits, Item{Goes, "commit " + shortValue(hash) + " " + subject})
-			}
-		}
-		for _, commit := range p.commitsOf(ctx, m.want, m.now, p.now.refs) {
-			hash, subject, _ := strings.Cut(commit, " ")
-			if item := (Item{ComesBack, "commit " + shortValue(hash) + " " + subject}); !slices.Contains(commits, item) {
-				commits = append(commits, item)
-			}
+		if name == "HEAD" || strings.HasPrefix(name, branchPrefix) {
+			going = append(going, p.commitsOf(ctx, m.now, m.want, p.after)...)
+			coming = append(coming, p.commitsOf(ctx, m.want, m.now, p.now.refs)...)
 		}
 	}
-	p.Items = slices.Concat(refs, commits, p.Items)
+	goingItems, gone := commitItems(Goes, going)
+	comingItems, _ := commitItems(ComesBack, coming)
+	p.Items = slices.Concat(refs, goingItems, comingItems, p.Items)
 	p.notePushed(ctx, gone)
+	p.git.borrowed = ""
 }
 
-// commitsOf returns "HASH SUBJECT" for the commits that tip has and base lacks. With no base, they are those
-// that none of the refs has. It returns none if git lacks some of them, as it does until the objects are put back.
+// commitItems names each of the commits from commitsOf once, and also returns their hashes.
+func commitItems(fate Fate, commits []string) (items []Item, hashes []string) {
+	seen := map[string]bool{}
+	for _, commit := range commits {
+		if hash, subject, _ := strings.Cut(commit, " "); !seen[hash] {
+			seen[hash] = true
+			hashes = append(hashes, hash)
+			items = append(items, Item{fate, "commit " + shortValue(hash) + " " + subject})
+		}
+	}
+	return items, hashes
+}
+
+// commitsOf returns "HASH SUBJECT" for the commits that tip has and base lacks. With no base, they are those that none
+// of the refs has. What a merge or a rebase took from an older branch is left out, since it stays on that branch.
 func (p *planner) commitsOf(ctx context.Context, tip, base string, refs map[string]string) (commits []string) {
 	if !isHash(tip) {
 		return nil
 	}
 	input := tip + "\n"
 	if isHash(base) {
-		input += "^" + base + "\n"
+		isOlder := func(ref string) bool {
+			value := p.now.refs[ref]
+			return strings.HasPrefix(ref, branchPrefix) && p.steps[0].from.refs[ref] == value && p.after[ref] == value
+		}
+		input += "^" + base + "\n" + exclusions(refs, isOlder)
 	} else {
 		input += exclusions(refs, func(ref string) bool { return !isRemote(ref) })
 	}
-	output, _ := p.git.run(ctx, "", input, "rev-list", "--format=%H %s", "--stdin")
+	output, _ := p.listCommits(ctx, input, "--format=%H %s") // The refs are named in any case.
 	for line := range strings.Lines(output) {
 		if !strings.HasPrefix(line, "commit ") {
 			commits = append(commits, strings.TrimSpace(line))
 		}
 	}
 	return commits
+}
+
+// listCommits runs rev-list. If git lacks some of the objects, as it does until they are put back, it is lent them.
+func (p *planner) listCommits(ctx context.Context, input string, flags ...string) (string, error) {
+	args := slices.Concat([]string{"rev-list", "--stdin"}, flags)
+	output, err := p.git.run(ctx, "", input, args...)
+	if err == nil || p.git.borrowed != "" {
+		return output, err
+	}
+	if p.git.borrowed, err = p.Lend(); err != nil {
+		return "", err
+	}
+	return p.git.run(ctx, "", input, args...)
 }
 
 func exclusions(refs map[string]string, counts func(ref string) bool) string {
@@ -97,8 +119,12 @@ func (p *planner) notePushed(ctx context.Context, gone []string) {
 	if len(gone) == 0 || remotes == "" {
 		return
 	}
-	local, err := p.git.run(ctx, "", strings.Join(gone, "\n")+"\n"+remotes, "rev-list", "--stdin")
-	pushed := slices.DeleteFunc(gone, func(hash string) bool { return strings.Contains(local, hash) })
+	local, err := p.listCommits(ctx, strings.Join(gone, "\n")+"\n"+remotes)
+	isLocal := map[string]bool{}
+	for hash := range strings.FieldsSeq(local) {
+		isLocal[hash] = true
+	}
+	pushed := slices.DeleteFunc(gone, func(hash string) bool { return isLocal[hash] })
 	if err == nil && len(pushed) > 0 {
 		p.note(fmt.Sprintf("The remote keeps what has been pushed: %s, up to %s.", text.Count(len(pushed), "commit"), shortValue(pushed[0])))
 	}

@@ -26,6 +26,10 @@ type Situation struct {
 	Steps     []Span   // the git folder around each undone step, oldest first
 	Now       tree.Meta
 	Force     bool
+	// Since is set if the steps are all that agents did from some time on.
+	Since bool
+	// Lend writes the objects that the undo will put back into a folder, which lasts until NewPlan returns.
+	Lend func() (dir string, err error)
 }
 
 // Plan is what an undo does to a repository.
@@ -66,6 +70,8 @@ type Left struct {
 type Hold struct {
 	Folder  string
 	Tracked map[string]bool // relative to Folder, with "/"
+	// IsFirm is set if force does not move the files either. It does where git can never help, so that they can still be had.
+	IsFirm bool
 }
 
 // move sets a ref. An empty value is a ref that does not exist.
@@ -92,10 +98,7 @@ type planner struct {
 	refusal string
 }
 
-const (
-	checkedOutIn = " stays, since it is checked out in "
-	sinceAdvice  = "; 'yesman undo --since WHEN' takes back the agents' later steps too"
-)
+const checkedOutIn = " stays, since it is checked out in "
 
 // NewPlan decides what goes back. lost, if it is not empty, says which of the repository's objects cannot be put back.
 func NewPlan(ctx context.Context, reader *tree.Reader, s Situation, lost string) (*Plan, error) {

@@ -15,6 +15,8 @@ import (
 // runner runs git's plumbing on one git folder.
 type runner struct {
 	dir string
+	// borrowed is a folder with further objects, or "".
+	borrowed string
 
 	asked   bool
 	problem string
@@ -28,6 +30,9 @@ func (r *runner) run(ctx context.Context, prefix, input string, args ...string) 
 	}
 	cmd := r.command(ctx, prefix, args...)
 	cmd.Env = append(cmd.Env, settings...)
+	if r.borrowed != "" {
+		cmd.Env = append(cmd.Env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+r.borrowed)
+	}
 	cmd.Stdin = strings.NewReader(input)
 	output, err := cmd.Output()
 	return string(output), explained(err)

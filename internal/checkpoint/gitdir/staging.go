@@ -29,8 +29,7 @@ func (p *planner) indexSpans(prefix string) (spans []Span) {
 }
 
 // judgeIndex takes a worktree's index back entry by entry, so that what was staged later stays.
-func (p *planner) judgeIndex(ctx context.Context, prefix string) error {
-	spans := p.indexSpans(prefix)
+func (p *planner) judgeIndex(ctx context.Context, prefix string, spans []Span) error {
 	if len(spans) == 0 {
 		return nil
 	}

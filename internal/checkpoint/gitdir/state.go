@@ -127,6 +127,15 @@ func checkedOut(refs map[string]string, prefix string) string {
 	return head + " " + refs[strings.TrimPrefix(head, symbolicPrefix)]
 }
 
+// splitCheckedOut parts what checkedOut gave into the branch, which is "" if HEAD was detached, and the commit.
+func splitCheckedOut(value string) (branch, commit string) {
+	at := strings.LastIndexByte(value, ' ')
+	if branch, isAttached := strings.CutPrefix(value[:at], symbolicPrefix); isAttached {
+		return branch, value[at+1:]
+	}
+	return "", value[:at]
+}
+
 // worktrees returns the prefix of each worktree.
 func (r *Repository) worktrees() []string {
 	prefixes := []string{""}

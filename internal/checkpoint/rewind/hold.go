@@ -9,6 +9,8 @@ import (
 	"yesman/internal/platform/paths"
 )
 
+const staysWithBranch = "it stays with the checked-out branch"
+
 // holds are the files that stay because a repository's state does.
 type holds struct {
 	tracked []gitdir.Hold
@@ -48,15 +50,17 @@ func (h *holds) apply(p *planner, unit *Unit) {
 		unit.Reason = "its worktree is kept whole, and 'git worktree remove' removes it"
 		return
 	}
-	isTracked := slices.ContainsFunc(h.tracked, func(hold gitdir.Hold) bool {
+	at := slices.IndexFunc(h.tracked, func(hold gitdir.Hold) bool {
 		rest, err := filepath.Rel(hold.Folder, path)
 		return err == nil && hold.Tracked[filepath.ToSlash(rest)]
 	})
 	switch {
-	case !isTracked || p.Force:
+	case at < 0 || p.Force && !h.tracked[at].IsFirm:
 	case c.From.Kind == tree.Folder && c.To.Kind == tree.Absent, c.From.Kind == tree.Absent && c.To.Kind == tree.Folder:
 		unit.stop(Kept, "its files stay")
+	case h.tracked[at].IsFirm:
+		unit.stop(Lost, staysWithBranch)
 	default:
-		unit.stop(Conflict, "it stays with the checked-out branch")
+		unit.stop(Conflict, staysWithBranch)
 	}
 }

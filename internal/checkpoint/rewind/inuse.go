@@ -37,7 +37,7 @@ func (p *planner) spareOpenFiles(ctx context.Context) {
 		switch unit := units[file]; {
 		case !isOpen:
 		case p.isDatabase(unit):
-			unit.stop(Lost, program+" has this database open, and would write its state back; stop it, and undo again")
+			unit.stop(Lost, program+" has this database open, and would write its state back; stop it and undo again, with --force if it writes on closing")
 		case isLog(unit.Changes[0].Path):
 			unit.Outcome, unit.Steps, unit.Tell = Kept, nil, true
 			unit.Reason = "it is a log that " + program + " is writing"

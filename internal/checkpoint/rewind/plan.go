@@ -104,6 +104,8 @@ type Options struct {
 	Workspace string   // its real path
 	Saved     []string // the folders that the checkpoints hold whole
 	Force     bool
+	// Since is set if the changes are all that agents did from some time on.
+	Since bool
 	// Writers returns, for each of the files that a program has open for writing, that program's name.
 	Writers func(ctx context.Context, paths []string) map[string]string
 	// Advance is called with the size of each copy that has been checked.

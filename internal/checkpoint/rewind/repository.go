@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"yesman/internal/checkpoint/gitdir"
 	"yesman/internal/checkpoint/tree"
@@ -51,7 +52,7 @@ func (p *planner) judgeRepository(ctx context.Context, unit *Unit) {
 
 func (p *planner) judgeRefs(ctx context.Context, unit *Unit, now tree.Meta) {
 	c := unit.Changes[0]
-	situation := gitdir.Situation{Dir: p.folder.absolute(c.Path), Workspace: p.Workspace, Saved: p.Saved, Now: now, Force: p.Force}
+	situation := gitdir.Situation{Dir: p.folder.absolute(c.Path), Workspace: p.Workspace, Saved: p.Saved, Now: now, Force: p.Force, Since: p.Since}
 	var objects missingObjects
 	removesObjects := false
 	for i, s := range c.spans() {
@@ -63,6 +64,8 @@ func (p *planner) judgeRefs(ctx context.Context, unit *Unit, now tree.Meta) {
 		}
 		removesObjects = removesObjects || len(removed.steps) > 0
 	}
+	situation.Lend = sync.OnceValues(func() (string, error) { return objects.lend(ctx, p.reader, c.Path) })
+	defer objects.removeLent()
 	plan, err := gitdir.NewPlan(ctx, p.reader, situation, objects.lost)
 	if err != nil {
 		p.note(err)
@@ -81,37 +84,6 @@ func (p *planner) judgeRefs(ctx context.Context, unit *Unit, now tree.Meta) {
 			unit.setContent(tree.Join(c.Path, file.Path), file.Content)
 		}
 	}
-}
-
-// missingObjects are the steps that put back what a repository had in its object store.
-type missingObjects struct {
-	steps []Step
-	known map[string]bool
-	// lost names a file that is gone and was not saved.
-	lost string
-}
-
-// find adds what the git folder had in the state want and lacks in the state now.
-func (m *missingObjects) find(p *planner, dir string, now, want tree.Meta) {
-	if m.known == nil {
-		m.known = map[string]bool{}
-	}
-	p.note(p.reader.Compare("", now, want, func(relative string, now, want tree.Meta) (bool, error) {
-		switch {
-		case gitdir.RoleOf(relative) != gitdir.Object || want.Kind == tree.Absent:
-			return false, nil
-		case now.Kind == tree.Folder && want.Kind == tree.Folder, m.known[relative]:
-			return true, nil
-		case now.Kind != tree.Absent && (now.Kind != tree.File || want.Kind != tree.File):
-			return false, nil
-		case want.Kind.HasNoCopy():
-			m.lost = relative + " is not saved: " + want.Kind.Why()
-			return false, nil
-		}
-		m.known[relative] = true
-		m.steps = append(m.steps, Step{tree.Join(dir, relative), now, want})
-		return true, nil
-	}))
 }
 
 // judgeWhole plans to put back a repository's files, with every object that it had.

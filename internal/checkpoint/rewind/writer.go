@@ -2,6 +2,7 @@ package rewind
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"runtime"
@@ -23,6 +24,8 @@ type writer struct {
 	Means
 	// keepTimes gives each file its saved time. An undo must not, or build tools would keep what they made of the newer file.
 	keepTimes bool
+	// waited is the time that has gone on files that were in use.
+	waited time.Duration
 
 	dir      *os.Root
 	dirPath  string
@@ -118,7 +121,7 @@ func (w *writer) clear(t task) error {
 	if err != nil {
 		return err
 	}
-	err = w.Gate.Do(func() error { return dir.Remove(name) })
+	err = w.onceFree(func() error { return dir.Remove(name) })
 	if errors.Is(err, fs.ErrExist) && t.Want.Kind == tree.Absent {
 		return nil // The folder holds something that checkpoints do not list, such as a socket.
 	}
@@ -170,7 +173,22 @@ func (w *writer) replace(dir *os.Root, temp, name string, now tree.Meta) error {
 	if err != nil {
 		return err
 	}
-	return w.Gate.Do(func() error { return dir.Rename(temp, name) })
+	return w.onceFree(func() error { return dir.Rename(temp, name) })
+}
+
+// onceFree tries a rename or a removal again while a program has the file open, as a virus scanner has each new one for a moment.
+func (w *writer) onceFree(change func() error) error {
+	const pause, mostForOne, mostForAll = 20 * time.Millisecond, time.Second, 30 * time.Second
+	err := w.Gate.Do(change)
+	for waited := time.Duration(0); isBusy(err) && waited < mostForOne && w.waited < mostForAll; waited += pause {
+		time.Sleep(pause)
+		w.waited += pause
+		err = w.Gate.Do(change)
+	}
+	if isBusy(err) {
+		return fmt.Errorf("a program may be running it or have it open; close that, and undo again (%w)", err)
+	}
+	return err
 }
 
 // discard may fail, since the next attempt clears the name too.
@@ -193,7 +211,7 @@ func (w *writer) writeTemp(dir *os.Root, temp string, t task) error {
 	}
 	var file *os.File
 	err := w.Gate.Do(func() (err error) {
-		file, err = dir.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		file, err = dir.OpenFile(temp, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 		return err
 	})
 	if err != nil {
@@ -206,10 +224,11 @@ func (w *writer) writeTemp(dir *os.Root, temp string, t task) error {
 		}
 		return w.Reader.Copy(file, t.Want)
 	})
+	keepTime := w.keepTimes || isCompiled(t.Path, file)
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return w.setAttributes(dir, temp, t.Want)
+	return w.setAttributes(dir, temp, t.Want, keepTime)
 }
 
 func (w *writer) writeLink(dir *os.Root, temp string, want tree.Meta) error {
@@ -239,13 +258,13 @@ func (w *writer) finishFolder(step task) error {
 	if err != nil {
 		return err
 	}
-	return w.setAttributes(dir, name, step.Want)
+	return w.setAttributes(dir, name, step.Want, w.keepTimes)
 }
 
 // setAttributes puts up with a disk that keeps no modes or times, since the content matters more.
-func (w *writer) setAttributes(dir *os.Root, name string, want tree.Meta) error {
+func (w *writer) setAttributes(dir *os.Root, name string, want tree.Meta, keepTime bool) error {
 	return w.Gate.Do(func() error {
-		if w.keepTimes && want.Modified != 0 {
+		if keepTime && want.Modified != 0 {
 			_ = dir.Chtimes(name, time.Time{}, time.Unix(0, want.Modified))
 		}
 		_ = dir.Chmod(name, FileMode(want.Mode))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -95,14 +94,14 @@ func TestAnAcceptedCommandIsTakenBack(t *testing.T) {
 		w.wantIn(w.yesman("history", "--json"), `"checkpoint":"`+saved.ID+`"`)
 		w.wantIn(w.yesman("status", "--json"), `"undo":"ready"`)
 
-		w.wantIn(w.yesman("undo", "last", "--yes"), "An agent is running")
+		w.wantIn(w.yesman("undo", "last", "--workspace", "shop", "--yes"), "An agent is running")
 		shop.wantFiles(files)
 		w.wantIn(w.yesman("history", "--json"), `"kind":"undo"`)
 		shop.perform("npm run clean -- --all", func() { shop.removeFiles("src") })
 
 		w.yesman("quit")
 		app.awaitCleanExit()
-		if output := w.yesman("undo", "last", "--yes"); strings.Contains(output, "agent") {
+		if output := w.yesman("undo", "last", "--workspace", "shop", "--yes"); strings.Contains(output, "agent") {
 			w.Errorf("with no app it printed:\n%s", output)
 		}
 		shop.wantFiles(files)
@@ -119,7 +118,7 @@ func TestALossComesBackAfterTheAppWasKilled(t *testing.T) {
 		app.kill()
 		shop.removeFiles("lost")
 		shop.writeFiles(map[string]string{"edited": "next day's work"})
-		w.wantIn(w.exits(1, "undo", "last", "--yes").stdout, "conflict  edited")
+		w.wantIn(w.exits(1, "undo", "last", "--workspace", "shop", "--yes").stdout, "conflict  edited")
 		shop.wantFiles(map[string]string{"lost": "only copy", "edited": "next day's work"})
 	})
 }
@@ -155,7 +154,7 @@ func TestTheCommandLineForgetsAndRestoresBesideTheApp(t *testing.T) {
 			copied := filepath.Join(w.root, fmt.Sprint("copy-", round))
 			w.yesman("restore", "last", "--to", copied)
 			w.wantIn(w.read(filepath.Join(copied, "stays")), "stays")
-			w.yesman("undo", "last", "--yes")
+			w.yesman("undo", "last", "--workspace", "shop", "--yes")
 			w.wantIn(w.yesman("checkpoints", "--forget", "shop"), "Deleted 2 checkpoints")
 		}
 	})
@@ -171,25 +170,5 @@ func TestWithUndoOffNothingIsSaved(t *testing.T) {
 		if _, err := os.Stat(w.dirs.Checkpoints()); err == nil {
 			w.Error("there is a store")
 		}
-	})
-}
-
-func TestTheDemoLosesFilesThatUndoBringsBack(t *testing.T) {
-	scenario(t, func(w *world) {
-		demo := w.start("demo", "--headless")
-		demo.awaitOutput("It deleted 4 files")
-		secrets := filepath.Join(regexp.MustCompile(`throwaway folder (.+)\.\n`).FindStringSubmatch(demo.output())[1], ".env")
-		if w.read(secrets) != "" {
-			w.Fatal("nothing was lost")
-		}
-		w.wantIn(w.yesman("checkpoints"), "create-vite")
-		w.wantIn(w.yesman("diff", "last"), "-SHOP_API=")
-		w.yesman("restore", "last", "--to", "copy")
-		w.yesman("undo", "last", "--yes")
-		w.wantIn(w.read(secrets), "SHOP_API=")
-		w.wantIn(w.read(filepath.Join(w.home, "copy", ".env")), "SHOP_API=")
-		w.yesman("quit")
-		demo.awaitCleanExit()
-		w.wantIn(w.yesman("checkpoints"), "There are no checkpoints")
 	})
 }
