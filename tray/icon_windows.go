@@ -55,7 +55,8 @@ func addIconAgain() {
 func iconWindow() uintptr {
 	class := windows.StringToUTF16Ptr("SystrayClass")
 	for window := uintptr(0); ; {
-		if window, _, _ = findWindow.Call(0, window, uintptr(unsafe.Pointer(class)), 0); window == 0 {
+		window, _, _ = findWindow.Call(0, window, uintptr(unsafe.Pointer(class)), 0)
+		if window == 0 {
 			return 0
 		}
 		var owner uint32

@@ -114,7 +114,7 @@ func coming(label string, t, now time.Time) string {
 func lossEntry(loss api.Loss, now time.Time) entry {
 	e := entry{
 		id: loss.ID, label: "⚠ " + text.Count(loss.Files, "file") + " lost: " + text.MaskedLine(cmp.Or(loss.Paths...), maxCommandLength),
-		details: [3]string{wording.Step(loss.Text, loss.Workspace), wording.Agent(loss.Agent) + ", " + ago(now.Sub(loss.Time))},
+		details: [3]string{loss.Text, wording.Agent(loss.Agent) + ", " + ago(now.Sub(loss.Time))},
 		dismiss: true, page: api.AtCheckpoint(loss.Checkpoint),
 	}
 	if loss.Files > 1 {

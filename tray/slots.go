@@ -34,7 +34,8 @@ func place[T any](s *slots, things []T, key func(T) string, minimum int, now tim
 	for i := range things {
 		thing, name := &things[i], key(things[i])
 		if at := slices.IndexFunc(*s, func(old slot) bool { return old.key == name && !old.lastUsed.IsZero() }); at >= 0 {
-			(*s)[at].lastUsed, placed[at] = now, thing
+			(*s)[at].lastUsed = now
+			placed[at] = thing
 		} else {
 			newcomers = append(newcomers, thing)
 		}
@@ -42,9 +43,12 @@ func place[T any](s *slots, things []T, key func(T) string, minimum int, now tim
 	for _, thing := range newcomers {
 		at := slices.IndexFunc(*s, func(old slot) bool { return now.Sub(old.lastUsed) > vacancy })
 		if at < 0 {
-			at, *s, placed = len(*s), append(*s, slot{}), append(placed, nil)
+			at = len(*s)
+			*s = append(*s, slot{})
+			placed = append(placed, nil)
 		}
-		(*s)[at], placed[at] = slot{key(*thing), now}, thing
+		(*s)[at] = slot{key(*thing), now}
+		placed[at] = thing
 	}
 	return placed
 }

@@ -82,7 +82,8 @@ func listedCases(t *testing.T) (listed []string) {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(data)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			listed = append(listed, strings.ReplaceAll(line, "⏎", "\n"))
 		}
 	}

@@ -103,7 +103,8 @@ func TestFollowShowsEachChangeAndTheEnd(t *testing.T) {
 		if status.Servers != shown || len(status.Pending) > 0 {
 			t.Errorf("status %d is %+v", shown, status)
 		}
-		if shown++; shown < 3 {
+		shown++
+		if shown < 3 {
 			engine.Update(func(s *api.Status) { s.Servers++ })
 		} else {
 			stop()

@@ -75,7 +75,8 @@ func Run(ctx context.Context, options app.Options) error {
 		dirs.Run = options.Dirs.Run
 	} else {
 		program = withHome(scratch, program)
-		if server, err = instance.Claim(dirs.Run); err != nil {
+		server, err = instance.Claim(dirs.Run)
+		if err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"testing"
@@ -119,6 +120,27 @@ func TestAnUnguardedCommandIsDismissedFromTheMenu(t *testing.T) {
 		d.Click("shop-api", "⚠ Ran unguarded: "+discard, "Dismiss")
 		d.awaitWithdrawn("Ran unguarded")
 		d.awaitIcon(assets.On, "1 agent working")
+	})
+}
+
+func TestTheFirstUnaskedCommandBringsAdviceOnce(t *testing.T) {
+	desktopScenario(t, func(d *desktop) {
+		const title = "Antigravity runs commands without asking"
+		shop := d.openProject("shop-api")
+		d.startTray()
+		shop.propose("ls").awaitAccept()
+		for _, line := range []string{"npm test", "npm run lint"} {
+			shop.ask(sim.App.Run(sim.Run{Line: line, Cwd: shop.Folders[0], Unasked: true}))
+		}
+		d.awaitHistory(2, "--outcome", "ran")
+		d.wantIn(d.awaitAlert(title, "Open").Body, "command(*)")
+		var status struct{ Unasked []struct{ ID, Advice string } }
+		d.must(json.Unmarshal([]byte(d.yesman("status", "--json")), &status))
+		if len(status.Unasked) != 1 {
+			d.Fatalf("the cards are %+v", status.Unasked)
+		}
+		d.yesman("dismiss", status.Unasked[0].ID)
+		d.awaitWithdrawn(title)
 	})
 }
 

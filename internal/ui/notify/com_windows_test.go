@@ -71,7 +71,8 @@ func TestTheRegistryKeysComeAndGo(t *testing.T) {
 		t.Fatal(err)
 	}
 	activator, _, err := key.GetStringValue("CustomActivator")
-	if _ = key.Close(); activator != app.activator.String() {
+	_ = key.Close()
+	if activator != app.activator.String() {
 		t.Errorf("the activator is %q: %v", activator, err)
 	}
 	for range 2 {

@@ -86,7 +86,7 @@ func wordLoss(event api.Event, status api.Status) Message {
 	if loss.NoCopy > 0 && loss.NoCopy == loss.Files {
 		open = "Open"
 	}
-	return compose("Files lost in "+workspaceOf(event), quote(wording.Step(event.Text, event.Workspace)), safeLine(event.Reason)).
+	return compose("Files lost in "+workspaceOf(event), quote(event.Text), safeLine(event.Reason)).
 		with(pageButton(open, api.AtCheckpoint(event.Checkpoint))).withIf(loss.ID != "", Button{"Dismiss", Action{Dismiss, loss.ID}})
 }
 

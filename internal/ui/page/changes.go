@@ -70,7 +70,8 @@ func (p *Page) readChanges(ctx context.Context, query url.Values) (reply changes
 	}
 	selected := selectionOf(query)
 	if workspace := query.Get("workspace"); workspace != "" {
-		if selected.Checkpoint, err = p.latestChange(ctx, workspace, query.Get("run_id")); err != nil {
+		selected.Checkpoint, err = p.latestChange(ctx, workspace, query.Get("run_id"))
+		if err != nil {
 			return reply, err
 		}
 	}
@@ -160,17 +161,9 @@ func shownChange(change checkpoint.Change) shownFile {
 }
 
 func shownCheckpoint(c checkpoint.Checkpoint) checkpoint.Checkpoint {
-	if c.Kind == checkpoint.KindEdit {
-		c.Text = editedPaths(c)
-	}
 	c.Workspace, c.Unsaved, c.Beyond = idOf(c.Workspace), each(c.Unsaved, shownPath), each(c.Beyond, maskedLine)
 	apply(masked, &c.Conversation, &c.Text, &c.Asked, &c.Uncovered)
 	return c
-}
-
-// editedPaths shortens an edit's text, which lists absolute paths.
-func editedPaths(edit checkpoint.Checkpoint) string {
-	return strings.Join(each(strings.Split(edit.Text, ", "), func(path string) string { return relativeTo(edit.Workspace, path) }), ", ")
 }
 
 // shownTitle names a selection in words that can follow "Undo".
@@ -178,7 +171,7 @@ func shownTitle(subject checkpoint.Subject) string {
 	switch {
 	case subject.Run:
 	case subject.Of.Kind == checkpoint.KindEdit:
-		return maskedLine("the edit of " + editedPaths(subject.Of))
+		return maskedLine("the edit of " + subject.Of.Text)
 	case subject.Of.Kind == checkpoint.KindCommand:
 		return "this command"
 	}

@@ -43,7 +43,7 @@ type Page struct {
 
 	mu     sync.Mutex
 	server *http.Server
-	root   string // the server's address, without a path
+	origin string // the server's address, without a path
 	token  string // of the lasting address
 	closed bool
 }
@@ -59,7 +59,7 @@ func (p *Page) URL() (string, error) {
 	if err := p.listen(); err != nil {
 		return "", err
 	}
-	return p.root + "/" + p.token + "/", nil
+	return p.origin + "/" + p.token + "/", nil
 }
 
 // OneTimeURL returns an address to start a browser with. It works once, and briefly.
@@ -69,7 +69,7 @@ func (p *Page) OneTimeURL() (string, error) {
 	if err := p.listen(); err != nil {
 		return "", err
 	}
-	return p.root + "/" + ticketFolder + "/" + p.passes.newTicket(), nil
+	return p.origin + "/" + ticketFolder + "/" + p.passes.newTicket(), nil
 }
 
 // listen starts the server unless it runs. The caller holds p.mu.
@@ -85,7 +85,7 @@ func (p *Page) listen() error {
 		return fmt.Errorf("cannot open the review page: %w", err)
 	}
 	p.server = &http.Server{Handler: gate{&p.passes, p.routes()}, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
-	p.root = "http://" + listener.Addr().String()
+	p.origin = "http://" + listener.Addr().String()
 	p.token = p.passes.newToken()
 	go p.serve(p.server, listener)
 	return nil

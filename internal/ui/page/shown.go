@@ -13,7 +13,6 @@ import (
 	"yesman/internal/platform/paths"
 	"yesman/internal/secret"
 	"yesman/internal/ui/text"
-	"yesman/internal/ui/wording"
 )
 
 // This file makes values fit for the browser: secrets masked, hidden characters
@@ -35,7 +34,6 @@ func (p *Page) shownStatus(s api.Status) api.Status {
 }
 
 func shownLoss(loss api.Loss) api.Loss {
-	loss.Text = wording.Step(loss.Text, loss.Workspace)
 	loss.Workspace, loss.Paths = idOf(loss.Workspace), each(loss.Paths, shownPath)
 	apply(maskedLine, &loss.WorkspaceName)
 	apply(masked, &loss.Text, &loss.Summary)

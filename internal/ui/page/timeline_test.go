@@ -61,6 +61,7 @@ func (p project) commitAll() {
 }
 
 func showsEditsAndTakesTheRunBack(browser context.Context, t *testing.T) {
+	cart := filepath.FromSlash("src/cart.ts")
 	start := files{"src/cart.ts": "mine\n", "notes": "mine\n"}
 	p := newFixture(t).newProject(start)
 	p.edit("src/cart.ts", "rewritten\n")
@@ -69,9 +70,9 @@ func showsEditsAndTakesTheRunBack(browser context.Context, t *testing.T) {
 	b := openTab(browser, t, p.fixture)
 	b.waitTexts(".run .name bdi:first-child", "Tidy the shop")
 	b.click(".run summary")
-	b.waitTexts(".timeline .line", "Edit: src/cart.ts|./clean.sh|Edit: new.ts")
+	b.waitTexts(".timeline .line", "Edit: "+cart+"|./clean.sh|Edit: new.ts")
 	b.click(".timeline li:first-child .step-changes")
-	b.waitTexts("#changes-title", "The edit of src/cart.ts")
+	b.waitTexts("#changes-title", "The edit of "+cart)
 	b.waitText(".file ins", "rewritten")
 	b.press(kb.Escape)
 	b.waitFor(noDialog)

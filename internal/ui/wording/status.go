@@ -1,9 +1,7 @@
 package wording
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"yesman/internal/agent"
@@ -88,18 +86,6 @@ func Connection(a api.TerminalAgent) string {
 
 // RunsUnasked is the heading of the advice for an agent that runs commands without a prompt.
 func RunsUnasked(name agent.Name) string { return Agent(name) + " runs commands without asking" }
-
-// Step shortens the text of a step in a workspace. An edit's text is its files' absolute paths, which would fill the line.
-func Step(text, workspace string) string {
-	if workspace == "" {
-		return text
-	}
-	inside, here := workspace+string(filepath.Separator), "."+string(filepath.Separator)
-	if !strings.HasPrefix(text, inside) {
-		return text
-	}
-	return strings.ReplaceAll(text, inside, here)
-}
 
 // Deadline says when a prompt will be rejected for want of an answer. It is empty if it will not.
 func Deadline(p api.Pending, now time.Time) string {

@@ -36,7 +36,10 @@ function notes({ of, undone_at, back }, total, isRun) {
     of.beyond && notice("warn", "warning", `Undo brings back files only, and this command also ${of.beyond.join(" and ")}.`),
   ];
   const used = undone_at && [" You used Undo on this at ", timeElement(undone_at, "moment"), "."];
-  const state = back === total ? "All of this is back as it was before." : `${back.toLocaleString()} of ${count(total, "change")} ${back === 1 ? "is" : "are"} taken back.`;
+  const state =
+    back === total
+      ? "All of this is back as it was before."
+      : `${back.toLocaleString()} of ${count(total, "change")} ${back === 1 ? "is" : "are"} taken back.`;
   return [back > 0 && notice(back === total ? "good" : "info", "undo", state, used), !isRun && ofCommand];
 }
 
@@ -45,7 +48,7 @@ class Changes {
   #selection;
   #scopes = el("div.scopes");
   #title = el("h2", { id: "changes-title", tabindex: "-1" }, "Reading the changes…");
-  #place = el("p.meta");
+  #about = el("p.meta");
   #notes = el("div.notes");
   #filter = el("input", {
     type: "search",
@@ -78,7 +81,7 @@ class Changes {
       el("p.footnote"),
       more,
     );
-    fill(sheet, el("header", {}, this.#scopes, close, this.#title, this.#place), body, el("footer", {}, this.#total, this.#undo));
+    fill(sheet, el("header", {}, this.#scopes, close, this.#title, this.#about), body, el("footer", {}, this.#total, this.#undo));
     disable(this.#undo, true);
     this.#pager = new Pager(body, "changes", FIRST_FILES, (reply) => this.#draw(reply, onlyRun), {
       tooMany: "There are more files than this page can list. Filter them, or use “yesman diff”.",
@@ -112,7 +115,7 @@ class Changes {
     if (!onlyRun && !this.#scopes.hasChildNodes()) fill(this.#scopes, this.#scopeButtons(of));
     fill(this.#title, !run && of.kind === "command" ? literal(of.text) : el("bdi", {}, sentence(title)));
     fill(
-      this.#place,
+      this.#about,
       separated(" · ", el("bdi", {}, folder.path || folder.name), !run && timeElement(of.time, "moment"), count(total, "change")),
     );
     fill(this.#notes, notes(reply, total, run));
@@ -128,7 +131,9 @@ class Changes {
   #scopeButtons({ id, kind, run: runId }) {
     if (!runId) return [];
     return [false, true].map((run) => {
-      const choose = button("button.small.quiet", run ? "The whole run" : `This ${STEP_NAMES[kind]}`, () => showChanges({ checkpoint: id, run }));
+      const choose = button("button.small.quiet", run ? "The whole run" : `This ${STEP_NAMES[kind]}`, () =>
+        showChanges({ checkpoint: id, run }),
+      );
       choose.setAttribute("aria-pressed", run === this.#selection.run);
       return choose;
     });

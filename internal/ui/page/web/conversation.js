@@ -44,7 +44,12 @@ export function conversationRow(readMore) {
         Object.values(counts).reduce((sum, n) => sum + n),
       );
       const title = records.find((record) => record.title)?.title ?? "Untitled conversation";
-      drawSummary({ counts, ...(records[0].conversation ? { title, workspace, agent: agentName(records.find((record) => record.agent)?.agent) } : { title: "Problems and quota" }) });
+      drawSummary({
+        counts,
+        ...(records[0].conversation
+          ? { title, workspace, agent: agentName(records.find((record) => record.agent)?.agent) }
+          : { title: "Problems and quota" }),
+      });
       drawRecords();
     },
   };

@@ -10,7 +10,7 @@ const fact = (tone, ...children) => el("li", { "data-tone": tone }, ...children)
 const facts = (...children) => el("ul.facts", {}, ...children);
 const subject = (...children) => el("div.subject", {}, ...children);
 const text = (...children) => el("pre.text.literal", {}, ...children);
-const place = ({ cwd, rule }) => [
+const folderAndRule = ({ cwd, rule }) => [
   cwd && fact("plain", "In ", literal(cwd)),
   rule && rule !== "not-a-command" && fact("plain", "Rule ", literal(rule)),
 ];
@@ -55,7 +55,7 @@ function hold(prompt) {
       prompt.warning && notice("bad", "warning", prompt.warning),
       facts(
         prompt.part && !prompt.text.includes(prompt.part) && fact("plain", "Held for ", literal(el("mark", {}, prompt.part))),
-        place(prompt),
+        folderAndRule(prompt),
         lines.length > 0 && fact("plain", `Lines: ${total("added").toLocaleString()} added, ${total("removed").toLocaleString()} removed.`),
         prompt.leaves_sandbox && fact("warn", "Runs outside the sandbox."),
         prompt.kind === "file-edit" && lines.length === 0 && fact("warn", `No diff came with this edit. Look at it in ${agent} first.`),
@@ -77,7 +77,10 @@ const BODIES = {
   plan: (plan) => ({
     tone: "info",
     name: "Plan",
-    body: [why(el("bdi", {}, plan.text)), facts(fact("plain", `The whole plan is in ${agentName(plan.agent)}. Your reply ${SPENDS_QUOTA}`))],
+    body: [
+      why(el("bdi", {}, plan.text)),
+      facts(fact("plain", `The whole plan is in ${agentName(plan.agent)}. Your reply ${SPENDS_QUOTA}`)),
+    ],
   }),
   stalled: (run) => ({
     ...TERMS.runs.stalled,
@@ -104,12 +107,15 @@ const BODIES = {
       why(`${agentName(record.agent)} ran this without asking, and the guard would have held it`),
       subject(text(record.text)),
       record.reason && notice("bad", "warning", sentence(record.reason)),
-      facts(place(record), record.advice && fact("plain", record.advice)),
+      facts(folderAndRule(record), record.advice && fact("plain", record.advice)),
     ],
   }),
   unasked: (card) => ({
     ...TERMS.outcomes.ran,
-    body: [why(`${agentName(card.agent)} runs commands without asking, so the guard cannot hold them`), notice("info", "shield", card.advice)],
+    body: [
+      why(`${agentName(card.agent)} runs commands without asking, so the guard cannot hold them`),
+      notice("info", "shield", card.advice),
+    ],
   }),
 };
 

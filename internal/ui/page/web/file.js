@@ -43,14 +43,7 @@ function describe({ lines, note, withheld, masked, more, capped }, ask) {
 
 export function fileRow(file, selection, undo) {
   const content = el("div");
-  const summary = el(
-    "summary",
-    {},
-    icon("chevron"),
-    verbBadge(file),
-    fileName(file),
-    file.unsaved && badge("plain", "Not saved"),
-  );
+  const summary = el("summary", {}, icon("chevron"), verbBadge(file), fileName(file), file.unsaved && badge("plain", "Not saved"));
   const details = el("details", { open: file.opened && "" }, summary, content);
   let query = { ...selection, file: file.id, last: FIRST_LINES };
 

@@ -13,7 +13,8 @@ export const hasFailed = (record) => Boolean(record.exit_code);
 export const exitBadge = (record) => hasFailed(record) && badge("bad", `Exit ${record.exit_code}`);
 
 /** Words an undo, given what it took back. The first release piled "undo: " before an undo of an undo. */
-const undoText = (title) => el("bdi", {}, `Undo of ${title.replace(/^(undo: )+/, (pile) => "the undo of ".repeat(pile.length / "undo: ".length))}`);
+const undoText = (title) =>
+  el("bdi", {}, `Undo of ${title.replace(/^(undo: )+/, (pile) => "the undo of ".repeat(pile.length / "undo: ".length))}`);
 
 /** Words the step of a checkpoint. */
 export function stepText({ kind, text }) {

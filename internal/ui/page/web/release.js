@@ -11,7 +11,12 @@ function describe({ kind, text, reason, workspace_name, agent }) {
   return el(
     "div.released",
     {},
-    el("p", {}, el("strong", {}, DEEDS[kind] ?? "Will be accepted"), el("bdi.meta", {}, ` · ${joined(kindName(kind), workspace_name, agentName(agent))}`)),
+    el(
+      "p",
+      {},
+      el("strong", {}, DEEDS[kind] ?? "Will be accepted"),
+      el("bdi.meta", {}, ` · ${joined(kindName(kind), workspace_name, agentName(agent))}`),
+    ),
     el("div.subject", {}, el("pre.text", {}, literal(text))),
     !DEEDS[kind] && el("p.meta", {}, sentence(reason)),
   );

@@ -81,12 +81,7 @@ function summary(run) {
   const { tone, icon: shape, name } = isMarred ? { tone: "warn", icon: "alert", name: "Finished, but files are lost" } : STATES[run.state];
   return [
     sign(tone, shape, name),
-    el(
-      "span.name",
-      { title: run.title },
-      el("bdi.clip", {}, titleOf(run)),
-      el("bdi.meta.clip", {}, run.workspace_name),
-    ),
+    el("span.name", { title: run.title }, el("bdi.clip", {}, titleOf(run)), el("bdi.meta.clip", {}, run.workspace_name)),
     el("span.meta.when", {}, when(run)),
     icon("chevron"),
     gist(run),

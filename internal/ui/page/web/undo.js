@@ -18,8 +18,7 @@ function names(heading, { count: all, first }) {
   return el("div.step", {}, el("h3", {}, heading), el("ul.paths", { tabindex: "0" }, rows, rest));
 }
 
-const conflictList = (list, fate) =>
-  list.count > 0 && el("div.conflicts", {}, names(`${count(list.count, "conflict")}, ${fate}`, list));
+const conflictList = (list, fate) => list.count > 0 && el("div.conflicts", {}, names(`${count(list.count, "conflict")}, ${fate}`, list));
 
 function describe({ files, git, conflicts, left, notes }, isDone) {
   const deeds = (lists, object) =>
@@ -81,7 +80,8 @@ async function carryOut(selection, force, shown, onDone) {
   const title = resultTitle(result);
   if (!isDialogShowing(waiting)) return toast(result.error?.message ?? `${title}.`);
   if (result.error) return showDialog(title, failureNotice(result.error.message), closeButton("Close"));
-  const again = result.checkpoint && button("button.redo", "Take this undo back…", () => previewUndo({ checkpoint: result.checkpoint }, onDone));
+  const again =
+    result.checkpoint && button("button.redo", "Take this undo back…", () => previewUndo({ checkpoint: result.checkpoint }, onDone));
   showDialog(title, [result.failure && failureNotice(result.failure), describe(result, true)], closeButton("Done"), again);
 }
 

@@ -24,9 +24,14 @@ function pauseButtons(route, request, what, prefix) {
 
 function stateLine({ state, started_paused, paused_until, accepted, unasked, undo }) {
   if (state === "paused") {
-    return toned("warn", TERMS.states.paused.name, paused_until ? [" until ", timeElement(paused_until, "moment")] : started_paused && " by the settings");
+    return toned(
+      "warn",
+      TERMS.states.paused.name,
+      paused_until ? [" until ", timeElement(paused_until, "moment")] : started_paused && " by the settings",
+    );
   }
-  const activity = unasked > 0 ? toned("warn", `${unasked.toLocaleString()} ${lower(TERMS.outcomes.ran)}`) : `${accepted.toLocaleString()} accepted`;
+  const activity =
+    unasked > 0 ? toned("warn", `${unasked.toLocaleString()} ${lower(TERMS.outcomes.ran)}`) : `${accepted.toLocaleString()} accepted`;
   return separated(" · ", activity, TERMS.undo[undo] && toned(TERMS.undo[undo].tone, TERMS.undo[undo].name));
 }
 
@@ -42,7 +47,8 @@ function describe({ shown, agents, accepted, last_accepted, last_accepted_at, un
         el("code.clip.literal", { title: last_accepted }, last_accepted),
       ),
     TERMS.undo[undo] && undo !== "ready" && el("p.meta", {}, separated(": ", TERMS.undo[undo].name, undo_reason)),
-    unasked > 0 && el("p.meta", {}, `${count(unasked, "command")} ${lower(TERMS.outcomes.ran)} here, past the guard. ${unasked_advice ?? ""}`),
+    unasked > 0 &&
+      el("p.meta", {}, `${count(unasked, "command")} ${lower(TERMS.outcomes.ran)} here, past the guard. ${unasked_advice ?? ""}`),
   ];
 }
 
