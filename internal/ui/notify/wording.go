@@ -56,7 +56,7 @@ func wordReport(event api.Event) (m Message, ok bool) {
 		m = compose(wording.Rejected.Name+" in "+workspaceOf(event), quote(cmp.Or(event.Part, event.Text)),
 			"Nobody settled it in time, so the agent was told to skip it.", sandboxNote(event))
 	case event.Kind == history.KindRun && event.Outcome == history.Finished && event.Error == "":
-		m = compose("Run "+wording.Finished.Lower()+" in "+workspaceOf(event), runTitle(event), runFigures(event), lastWords(event))
+		m = compose("Run "+wording.Outcome(&event.Record).Lower()+" in "+workspaceOf(event), runTitle(event), runFigures(event), lastWords(event))
 	default:
 		return Message{}, false
 	}

@@ -48,6 +48,7 @@ func TestWhatEachEventShows(t *testing.T) {
 	const rejectAndOpen = " [Reject reject:p1] [Open open:#prompt=p1]"
 	sandbox := func(e *api.Event) { e.LeavesSandbox = true }
 	run := &history.Run{Accepted: 2, Seconds: 60, Said: "All done.\n\nUse API_KEY=0123456789abcdef"}
+	waits := history.Run{WaitsFor: "npm run build"}
 	finished := func(e *api.Event) { e.Run = run }
 	dead := func(e *api.Event) { e.Error, e.NeedsPerson = "overloaded", true }
 	unguarded := func(e *api.Event) { e.By, e.NeedsPerson = history.ByAntigravity, true }
@@ -100,6 +101,10 @@ func TestWhatEachEventShows(t *testing.T) {
 		{eventOf("quota", history.Failed), true, "!Quota used up|text|reason [Open open:]"},
 		{eventOf("run", history.Stalled), true, "!Stalled in shop: needs you|text|reason [Stop stop:c1] [Open open:#run=c1]"},
 		{eventOf("run", history.Finished, finished), false, "Run finished in shop|text|" + run.String() + "|“All done. Use API_KEY=•••”"},
+		{
+			eventOf("run", history.Finished, func(e *api.Event) { e.Run = &waits }), false,
+			"Run waits for a command in shop|text|" + waits.String(),
+		},
 		{
 			eventOf("run", history.Finished, finished, dead), true,
 			"!Run ended on an error in shop|text|overloaded|" + run.String() + " [Continue continue:c1] [Open open:#run=c1] [Dismiss dismiss:c1]",

@@ -178,6 +178,7 @@ func BenchmarkChanges(b *testing.B) {
 	}{
 		{"list", func() reply { return p.get("changes?last=100&checkpoint=" + id) }},
 		{"diff", func() reply { return p.get("diff?last=300&checkpoint=" + id + "&file=" + idOf("data/0/file-0.txt")) }},
+		{"search", func() reply { return p.get("files?last=8&text=file-9999") }},
 		{"preview", func() reply { return p.post("preview", `{"checkpoint":"`+id+`"}`) }},
 	} {
 		b.Run(bench.name, func(b *testing.B) {

@@ -36,6 +36,18 @@ func showsRuns(browser context.Context, t *testing.T) {
 	b.waitText("#night-sentence", "1 ended on an error and 1 is in a paused workspace")
 }
 
+func saysWhatARunWaitsFor(browser context.Context, t *testing.T) {
+	f := newFixture(t)
+	summary := finishedRun("r", "")
+	summary.Run.WaitsFor = "npm run build"
+	f.record(summary)
+	b := openTab(browser, t, f)
+	b.waitText(runIn("unfinished"), "it still waited for npm run build")
+	b.show("history")
+	b.waitTexts(".record .badge", "Waits for a command")
+	b.want(box(".record .badge")+".right <= "+box(".record .what")+".left", "true")
+}
+
 func tellsARunsStory(browser context.Context, t *testing.T) {
 	f := newFixture(t)
 	for i := range 20 {

@@ -37,6 +37,7 @@ func TestPage(t *testing.T) {
 
 		"runs":                     showsRuns,
 		"a run's story":            tellsARunsStory,
+		"a run that waits":         saysWhatARunWaitsFor,
 		"runs in trouble":          settlesRunsInTrouble,
 		"a dead run stays":         keepsADeadRunUntilDismissed,
 		"opened at a card or run":  opensAtACardOrARun,

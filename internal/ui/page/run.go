@@ -56,7 +56,7 @@ func (r *listedRun) add(step checkpoint.Checkpoint) {
 func shownSummary(r *listedRun) listedRun {
 	shown := *r
 	shown.Workspace = idOf(r.Workspace)
-	apply(maskedLine, &shown.Conversation, &shown.Title, &shown.LastCommand)
+	apply(maskedLine, &shown.Conversation, &shown.Title, &shown.LastCommand, &shown.WaitsFor)
 	apply(masked, &shown.Error, &shown.Asked, &shown.Said, &shown.Unseen)
 	return shown
 }

@@ -88,7 +88,7 @@ func (p *Page) shownRecord(r history.Record) history.Record {
 	apply(masked, &r.Text, &r.Reason, &r.Error, &r.Uncovered)
 	if r.Run != nil {
 		r.Run = new(*r.Run)
-		apply(masked, &r.Run.Asked, &r.Run.Said, &r.Run.Unseen)
+		apply(masked, &r.Run.Asked, &r.Run.Said, &r.Run.Unseen, &r.Run.WaitsFor)
 	}
 	return r
 }

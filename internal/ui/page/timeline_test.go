@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -187,6 +188,22 @@ func findsAFileByItsName(browser context.Context, t *testing.T) {
 	b.click("#question .confirm")
 	b.waitTexts("#question h2", "Undone")
 	p.wantFiles(files{"docs/Launch plan.md": "edited\n", "other": "2"})
+}
+
+func TestTheSearchFindsWhatNoAgentDeleted(t *testing.T) {
+	p := newFixture(t).newProject(files{"diary": "mine", "a": "1"})
+	p.play("first", files{"a": "2"})
+	p.options.Checkpoints.RunEnds(t.Context(), checkpoint.Run{ID: "r", Workspace: p.dir})
+	p.write(files{"diary": gone})
+	p.play("second", files{"a": "3"})
+	found := decoded[searchReply](t, p.get("files?last=9&text=diary")).Files
+	if len(found) != 1 || found[0].Step.Kind != checkpoint.KindOther {
+		t.Fatalf("found %+v", found)
+	}
+	selected := fmt.Sprintf(`"checkpoint":%q,"file":%q`, found[0].Step.ID, found[0].ID)
+	preview := decoded[previewReply](t, p.post("preview", "{"+selected+"}"))
+	p.post("undo", fmt.Sprintf(`{%s,"shown":%q}`, selected, preview.Plan.Fingerprint))
+	p.wantFiles(files{"diary": "mine", "a": "3"})
 }
 
 func TestAPastedPathFindsItsFile(t *testing.T) {

@@ -45,6 +45,8 @@ var (
 	Finished = Term{"Finished", Good}
 	Stalled  = Term{"Stalled", Warn}
 	Dead     = Term{"Ended on an error", Bad}
+	// Waits is a run whose turn has ended while a command of its own still runs.
+	Waits = Term{"Waits for a command", Info}
 	// Unasked is any command that ran without a prompt, and Unguarded one of those that the guard would have held.
 	Unasked   = Term{"Ran unasked", Warn}
 	Unguarded = Term{"Ran unguarded", Bad}
@@ -58,6 +60,7 @@ type Terms struct {
 	Undo      map[api.UndoState]Term   `json:"undo"`
 	Agents    map[agent.Name]string    `json:"agents"`
 	Unguarded Term                     `json:"unguarded"`
+	Waits     Term                     `json:"waits"`
 }
 
 var (
@@ -109,7 +112,7 @@ func All() Terms {
 	for _, name := range TerminalAgents {
 		agents[name] = name.Title()
 	}
-	return Terms{States: states, Runs: runs, Outcomes: outcomes, Undo: undoStates, Agents: agents, Unguarded: Unguarded}
+	return Terms{States: states, Runs: runs, Outcomes: outcomes, Undo: undoStates, Agents: agents, Unguarded: Unguarded, Waits: Waits}
 }
 
 // State names the state of the app or of a workspace.
@@ -123,8 +126,11 @@ func Undo(state api.UndoState) Term { return lookUp(undoStates, state) }
 
 // Outcome names what became of a record's prompt or run.
 func Outcome(record *history.Record) Term {
-	if record.IsDead() {
+	switch {
+	case record.IsDead():
 		return Dead
+	case record.Run != nil && record.Run.WaitsFor != "":
+		return Waits
 	}
 	return lookUp(outcomes, record.Outcome)
 }

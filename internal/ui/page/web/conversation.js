@@ -3,7 +3,7 @@
 import { showChanges } from "./changes.js";
 import { badge, button, el, fill, hasFocus, icon, onChange, setText } from "./dom.js";
 import { List } from "./list.js";
-import { exitBadge, hasFailed, recordId, recordText, remark } from "./record.js";
+import { exitBadge, hasFailed, outcomeOf, recordId, recordText, remark } from "./record.js";
 import { OUTCOMES, agentName, fullTime, joined, timeElement } from "./words.js";
 
 // A busy conversation starts with its newest records and its exceptions, so that it buries no other.
@@ -64,8 +64,8 @@ function describeConversation({ title, workspace, agent, counts }) {
   ];
 }
 
-function outcomeBadge({ outcome, error }) {
-  const { name, tone } = OUTCOMES.get(outcome === "finished" && error ? "dead" : outcome) ?? { name: outcome, tone: "plain" };
+function outcomeBadge(record) {
+  const { name, tone } = outcomeOf(record);
   return badge(tone, name);
 }
 

@@ -1,12 +1,20 @@
 // What the history and a run's timeline both say of a record.
 
 import { badge, el, literal } from "./dom.js";
+import TERMS from "./terms.js";
 import { OUTCOMES, joined, kindName, sentence } from "./words.js";
 
 const PROSE = ["run", "problem", "quota", "question", "plan", "message"];
 
 /** Names a record. Its own id is shared by all the records of a prompt. */
 export const recordId = ({ time, conversation, outcome, id, text }) => [time, conversation, outcome, id ?? text].join();
+
+/** Names what became of a record. The end of a turn is not always that of its run. */
+export function outcomeOf({ outcome, error, run }) {
+  if (outcome === "finished" && error) return OUTCOMES.get("dead");
+  if (run?.waits_for) return TERMS.waits;
+  return OUTCOMES.get(outcome) ?? { name: outcome, tone: "plain" };
+}
 
 export const hasFailed = (record) => Boolean(record.exit_code);
 

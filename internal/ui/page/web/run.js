@@ -37,6 +37,8 @@ const unseenOf = ({ ended, state, unseen }) => ended && !UNENDED.includes(state)
 function gist(run) {
   const { tone, name } = STATES[run.state];
   if (run.state === "finished") return run.said && el("span.gist.said.clip", {}, el("bdi", {}, run.said));
+  if (run.state === "unfinished" && run.waits_for)
+    return el("span.gist.clip", {}, el("b", {}, name), " · it still waited for ", literal(run.waits_for));
   const command = run.state === "failing" ? run.last_command : !run.ended && run.text;
   const prose = run.error || run.reason || (run.state === "plan" && run.text);
   const detail = prose ? el("bdi", {}, sentence(prose)) : command && literal(command);
