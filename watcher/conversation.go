@@ -156,7 +156,7 @@ func (f *family) countStep(c *conversation, step agent.Step) {
 	}
 	// The end of a dev server is no news of a run that has been summed up.
 	if !c.progress.WasUnderway(step.Index) || f.run == nil || !f.run.HasEnded() {
-		if !step.Earlier && (step.Edited != "" || step.Command.Line != "") {
+		if !step.Earlier && run.IsWork(step) {
 			f.currentRun() // It may have come and gone between two polls.
 		}
 		if f.run != nil && f.run.IsLive() {

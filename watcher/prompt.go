@@ -67,7 +67,9 @@ func (p *prompt) letGo(decision policy.Decision, situation policy.Situation) {
 	p.hold = nil
 }
 
-func (p *prompt) mayPassWhilePaused() bool { return p.Passable && p.AsksItself && p.tries < maxTries }
+func (p *prompt) mayPassWhilePaused() bool {
+	return p.Passable && p.AsksItself && p.tries < maxTries && (p.hold == nil || !p.hold.shownInAgent)
+}
 
 // waiting returns what waits in a conversation. A plan is no step, but is treated as one.
 func (f *family) waiting(c *conversation) []agent.Prompt {

@@ -169,12 +169,17 @@ func (r *Run) NoteCommand(line string) {
 	r.hasNews = true
 }
 
+// IsWork reports whether a finished step ran a command or changed a file, inside the workspace or not.
+func IsWork(step agent.Step) bool {
+	return step.Command.Line != "" || step.Edited != "" || len(step.Edits) > 0 && !step.Failed
+}
+
 // NoteStep takes in a finished step.
 func (r *Run) NoteStep(step agent.Step) {
 	if step.Edited != "" {
 		r.edited[paths.Key(step.Edited)] = true
 	}
-	r.hasNews = r.hasNews || step.Edited != "" || step.Command.Line != ""
+	r.hasNews = r.hasNews || IsWork(step)
 	if step.Call != "" && !step.Failed && !step.Earlier {
 		r.retries = retries{}
 	}
