@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/api"
+	"yesman/internal/history"
 	"yesman/internal/ui/text"
 	"yesman/internal/ui/wording"
 )
@@ -22,26 +23,47 @@ const (
 
 func newRunsCommand() *cobra.Command {
 	var asJSON bool
-	return addJSONFlag(&cobra.Command{
-		Use:     "runs",
-		Short:   "List the conversations at work or in trouble",
-		Example: "  yesman runs\n  yesman runs --json",
+	var since, workspace string
+	cmd := addJSONFlag(&cobra.Command{
+		Use:   "runs",
+		Short: "List the conversations at work or in trouble",
+		Long: `List the conversations at work or in trouble. With --since it lists finished runs
+too, with what each asked, changed and lost. That needs no running app.`,
+		Example: "  yesman runs\n  yesman runs --json\n  yesman runs --since 23:00    # the night",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := askStatus(cmd)
-			switch {
-			case err != nil:
-				return err
-			case asJSON:
-				return text.WriteJSON(cmd.OutOrStdout(), orEmpty(status.Runs))
-			case len(status.Runs) > 0:
-				return printRuns(cmd.OutOrStdout(), status.Runs)
-			case status.State == api.Error:
-				return say(cmd, "YesMan cannot tell which agents are at work; see 'yesman status'.")
+			wanted := workspaceArgument(workspace)
+			if !cmd.Flags().Changed("since") {
+				return listRuns(cmd, wanted, asJSON)
 			}
-			return say(cmd, "No agent is at work.")
+			start, err := parseSince(since, time.Now())
+			if err != nil {
+				return usageError(err)
+			}
+			return reportRunsSince(cmd, start, wanted, asJSON)
 		},
 	}, &asJSON)
+	cmd.Flags().StringVar(&since, "since", "", "finished runs too, since this `time`: "+sinceExamples)
+	cmd.Flags().StringVar(&workspace, "workspace", "", "only this workspace, by `name` or path")
+	return cmd
+}
+
+func listRuns(cmd *cobra.Command, workspace string, asJSON bool) error {
+	status, err := askStatus(cmd)
+	runs := slices.DeleteFunc(status.Runs, func(run api.Run) bool { return workspace != "" && !history.IsWorkspace(run.Workspace, workspace) })
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return text.WriteJSON(cmd.OutOrStdout(), orEmpty(runs))
+	case len(runs) > 0:
+		return printRuns(cmd.OutOrStdout(), runs)
+	case status.State == api.Error:
+		return say(cmd, "YesMan cannot tell which agents are at work; see 'yesman status'.")
+	case workspace != "":
+		return say(cmd, "No agent is at work there.")
+	}
+	return say(cmd, "No agent is at work.")
 }
 
 func printRuns(out io.Writer, runs []api.Run) error {

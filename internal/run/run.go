@@ -215,8 +215,8 @@ func (r *Run) Review(s Situation) Due {
 	if r.live && !r.hasEnded {
 		r.summary.Asked = cmp.Or(r.summary.Asked, top.Request)
 	}
-	if _, waits := r.awaitedTask(s); r.provisional && !waits {
-		r.live = true // Not every agent wakes when its task ends.
+	if _, waits := r.awaitedTask(s); r.provisional && !r.live && !waits {
+		r.revive() // Not every agent wakes when its task ends.
 	}
 	r.reviewStall(v)
 	switch {

@@ -60,7 +60,7 @@ func TestAwayWaitsForAQuotaOnlyIfItResetsSoon(t *testing.T) {
 		shop.work()
 		shop.end(sim.Errored, sim.QuotaReached(72*time.Hour))
 		phone.await("dead")
-		w.wantIn(w.yesman("runs"), "dead", "the quota resets at")
+		w.wantIn(w.yesman("runs"), "ended on an error", "the quota resets at")
 		shop.server.wantNoMoreMessages(0)
 	})
 }

@@ -16,7 +16,7 @@ func TestAcceptsTheRecordedPromptsOfEveryGeneration(t *testing.T) {
 		// The early IDE asks in a kind of its own, of which there is no recording.
 		early := recorded.Step("steps/run_command_waiting")
 		early.RequestedInteraction = sim.EarlyIDE.Command("", "").GetRequestedInteraction()
-		var prompts []prompt
+		var prompts, askedByRule []prompt
 		for name, generation := range map[string]sim.Generation{
 			"early": sim.EarlyIDE, "later": sim.LaterIDE, "app": sim.App, "hub": sim.Hub, "terminal": sim.Terminal,
 		} {
@@ -24,7 +24,7 @@ func TestAcceptsTheRecordedPromptsOfEveryGeneration(t *testing.T) {
 			if generation == sim.EarlyIDE {
 				steps[0] = early
 			} else if generation != sim.LaterIDE {
-				for _, name := range []string{"command_generic_done", "command_rejected", "command_background_failed", "edit_generic_done", "edit_done", "mcp_generic_done"} {
+				for _, name := range []string{"command_generic_done", "command_rejected", "command_background_failed", "edit_generic_done", "edit_done"} {
 					steps = append(steps, recorded.Waiting("agy15/"+name))
 				}
 			}
@@ -36,8 +36,19 @@ func TestAcceptsTheRecordedPromptsOfEveryGeneration(t *testing.T) {
 			for _, step := range steps {
 				prompts = append(prompts, c.ask(step))
 			}
+			if len(steps) > 1 {
+				askedByRule = append(askedByRule, c.ask(recorded.Waiting("agy15/mcp_generic_done")))
+			}
 		}
 		for _, p := range prompts {
+			p.awaitAccept()
+		}
+		// The recorded MCP call was raised by an Ask rule of the person's own.
+		for _, held := range w.awaitPending(len(askedByRule)) {
+			w.wantIn(held.Rule, "ide-ask-rule")
+			w.yesman("accept", held.ID)
+		}
+		for _, p := range askedByRule {
 			p.awaitAccept()
 		}
 	})
