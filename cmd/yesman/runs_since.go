@@ -23,15 +23,14 @@ import (
 // longestRun is how much further back the history is read, so that a run which began earlier is counted whole.
 const longestRun = 24 * time.Hour
 
-// statusEntry lets two types that are both called Run be embedded side by side.
-type statusEntry = api.Run
+// figures lies one level down in a report, so that the status's key "asked" hides its own.
+type figures struct{ history.Run }
 
 // runReport has the keys of "yesman runs --json", and those of a summary.
 type runReport struct {
-	statusEntry
-	history.Run
-	Asked   string            `json:"asked,omitempty"` // both of the above have this key
-	Ended   time.Time         `json:"ended,omitzero"`  // missing while the app lists the run as alive
+	api.Run
+	figures
+	Ended   time.Time         `json:"ended,omitzero"` // missing while the app lists the run as alive
 	Unasked int               `json:"unasked"`
 	Losses  []checkpoint.Loss `json:"losses"`
 
@@ -87,9 +86,9 @@ type runReports struct {
 }
 
 func (all *runReports) addSummary(s *run.Summary) *runReport {
-	r := &runReport{Run: s.Run, Asked: s.Asked, Ended: s.Ended, Unasked: s.Unasked, Losses: []checkpoint.Loss{}}
-	r.statusEntry = api.Run{
-		ID: s.Conversation, RunID: s.ID, Agent: s.Agent, Workspace: s.Workspace, Title: s.Title,
+	r := &runReport{figures: figures{s.Run}, Ended: s.Ended, Unasked: s.Unasked, Losses: []checkpoint.Loss{}}
+	r.Run = api.Run{
+		ID: s.Conversation, RunID: s.ID, Agent: s.Agent, Workspace: s.Workspace, Title: s.Title, Asked: s.Asked,
 		State: api.RunState(s.State), Since: s.Ended, Started: s.Started, Text: s.LastCommand, Error: s.Error,
 	}
 	all.list = append(all.list, r)
@@ -124,8 +123,8 @@ func (all *runReports) addCheckpoint(c checkpoint.Checkpoint) {
 
 func (all *runReports) addListed(listed api.Run) {
 	r := all.report(history.Record{RunID: listed.RunID, Time: listed.Since})
-	r.statusEntry = listed
-	r.Asked = cmp.Or(listed.Asked, r.Asked)
+	listed.Asked = cmp.Or(listed.Asked, r.Asked)
+	r.Run = listed
 	r.isListed = true
 	if listed.IsAlive() {
 		r.Ended = time.Time{}
@@ -190,7 +189,7 @@ func printRunReports(out io.Writer, list []*runReport) error {
 	for _, r := range list {
 		lines = append(append(lines, r.lines()...), "")
 		if r.isListed {
-			listed = append(listed, r.statusEntry)
+			listed = append(listed, r.Run)
 		}
 	}
 	lines = append(lines, runAdvice(listed)...)
@@ -219,7 +218,7 @@ func (r *runReport) lines() []string {
 		add("Note", text.Count(r.Unasked, "command")+" "+wording.Unasked.Lower())
 	}
 	if r.isListed {
-		add("Now", runDetail(r.statusEntry))
+		add("Now", runDetail(r.Run))
 		add("ID", r.ID)
 	} else {
 		add("Error", r.Error)
