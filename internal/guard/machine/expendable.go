@@ -48,7 +48,7 @@ func inNamedCache(plain string) bool {
 	if !wordlist.List("~/.* ~/appdata/* ~/library/*").Matches(plain) || cacheFolders.Has(plain) || slices.ContainsFunc(names, models.Matches) {
 		return false
 	}
-	at := slices.IndexFunc(names, wordlist.List("*cache *caches cached*").Matches)
+	at := slices.IndexFunc(names, wordlist.List("*cache *caches cached* tmp").Matches)
 	return at >= 0 && !strings.ContainsAny(strings.Join(names[:at+1], ""), "*"+Some)
 }
 

@@ -7,7 +7,6 @@ import (
 	"yesman/internal/guard/machine"
 	"yesman/internal/guard/shell"
 	"yesman/internal/guard/wordlist"
-	"yesman/internal/platform/lazy"
 )
 
 // databaseTools are held by this rule for any verb that destroys.
@@ -47,20 +46,6 @@ const (
 	scriptClients wordlist.List = "mongo mongosh cypher-shell"
 	// queryFlags come before the SQL that any other program is given.
 	queryFlags wordlist.List = "-q -e -c --query --query-string --execute --sql --command --statement sql query exec execute shell"
-)
-
-var (
-	scriptLoss = lazy.Regexp(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\)|updateMany\s*\(\s*\{\s*\}\s*,)` +
-		`|(?i:match\s*\(\w+\)\s*detach\s+delete)`)
-	quoted = lazy.Regexp(`(?s)"""(.*?)"""|'[^'\n]*'|"[^"\n]*"|` + "`[^`]*`")
-	// ormLoss is how ORMs delete or overwrite every row, in code whose strings have been taken out.
-	ormLoss = lazy.Regexp(`\.(deleteMany|delete_many)\(\s*(\{\s*\})?\s*\)|\.objects(\.all\(\))?\.delete\(|\.query(\(\w+\))?\.delete\(\)` +
-		`|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete|destroy)_all\b(\([\w.]+\)|[^(]|$)|(::|table\(\)->)truncate\(|(::query|::all|table)\(\)->delete\(` +
-		`|\.destroy\(\{\s*(truncate:\s*true|where:\s*\{\s*\})|\.sync\(\{\s*force:\s*true|(^|[^.\w])\w+\(\)\.(del|delete|truncate)\(\)|\bdb\.delete\(\w+\)\s*([;)\n]|$)` +
-		`|\.delete(From)?\(\)\.(execute|neq|gte?)\b|Repository\(\w+\)\.clear\(|execute\(delete\(\w+\)\)|\.(all|find_all|scan)\(\)\.(delete|update)\(` +
-		`|\b[A-Z]\w*(\.all)?\.(update_all\b|(find_)?each\(&:(destroy|delete))|\.objects\.update\(|(::query|table)\(\)->update\(|\.update_?[mM]any\(\s*\{\s*\}\s*,` +
-		`|\.synchronize\(true|\b(sequelize|db|[A-Z]\w*)\.(drop|truncate)\((\)|\{)` +
-		`|(\.|::|->)_?(drop|delete|truncate)_?(?i:(all_?)?(collection|table|schema|database|index|bucket))s?\(`)
 )
 
 // DropDatabase holds what drops, empties or overwrites a database or a table, unless it is named as one for tests.
@@ -122,11 +107,11 @@ func lossInArguments(c *command) string {
 		switch {
 		case !strings.ContainsAny(text, " \n(."):
 		case scriptClients.Has(c.Name):
-			loss = scriptLoss().FindString(text)
+			loss = consoleLoss().FindString(text)
 		case sqlClients.Has(c.Name), file, announced && speaksForItself(c) && startsLikeSQL(text) && !local:
 			loss = destructiveSQL(text)
-		case inline && wordlist.List("*elete* *destroy* *truncate* *sync* *del(* *.clear(* *drop* *update*").Matches(text) && !strings.Contains(text, "sqlite"):
-			loss = ormLoss().FindString(quoted().ReplaceAllString(text, ""))
+		case inline:
+			loss = lossInCode(text)
 		}
 		if loss != "" {
 			return loss

@@ -71,7 +71,7 @@ func isHosted(c *command) bool {
 		return true
 	}
 	for outer := c.Outer; outer != nil; outer = outer.Outer {
-		if outer.Name == "ssh" {
+		if outer.Name == "ssh" || cloudTools.Has(outer.Name) {
 			return true
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // localTools act only on the workspace, on what can be installed or started again, or on text. Their verbs lose nothing.
 const localTools wordlist.List = `git git-lfs git-town gt hg jj ddev lando
-	docker podman nerdctl finch docker-compose podman-compose kind k3d minikube tilt skaffold ctlptl pm2 tmux screen
+	docker podman nerdctl finch docker-compose podman-compose kind k3d kwokctl minikube molecule kitchen tilt skaffold ctlptl pm2 tmux screen
 	zellij systemctl launchctl supervisorctl watchman pip pip3 pipx uv poetry pipenv pdm hatch conda mamba micromamba gem bundle composer nuget vcpkg
 	conan rustup nvm fnm pyenv rbenv asdf mise sdk sdkmanager avdmanager emulator xcrun adb flutter pod ollama apt apt-get aptitude dpkg dnf yum
 	zypper pacman apk brew port snap flatpak winget choco scoop nix nix-env nix-store cmake ninja meson bazel xcodebuild swift gcc g++ cc clang rustc tsc
@@ -22,11 +22,10 @@ const localTools wordlist.List = `git git-lfs git-town gt hg jj ddev lando
 
 // runners start a program or a task of the project's own, whose words are taken more strictly.
 const runners wordlist.List = `python py node tsx ts-node bun deno ruby php perl java sh bash zsh pwsh powershell go cargo dotnet npm pnpm yarn make just
-	gradle gradlew mvn mvnw rails rake artisan manage.py console mix`
+	gradle gradlew mvn mvnw rails rake artisan manage.py console mix iex elixir`
 
-// passingCmdlets remove what belongs to a session, or can be set up again.
-const passingCmdlets wordlist.List = `*-item* *module* *variable *job *-ps* *event *alias *typedata *package* *-net* *context *cache* *-service
-	*scheduledtask *preference *mapping *printer* *history *migration *breakpoint *binding *share *apppool *log`
+// passingCmdlets remove what belongs to a session or can be set up again, beside those whose noun is a passing thing.
+const passingCmdlets wordlist.List = `*-item* *-ps* *typedata *-net* *-service *preference *mapping *printer* *history *binding *share *apppool *event *transfer`
 
 // Irreversible holds what a program that no other rule knows says that it destroys, and the kinds of loss that no verb reveals.
 func Irreversible(c *command) string {
@@ -82,7 +81,8 @@ func phraseOf(c *command) [][]string {
 func saysItDestroys(c *command) bool {
 	own, live := ownProgram(c), namesProduction(c)
 	if c.Params != nil && !own && (passingCmdlets.Matches(c.Name) || strings.HasPrefix(c.Name, "remove-")) {
-		return !passingCmdlets.Matches(c.Name)
+		noun := programTerms(c)[1:]
+		return !passingCmdlets.Matches(c.Name) && !among(noun[max(len(noun)-1, 0):], passing)
 	}
 	s, found := said(phraseOf(c), c.Args, destroying+" "+removing, asking+" "+trying)
 	tidies := s.verb == "clean" || s.verb == "prune"

@@ -76,12 +76,11 @@ func replacesData(c *command) bool {
 	if !speaksForItself(c) || c.Name == "aws" || c.Name == "dotnet" || namedForTests(c) {
 		return false
 	}
-	if sqlClients.Has(c.Name) || c.HasArg("execute") {
-		piped := slices.ContainsFunc(c.Stdin, func(w word) bool { return w.File == "" && shell.IsUnknown(w.Text) })
-		return (piped || slices.ContainsFunc(slices.Concat(c.Stdin, c.Args), isDump)) && isHosted(c)
-	}
 	spoken := allTerms(c)
-	if among(spoken, "copy sync clone") && among(spoken, "db database dataset") && len(c.Args) > 0 && production.Has(c.Args[len(c.Args)-1].Text) {
+	if sqlClients.Has(c.Name) || c.HasArg("execute") || len(c.Stdin) > 0 && among(spoken, "sql psql") {
+		return loadsDump(c) && (isHosted(c) || !sqlClients.Has(c.Name) && len(c.Stdin) > 0)
+	}
+	if among(spoken, "copy sync clone push") && among(spoken, "db database dataset content") && endsInProduction(c) {
 		return true
 	}
 	replaces := among(spoken, "replace overwrite drop truncate clean") && !c.HasArg("--overwrite=false --replace=false")
@@ -94,7 +93,7 @@ func replacesData(c *command) bool {
 		return !among(s.subject, "cache config image dependency package")
 	case ownProgram(c) || among(s.subject, passing+" image"):
 		return false
-	case replaces, wordlist.List("import transfer").Has(s.verb) && skipsConfirmation(c):
+	case replaces, wordlist.List("import restore transfer").Has(s.verb) && skipsConfirmation(c):
 		return true
 	case wordlist.List("revert rollback").Has(s.verb):
 		return among(s.subject, "snapshot backup")
@@ -103,6 +102,18 @@ func replacesData(c *command) bool {
 	}
 	intoDatabase := among(s.subject, "db database sql postgres mysql") || namedByOperand.Has(c.Name) && isHosted(c)
 	return intoDatabase && wordlist.List("*restore *import").Matches(s.verb)
+}
+
+// loadsDump reports whether c is given a dump, or what a program prints that is not known.
+func loadsDump(c *command) bool {
+	piped := slices.ContainsFunc(c.Stdin, func(w word) bool { return w.File == "" && shell.IsUnknown(w.Text) })
+	return piped || slices.ContainsFunc(slices.Concat(c.Stdin, c.Args), isDump)
+}
+
+// endsInProduction reports whether the target of a copy, which is its last operand, is the real thing.
+func endsInProduction(c *command) bool {
+	all := terms(shell.Join(shell.Parse(c.Args, "--from --source").Operands, " ").Text)
+	return len(all) > 0 && production.Has(all[len(all)-1])
 }
 
 // isDump reports whether an argument or an input is a file that is named as a dump.
@@ -116,12 +127,12 @@ func isDump(w word) bool {
 
 var unaskedApplies = newPhrases(func() rows {
 	return rows{
-		"pulumi":      {"up|update -y|--yes|-f|--skip-preview|-yf"},
-		"cdk aws-cdk": {"deploy --require-approval=never", "deploy ... never --require-approval"},
-		"sam":         {"deploy --no-confirm-changeset"},
-		"amplify":     {"push -y|--yes|--force"},
-		"terragrunt":  {"... apply --non-interactive|--terragrunt-non-interactive"},
-		"kubectl oc":  {"apply --prune", "replace --force"},
+		"pulumi":       {"up|update -y|--yes|-f|--skip-preview|-yf"},
+		"cdk aws-cdk":  {"deploy --require-approval=never", "deploy ... never --require-approval"},
+		"sam":          {"deploy --no-confirm-changeset"},
+		"amplify kops": {"push|update -y|--yes|--force"},
+		"terragrunt":   {"... apply --non-interactive|--terragrunt-non-interactive"},
+		"kubectl oc":   {"apply --prune", "replace --force"},
 	}
 })
 
@@ -143,13 +154,13 @@ func appliesUnasked(c *command) bool {
 
 var keyLosses = newPhrases(func() rows {
 	return rows{
-		"certutil":          {"-delstore|-delkey|-deletehellocontainer"},
-		"cmdkey vaultcmd":   {"/delete*"},
-		"pass gopass":       {"rm|remove"},
-		"secret-tool":       {"clear"},
-		"cryptsetup":        {"lukskillslot|luksremovekey"},
-		"pkcs11-tool":       {"--init-token"},
-		"tpm2_evictcontrol": {""},
+		"certutil":                        {"-delstore|-delkey|-deletehellocontainer"},
+		"cmdkey vaultcmd":                 {"/delete*"},
+		"pass gopass lpass keepassxc-cli": {"rm|remove"},
+		"secret-tool":                     {"clear"},
+		"cryptsetup":                      {"lukskillslot|luksremovekey"},
+		"pkcs11-tool":                     {"--init-token"},
+		"tpm2_evictcontrol":               {""},
 	}
 })
 
@@ -205,7 +216,8 @@ func makesPublic(c *command) bool {
 		return false
 	}
 	text := " " + strings.Join(terms(shell.Join(c.Args, " ").Text), " ") + " "
-	return slices.ContainsFunc(publicSettings, func(setting string) bool { return strings.Contains(text, " "+setting+" ") })
+	return c.HasArg("--public") && !strings.Contains(text, " public false ") ||
+		slices.ContainsFunc(publicSettings, func(setting string) bool { return strings.Contains(text, " "+setting+" ") })
 }
 
 var systemLosses = newPhrases(func() rows {

@@ -33,7 +33,7 @@ const (
 		config plugin extension package module dependency dep deps label tag comment message reaction session lock migration scaffold pod job task todo
 		container emulator simulator avd preview channel worktree hook toolchain venv virtualenv kernel kernelspec breakpoint line imports
 		whitespace console debugger duplicate background bg exif shortcut completion rule route run cdn transient
-		variable alternative switch qdisc mr pr draft ci`
+		variable option param cron watchdog derived proxy alternative switch qdisc br mr pr draft ci pipelinerun`
 )
 
 // terms splits a name such as db:drop, delete-bucket or deleteUser into its words, in lower case.
@@ -113,7 +113,8 @@ type statement struct {
 const maxSubcommands = 6
 
 // namingFlags take a value that is a name or a pattern, whatever it says.
-const namingFlags wordlist.List = "-X -q -k -t -m -n -e -g -p -run --grep --filter --*name --search --message --title --label --pattern --tag* --only --skip --exclude"
+const namingFlags wordlist.List = `-X -q -k -t -m -n -e -g -p -run --grep --filter --*name --search --message --title --label --pattern --tag*
+	--only --skip --exclude --include --ignore* --reject`
 
 // subcommands returns the terms of the operands that are plain words.
 func subcommands(args []word) (list [][]string) {
