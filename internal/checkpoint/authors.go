@@ -12,11 +12,12 @@ import (
 
 // Why a step's changes may hold other work as well.
 const (
-	inBackground = "it changed while the command ran in the background, so this may be other work"
-	withRivals   = "another agent was at work there too, so this may be its work"
-	olderThanRun = "the saved state is older than the run, so this may be other work"
-	afterItsEnd  = "it changed after the command had ended, so this may be other work"
-	unwatched    = "YesMan was not running, so this may be other work"
+	inBackground     = "it changed while the command ran in the background, so this may be other work"
+	withRivals       = "another agent was at work there too, so this may be its work"
+	olderThanRun     = "the saved state is older than the run, so this may be other work"
+	afterItsEnd      = "it changed after the command had ended, so this may be other work"
+	sharedRepository = "the repository had also changed before the command began, so this may hold other work"
+	unwatched        = "YesMan was not running, so this may be other work"
 )
 
 // The texts of the checkpoints of the kind other.

@@ -1,5 +1,5 @@
 // Package checkpoint keeps one line of saved states for each workspace, in which every
-// change has an author, and takes changes back on request. docs/undo.md describes the format.
+// change has an author, and takes changes back on request. docs/dev/store.md describes the format.
 //
 // The app reports that runs and steps begin and end (steps.go). For that time a session owns
 // the workspace's last state in memory, and its one worker makes every save: it looks at the
@@ -37,7 +37,7 @@ type Store struct {
 	mu       sync.Mutex
 	sessions map[string]*session // by paths.Key of the workspace
 	coverage map[string]Coverage // the same
-	ended    []string            // the ids of the latest runs that have ended
+	ended    endedRuns
 }
 
 // Open returns the store in YesMan's state folder. It touches no disk.
@@ -87,7 +87,7 @@ const (
 	KindUndo    Kind = "undo"
 )
 
-// Checkpoint is a saved state, and what one command did to it. It has the keys of "yesman checkpoints --json".
+// Checkpoint is a saved state, and what one step did to it. It has the keys of "yesman checkpoints --json".
 type Checkpoint struct {
 	ID           string    `json:"id"`
 	Time         time.Time `json:"time"`

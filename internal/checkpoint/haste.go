@@ -33,7 +33,7 @@ func (s *session) saveInHaste(ctx context.Context, st *stepState, why error) Cov
 	s.store.mu.Lock()
 	defer s.store.mu.Unlock()
 	st.uncovered = cover.Uncovered
-	st.release()
+	st.release(false)
 	return cover
 }
 
@@ -76,9 +76,9 @@ func (s *session) openInHaste(ctx context.Context, saver *saver, st *stepState, 
 		return "", err
 	}
 	s.store.mu.Lock()
-	if ctx.Err() != nil { // The step has gone ahead, so this may not be the state before it.
+	if ctx.Err() != nil || st.isOver() { // The step has gone ahead, so this may not be the state before it.
 		s.store.mu.Unlock()
-		return "", ctx.Err()
+		return "", cmp.Or(ctx.Err(), errNotInTime)
 	}
 	st.apart = rootsOf(all)
 	st.partial = true

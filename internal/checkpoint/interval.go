@@ -91,7 +91,8 @@ func (s *saver) record(ctx context.Context, iv interval, authors []*author) erro
 		next := iv.to
 		if i < len(shares)-1 {
 			var err error
-			if next, err = s.withShare(state, iv.to, sh); err != nil {
+			next, err = s.withShare(state, iv.to, sh)
+			if err != nil {
 				return err
 			}
 		}
@@ -116,7 +117,8 @@ func (s *saver) record(ctx context.Context, iv interval, authors []*author) erro
 func (s *saver) withShare(state, source []saved, sh *share) (next []saved, err error) {
 	next = make([]saved, len(state))
 	for i := range state {
-		if next[i], err = s.graft(state[i], source[i], sh.differences[i]); err != nil {
+		next[i], err = s.graft(state[i], source[i], sh.differences[i])
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -197,3 +197,17 @@ func TestAStoreThatCannotBeWrittenIsNeverReady(t *testing.T) {
 		w.holds(map[string]string{"a": "new work"})
 	}
 }
+
+func TestARunThatEndsBeforeItsLargeFilesAreCopiedLeavesUndoPartial(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil)
+	w.writeLarge("video", waitingSize)
+	w.store.mu.Lock()
+	totals := w.store.runState(w.current()).end()
+	w.store.mu.Unlock()
+	<-totals
+	w.settle()
+	w.hasCoverage(Partial, "next run")
+	w.turn("next")
+	w.hasCoverage(Ready, "")
+}

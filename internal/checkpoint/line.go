@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 
 	"yesman/internal/checkpoint/rewind"
 	"yesman/internal/checkpoint/tree"
-	"yesman/internal/platform/paths"
 )
 
 // lineLock ends the name of the lock that is held while a workspace's line of states grows.
@@ -30,6 +28,8 @@ type line struct {
 	// recent are the roots of the latest save.
 	recent []root
 	marks  []runMark
+	// lastOf has the place of each run's latest record.
+	lastOf map[string]int64
 	// others are the open steps and marked runs that the saver's owner does not know of.
 	others []*author
 	survey *survey // of the tip, if that is known
@@ -134,7 +134,7 @@ func (s *saver) loadLine(owner string) error {
 		return err
 	}
 	h := s.head()
-	s.line = line{logSize: size, seq: max(h.Seq, 1), tip: slices.Clone(h.Roots), recent: h.Roots, marks: h.Runs}
+	s.line = line{logSize: size, seq: max(h.Seq, 1), tip: slices.Clone(h.Roots), recent: h.Roots, marks: h.Runs, lastOf: map[string]int64{}}
 	s.name = cmp.Or(s.name, h.Workspace)
 	for _, r := range records {
 		s.name = cmp.Or(s.name, r.Workspace)
@@ -159,9 +159,10 @@ func (s *saver) loadLine(owner string) error {
 // follow moves the tip to a record's state, unless the head has a later one.
 func (l *line) follow(r *record, h head) {
 	l.seq = max(l.seq, r.Seq)
-	roots := r.After
-	if r.Open {
-		roots = r.Before
+	roots := r.Before
+	if !r.Open {
+		roots = r.After
+		l.lastOf[r.Run] = r.Seq
 	}
 	roots = linedRoots(roots)
 	if len(roots) > 0 && r.Seq > 0 {
@@ -290,6 +291,7 @@ func (s *saver) enter(r *record, changes [][]rewind.Change) error {
 		return err
 	}
 	s.line.seq = r.Seq
+	s.line.lastOf[r.Run] = r.Seq
 	for _, state := range linedRoots(r.After) {
 		s.line.set(state)
 	}
@@ -305,96 +307,4 @@ func (s *saver) writeHead() {
 		return time.Since(r.Looked) > s.limits.Keep && !slices.ContainsFunc(s.line.recent, r.isSameAs)
 	})
 	s.store.logFailure("writing the latest state", s.flushThen(func() error { return s.setHead(h) }))
-}
-
-// joinLine records all that has changed up to the present, and keeps all others from adding to
-// the line until leave is called. It is for an undo, in any process. The caller holds the archive's lock.
-func (s *saver) joinLine(ctx context.Context) (leave func(), err error) {
-	s.store.mu.Lock()
-	var live *session
-	for _, session := range s.store.sessions {
-		if session.key == s.key {
-			live = session
-		}
-	}
-	s.store.mu.Unlock()
-	if live != nil { // It knows more of who is at work than the log does.
-		live.walk(ctx)
-	}
-	s.line = line{}
-	leave, err = s.holdLine(ctx, "none")
-	if err != nil {
-		return nil, err
-	}
-	if err := s.recordUpToNow(ctx); err != nil {
-		leave()
-		return nil, err
-	}
-	return leave, nil
-}
-
-func (s *saver) recordUpToNow(ctx context.Context) error {
-	seen, err := s.walkAgain(ctx, s.line.recent)
-	if err != nil {
-		return err
-	}
-	if err := s.record(ctx, seen, s.line.others); err != nil {
-		return err
-	}
-	s.line.entered = nil
-	if len(seen.to) > 0 {
-		s.writeHead()
-	}
-	return nil
-}
-
-// walkAgain walks roots that are on the line, whatever limit they have passed since.
-func (s *saver) walkAgain(ctx context.Context, roots []root) (interval, error) {
-	how := effort{need: urgent, lenient: true, hurry: true, keepNoRoom: true}
-	seen, err := s.lookAt(ctx, roots, how)
-	if errors.Is(err, tree.ErrTooManyFiles) {
-		how.knownOnly = true
-		how.anyNumber = true
-		return s.lookAt(ctx, roots, how)
-	}
-	return seen, err
-}
-
-// extendLine appends an undo's closed record. The caller has joined the line.
-func (s *saver) extendLine(r *record) error {
-	if err := s.bridgeTo(r); err != nil {
-		return err
-	}
-	if err := s.enter(r, nil); err != nil {
-		return err
-	}
-	// Where the undo saved only some paths of a folder, the folder's state must not show its changes once more.
-	behind := slices.DeleteFunc(slices.Clone(s.line.recent), func(state root) bool {
-		return slices.ContainsFunc(r.After, state.isSameAs) || !slices.ContainsFunc(r.After, func(written root) bool {
-			return paths.Holds(string(state.Folder), string(written.Folder)) || paths.Holds(string(written.Folder), string(state.Folder))
-		})
-	})
-	seen, err := s.walkAgain(context.Background(), behind)
-	for _, state := range seen.to {
-		s.moveTip(state)
-	}
-	s.writeHead()
-	return err
-}
-
-// bridgeTo records what changed in the moment between joining the line and an undo's own save.
-func (s *saver) bridgeTo(r *record) error {
-	gap := newRecord(r.Workspace, KindOther, notAnAgent)
-	var after []root
-	for _, state := range linedRoots(r.Before) {
-		if at := s.line.find(state); at >= 0 {
-			gap.Before = append(gap.Before, s.line.tip[at])
-			after = append(after, state)
-		}
-	}
-	closed, changes, err := s.closedOrDamaged(gap, after)
-	if err != nil || closed.IsEmpty() {
-		return err
-	}
-	return s.enter(closed, changes)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"yesman/internal/checkpoint/tree"
 )
@@ -225,4 +226,50 @@ func TestWhatAStepWroteIsToldByItsContent(t *testing.T) {
 	if len(digests) != 4 || digests[0] == digests[1] || digests[0] != digests[2] || digests[3] != "" {
 		t.Errorf("got %q", digests)
 	}
+}
+
+func TestTheEveningsWorkIsNotThatOfAStepWhoseSaveWasLate(t *testing.T) {
+	w := newWorld(t, map[string]string{"mine": "old", "lost": "only copy"})
+	w.turn("yesterday").over()
+	w.write(map[string]string{"mine": "the evening's work"})
+	w.age()
+	thawed := make(chan struct{})
+	w.whileSaving(func() { <-thawed })
+	w.settings.Wait = time.Millisecond
+	id := w.before().ID
+	same(t, "the checkpoint that was not ready", id, "")
+	w.remove("lost")
+	close(thawed)
+	w.after()
+	w.undo(UndoRequest{Selection: Selection{ID: w.run, Run: true}})
+	w.holds(map[string]string{"mine": "the evening's work", "lost": "only copy"})
+}
+
+func TestARunsTotalsHoldWhatWasRecordedEarlierOrElsewhere(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "a", "b": "b", "c": "c"})
+	night := w.turn("night")
+	first := night.editsUnasked("edit", "a", "edited")
+	w.restart()
+	night = w.turn("night")
+	task := commandStep("task")
+	id := night.begins(task).ID
+	w.remove("b")
+	same(t, "what the command line sees meanwhile", w.changes(Selection{ID: id}), []string{"deleted b"})
+	task.Background = true
+	w.store.StepRuns(night.Run, task)
+	same(t, "the totals at the turn's end", night.over(), Totals{Changed: 1, Deleted: 1, Checkpoint: first, Unseen: stillRuns})
+	w.remove("c")
+	night.ends(task)
+	same(t, "the totals at the task's end", night.over(), Totals{Changed: 1, Deleted: 2, Checkpoint: first})
+}
+
+func TestARepositoryWithTooManyFilesIsLeftOutButNotItsSubfolder(t *testing.T) {
+	w := newRepository(t)
+	w.touch("web/a")
+	w.settings.Limits.MaxFiles = 10
+	night := w.turnIn("night", w.path("web"))
+	id := night.asks(commandStep("rm a"), func() { w.remove("web/a") })
+	w.in(w.path("web")).hasCoverage(Partial, "the repository around it")
+	w.undoWhole(id)
+	w.holds(map[string]string{"web/a": "web/a"})
 }

@@ -83,3 +83,14 @@ func (p *plan) addStep(st *stepState) {
 	st.wantsAfter = false
 	st.stale = false
 }
+
+// answer lets a step begin, unless it has been announced again meanwhile. The caller holds Store.mu.
+func (p *plan) answer(st *stepState, with reply) {
+	if with.err == nil && len(st.replies) == 0 {
+		st.release(true)
+	}
+	for _, replies := range p.replies[st] {
+		replies <- with
+	}
+	delete(p.replies, st)
+}

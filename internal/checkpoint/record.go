@@ -52,7 +52,7 @@ type record struct {
 	Doubt string `json:"doubt,omitempty"`
 	// MovedIn are the files that the guard saw the command move in from outside.
 	MovedIn []Move `json:"moved_in,omitempty"`
-	// Began is when a command that was held was seen to run.
+	// Began is when a command that was held was seen to run. Only format 1 has it.
 	Began time.Time `json:"began,omitzero"`
 	// Thinned is set once another checkpoint of this run that changed something has been pruned.
 	Thinned bool `json:"thinned,omitempty"`

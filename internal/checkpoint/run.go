@@ -8,6 +8,8 @@ import (
 	"yesman/internal/checkpoint/rewind"
 )
 
+const stillRuns = "a command still runs in the background"
+
 // runState is a run in one workspace, until it and all its steps have ended. Store.mu guards it.
 type runState struct {
 	Run
@@ -22,6 +24,8 @@ type runState struct {
 	// files are its net changes, by path.
 	files map[string]*netChange
 	first string // checkpoint that changed something
+	// counted is the place on the line of the last record that files holds.
+	counted int64
 	// unseen says why it may have changed more.
 	unseen string
 }
@@ -32,12 +36,15 @@ func (s *Store) runState(run Run) *runState {
 	session := s.session(run.Workspace)
 	session.limits = run.Limits
 	r := session.runOf(run.ID)
-	if r == nil {
+	isNew := r == nil
+	if isNew {
 		r = &runState{session: session, heard: time.Now(), ids: map[string]string{}, files: map[string]*netChange{}}
 		session.runs = append(session.runs, r)
-		session.wantsWalk = !slices.Contains(s.ended, run.ID) || session.wantsWalk
 	}
-	r.over = slices.Contains(s.ended, run.ID)
+	ending, hasEnded := s.ended.find(run.ID)
+	r.over = hasEnded
+	r.walked = r.walked || ending.wasSaved
+	session.wantsWalk = session.wantsWalk || isNew && !hasEnded
 	// A step that acts in fewer folders must not take the others off the line.
 	run.Folders = slices.Concat(r.Folders, slices.DeleteFunc(slices.Clone(run.folders()), func(path string) bool { return slices.Contains(r.Folders, path) }))
 	run.Folders = slices.DeleteFunc(run.Folders, func(path string) bool { return slices.Contains(run.LeftOut, path) })
@@ -96,8 +103,15 @@ type netChange struct {
 	made bool
 }
 
-// count adds the changes that one of its records lists in a root.
-func (r *runState) count(of *record, before root, changes []rewind.Change) {
+// count adds the changes of one of its records.
+func (r *runState) count(e entered) {
+	r.counted = e.Seq
+	for i, changes := range e.changes {
+		r.countIn(e.record, e.Before[i], changes)
+	}
+}
+
+func (r *runState) countIn(of *record, before root, changes []rewind.Change) {
 	isMade := madeAmong(before, changes)
 	for _, c := range listed(changes) {
 		r.first = cmp.Or(r.first, of.stepID())
@@ -117,7 +131,7 @@ func (r *runState) count(of *record, before root, changes []rewind.Change) {
 func (r *runState) totals(failure error) Totals {
 	totals := Totals{Checkpoint: r.first, Unseen: r.unseen}
 	if slices.ContainsFunc(r.session.steps, func(st *stepState) bool { return st.run == r && st.phase == running }) {
-		totals.Unseen = cmp.Or(totals.Unseen, "a command still runs in the background")
+		totals.Unseen = cmp.Or(totals.Unseen, stillRuns)
 	}
 	if failure != nil {
 		totals.Unseen = failure.Error()
@@ -134,4 +148,31 @@ func (r *runState) totals(failure error) Totals {
 		}
 	}
 	return totals
+}
+
+// rememberedRuns is how many ended runs are known as such, so that a late report does not begin one again.
+const rememberedRuns = 256
+
+// endedRun is a run whose end has been reported. wasSaved is set if anything else of it had been.
+type endedRun struct {
+	id       string
+	wasSaved bool
+}
+
+// endedRuns has the latest last.
+type endedRuns []endedRun
+
+func (e endedRuns) find(id string) (endedRun, bool) {
+	if at := slices.IndexFunc(e, func(r endedRun) bool { return r.id == id }); at >= 0 {
+		return e[at], true
+	}
+	return endedRun{}, false
+}
+
+func (e endedRuns) without(id string) endedRuns {
+	return slices.DeleteFunc(e, func(r endedRun) bool { return r.id == id })
+}
+
+func (e endedRuns) with(r endedRun) endedRuns {
+	return append(e[max(len(e)-rememberedRuns, 0):].without(r.id), r)
 }

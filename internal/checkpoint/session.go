@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"yesman/internal/platform/crash"
 	"yesman/internal/platform/paths"
 )
 
@@ -71,7 +70,7 @@ func (s *Store) session(workspace string) *session {
 	}
 	s.sessions[key] = begun
 	if s.coverage[key].State == "" {
-		s.coverage[key] = Coverage{Saving, "the first checkpoint is being made"}
+		s.coverage[key] = firstSave
 	}
 	return begun
 }
@@ -160,8 +159,11 @@ func (s *session) next() (job func()) {
 func (s *session) end() {
 	key := paths.Key(s.workspace)
 	delete(s.store.sessions, key)
-	if s.store.coverage[key].State == Saving {
-		delete(s.store.coverage, key) // No agent works, and the next run goes on with it.
+	switch s.store.coverage[key] {
+	case firstSave:
+		delete(s.store.coverage, key)
+	case copyingLarge:
+		s.store.coverage[key] = largeLeft
 	}
 	s.cancel()
 	quitting := s.quitting
@@ -178,11 +180,21 @@ func freeMemory() {
 	debug.FreeOSMemory()
 }
 
-// try contains a panic, after which nothing that the worker remembers is trusted.
-func (w *worker) try(job func() error) (err error) {
-	if panicked := crash.Catch(func() { err = job() }); panicked != nil {
-		w.forgetAll()
-		return panicked
+// savedRoots returns the session's roots, or its workspace while those are not known. The caller holds Store.mu.
+func (s *session) savedRoots() []root {
+	if len(s.saved.roots) == 0 {
+		return []root{{Folder: exactText(s.workspace)}}
 	}
-	return err
+	return s.saved.roots
+}
+
+// forget drops what a save that worked has dealt with. The caller holds Store.mu.
+func (s *session) forget(p *plan) {
+	for _, r := range p.begun {
+		r.walked = true
+	}
+	if p.walk {
+		s.foreign = slices.DeleteFunc(s.foreign, func(st *stepState) bool { return slices.Contains(p.foreign, st) })
+	}
+	s.steps = slices.DeleteFunc(s.steps, func(st *stepState) bool { return st.isOver() && slices.Contains(p.closing, st) })
 }

@@ -102,12 +102,12 @@ func (st *stepState) announce(replies chan<- reply) {
 	st.run.session.hurry()
 }
 
-// release lets an announced step count as running.
-func (st *stepState) release() {
+// release lets an announced step count as running. saved says whether the workspace has just been saved.
+func (st *stepState) release(saved bool) {
 	if st.phase == announced {
 		st.phase = running
 		st.from = time.Now()
-		st.accepted = true
+		st.accepted = saved
 		st.foreground = !st.Background
 	}
 }

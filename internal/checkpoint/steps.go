@@ -8,8 +8,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"yesman/internal/platform/paths"
 )
 
 // Watch names the log, and the function that is told of news. That must not block. Call it before any report.
@@ -23,7 +21,7 @@ func (s *Store) Watch(log *slog.Logger, tell func(News)) {
 func (s *Store) RunBegins(run Run) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.ended = slices.DeleteFunc(s.ended, func(id string) bool { return id == run.ID })
+	s.ended = s.ended.without(run.ID)
 	s.runState(run).session.wake()
 }
 
@@ -89,20 +87,20 @@ func (s *Store) report(run Run, step Step, change func(*stepState)) (id string) 
 	return r.ids[step.Key]
 }
 
-// rememberedRuns is how many ended runs are known as such, so that a late report does not begin one again.
-const rememberedRuns = 256
-
 // RunEnds saves the state after a run in each workspace in which it acted, and ends
-// its steps but for those in the background. It waits for the totals until ctx ends.
+// its steps but for those in the background. It waits for the totals until ctx ends, and may be repeated.
 func (s *Store) RunEnds(ctx context.Context, run Run) (sum Totals) {
 	s.mu.Lock()
-	s.ended = append(s.ended[max(len(s.ended)-rememberedRuns, 0):], run.ID)
+	if earlier, _ := s.ended.find(run.ID); earlier.wasSaved {
+		s.runState(run)
+	}
 	var waits []<-chan Totals
 	for _, key := range slices.Sorted(maps.Keys(s.sessions)) {
 		if r := s.sessions[key].runOf(run.ID); r != nil {
 			waits = append(waits, r.end())
 		}
 	}
+	s.ended = s.ended.with(endedRun{run.ID, len(waits) > 0})
 	s.mu.Unlock()
 	if len(waits) == 0 {
 		sum.Unseen = "nothing was saved before it"
@@ -120,21 +118,6 @@ func (s *Store) RunEnds(ctx context.Context, run Run) (sum Totals) {
 		}
 	}
 	return sum
-}
-
-// Coverage returns what the latest save of a workspace achieved. It touches no disk.
-func (s *Store) Coverage(workspace, home string) Coverage {
-	if err := Excluded(workspace, home); err != nil {
-		return Coverage{Unavailable, err.Error()}
-	}
-	for _, problem := range s.Problems() {
-		if problem.Subject == storeSubject {
-			return Coverage{Unavailable, problem.Text}
-		}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return cmp.Or(s.coverage[paths.Key(workspace)], Coverage{State: Ready})
 }
 
 // Close records what the steps that still run have done so far, and waits for the work in the

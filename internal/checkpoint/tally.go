@@ -5,21 +5,18 @@ import (
 	"yesman/internal/checkpoint/tree"
 )
 
-// A loss is large at this many files, or at half of a workspace but no fewer than smallestLargeLoss.
-const (
-	largeLoss         = 20
-	smallestLargeLoss = 3
-)
-
 // closedWith returns the record with its state after, and the changes in each root.
 func (r *record) closedWith(reader *tree.Reader, after []root) (*record, [][]rewind.Change, error) {
 	closed := *r
-	closed.After, closed.Open, closed.Owner = after, false, ""
+	closed.After = after
+	closed.Open = false
+	closed.Owner = ""
 	changes := make([][]rewind.Change, len(after))
 	lost := 0
 	for i := range after {
 		var err error
-		if changes[i], err = rewind.Changes(reader, r.Before[i].top(), after[i].top(), nil); err != nil {
+		changes[i], err = rewind.Changes(reader, r.Before[i].top(), after[i].top(), nil)
+		if err != nil {
 			return nil, nil, err
 		}
 		for _, c := range listed(changes[i]) {
@@ -37,6 +34,6 @@ func (r *record) closedWith(reader *tree.Reader, after []root) (*record, [][]rew
 			closed.LargeLoss = closed.LargeLoss || c.Git == rewind.DeletedRepository
 		}
 	}
-	closed.LargeLoss = !r.Held && (closed.LargeLoss || lost >= largeLoss || lost >= smallestLargeLoss && r.Files > 0 && 2*lost >= r.Files)
+	closed.LargeLoss = !r.Held && (closed.LargeLoss || isMany(lost, r.Files))
 	return &closed, changes, nil
 }

@@ -2,14 +2,12 @@ package checkpoint
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"yesman/internal/checkpoint/tree"
-	"yesman/internal/platform/paths"
+	"yesman/internal/platform/crash"
 )
 
 const (
@@ -65,30 +63,6 @@ func (w *worker) save(p *plan) error {
 	return err
 }
 
-// layOut finds the folders to save, unless the runs and their settings are the same as before.
-func (w *worker) layOut(p *plan) {
-	key := fmt.Sprint(p.limits)
-	for _, run := range p.runs {
-		key += fmt.Sprint(run.ID, run.Folders, run.LeftOut, run.Home)
-	}
-	if key == w.layout.key && w.layout.refusal == nil {
-		return
-	}
-	if key != w.layout.key {
-		w.crowded = time.Time{}
-		w.noRoom = time.Time{}
-	} else if time.Now().Before(w.crowded) {
-		return
-	}
-	fresh := w.store.layoutOf(p.runs, true)
-	if fresh.refusal != nil && len(w.layout.roots) > 0 && !exists(w.session.workspace) {
-		fresh = w.layout // A step has deleted the workspace, and that must be recorded.
-	}
-	w.layout = fresh
-	w.layout.key = key
-	p.walk = true
-}
-
 // resolve follows the links in the paths of the steps that have not had that done.
 func (w *worker) resolve() {
 	w.store.mu.Lock()
@@ -108,6 +82,9 @@ func (w *worker) hasPathsApart() bool {
 // advance looks at the workspace, records who changed what, and answers those who wait. The line is locked.
 func (w *worker) advance(p *plan, owner string) error {
 	p.walk = p.walk || w.line.hasOrphans()
+	if err := w.countEarlier(); err != nil {
+		return err
+	}
 	seen, err := w.look(p)
 	if err != nil {
 		return err
@@ -135,75 +112,35 @@ func (w *worker) advance(p *plan, owner string) error {
 	return nil
 }
 
-// look saves what the plan needs of the line's roots.
-func (w *worker) look(p *plan) (interval, error) {
-	how := w.effortFor(p)
-	seen, err := w.lookAt(p.ctx, w.layout.roots, how)
-	if errors.Is(err, tree.ErrTooManyFiles) {
-		w.crowded = time.Now().Add(retryAfter)
-		seen, err = w.lookAtFewer(p, how)
-	}
+// countEarlier gives the runs their records that were written before a restart, or by another process.
+func (w *worker) countEarlier() error {
 	w.store.mu.Lock()
-	w.session.giveWay = nil
+	behind := slices.DeleteFunc(slices.Clone(w.session.runs), func(r *runState) bool { return w.line.lastOf[r.ID] <= r.counted })
 	w.store.mu.Unlock()
-	switch {
-	case err != nil && p.ctx.Err() != nil && w.session.ctx.Err() == nil:
-		return seen, errGaveWay
-	case (w.refusal != nil || errors.Is(err, errNoRoom)) && time.Since(w.soughtRoom) > roomAfter:
-		return seen, errWantsRoom
-	case err == nil && !how.keepNoRoom:
-		w.noRoom = time.Now().Add(retryAfter)
+	if len(behind) == 0 {
+		return nil
 	}
-	w.roomError = cmp.Or(w.refusal, w.largeRefusal, w.roomError)
-	return seen, err
-}
-
-func (w *worker) effortFor(p *plan) effort {
-	how := effort{lenient: true, hurry: true, keepNoRoom: time.Now().Before(w.noRoom), namesOnly: !p.walk}
-	how.knownOnly = time.Now().Before(w.crowded) && !w.layout.narrowed
-	how.anyNumber = how.knownOnly
-	if _, onDisk := w.store.rooms(w.limits, ordinary); how.keepNoRoom && onDisk > w.limits.packSize() && time.Since(w.soughtRoom) < roomAfter {
-		how.need = urgent // Files that filled the store must not keep the next small change out of it.
-	}
-	w.store.mu.Lock()
-	defer w.store.mu.Unlock()
-	for _, st := range p.before {
-		how.reread = append(how.reread, st.paths().lost()...)
-		how.needed = slices.Concat(how.needed, st.paths().lost(), st.paths().named)
-	}
-	for _, st := range slices.Concat(p.before, p.after) {
-		how.names = append(how.names, st.paths().edits...)
-	}
-	how.reread = append(how.reread, how.names...)
-	return how
-}
-
-// lookAtFewer is the look at a workspace with too many files. If it was saved before, those
-// names go on being saved. If not, the repository around it is left out, and then all of it.
-func (w *worker) lookAtFewer(p *plan, how effort) (interval, error) {
-	if w.line.hasAll(w.layout.roots) {
-		how.knownOnly = true
-		how.anyNumber = true
-		w.layout.narrowed = false
-		return w.lookAt(p.ctx, w.layout.roots, how)
-	}
-	key := w.layout.key
-	if narrow := w.store.layoutOf(p.runs, false); !slices.EqualFunc(narrow.roots, w.layout.roots, root.isSameAs) {
-		w.layout = narrow
-		w.layout.key = key
-		w.layout.narrowed = true
-		w.layout.leftOut = "the repository around it, since " + w.tooManyFiles()
-		seen, err := w.lookAt(p.ctx, narrow.roots, how)
-		if !errors.Is(err, tree.ErrTooManyFiles) {
-			return seen, err
+	records, _, err := w.records("")
+	reader := tree.NewReader(w.objects)
+	for _, r := range behind {
+		for _, earlier := range records {
+			w.store.mu.Lock()
+			isNew := earlier.Run == r.ID && !earlier.Open && earlier.Seq > r.counted
+			w.store.mu.Unlock()
+			if !isNew {
+				continue
+			}
+			reader.Trim()
+			_, changes, failed := earlier.closedWith(reader, earlier.After)
+			w.store.mu.Lock()
+			r.count(entered{earlier, changes})
+			if failed != nil {
+				r.unseen = failed.Error()
+			}
+			w.store.mu.Unlock()
 		}
 	}
-	w.layout = layout{key: key, refusal: &UnavailableError{w.tooManyFiles()}}
-	return interval{walked: true}, nil
-}
-
-func (w *worker) tooManyFiles() string {
-	return fmt.Sprintf("it has more files than undo.max_files (%d)", w.limits.MaxFiles)
+	return err
 }
 
 // authors lists who may have made the changes that a look found. It is asked after the look, so that
@@ -245,14 +182,6 @@ func (w *worker) authors(p *plan, seen interval) (steps stepList, authors []*aut
 	return steps, append(authors, w.line.others...)
 }
 
-// savedRoots returns the session's roots, or its workspace while those are not known. The caller holds Store.mu.
-func (s *session) savedRoots() []root {
-	if len(s.saved.roots) == 0 {
-		return []root{{Folder: exactText(s.workspace)}}
-	}
-	return s.saved.roots
-}
-
 // noteRoots tells the session of a look. The caller holds Store.mu.
 func (w *worker) noteRoots(seen interval) {
 	s := w.session
@@ -282,9 +211,7 @@ func (w *worker) takeIn(steps stepList, authors []*author) {
 	defer w.store.mu.Unlock()
 	for _, entered := range records {
 		if r := s.runOf(entered.Run); r != nil {
-			for i, changes := range entered.changes {
-				r.count(entered.record, entered.Before[i], changes)
-			}
+			r.count(entered)
 		}
 	}
 	for i, st := range steps {
@@ -333,45 +260,6 @@ func (w *worker) open(p *plan, owner string) error {
 	return nil
 }
 
-// answer lets a step begin, unless it has been announced again meanwhile. The caller holds Store.mu.
-func (p *plan) answer(st *stepState, with reply) {
-	if with.err == nil && len(st.replies) == 0 {
-		st.release()
-	}
-	for _, replies := range p.replies[st] {
-		replies <- with
-	}
-	delete(p.replies, st)
-}
-
-// cover saves what a step destroys outside the line, and says how far the step can be taken back.
-func (w *worker) cover(st *stepState) Cover {
-	s := w.session
-	lost := s.pathsOf(st).lost()
-	w.store.mu.Lock()
-	cover := Cover{ID: st.id}
-	run := st.run.Run
-	begun := st.mayHaveRun() // It gave up waiting, and was saved in haste.
-	w.store.mu.Unlock()
-	if begun {
-		return cover
-	}
-	apart, missed, err := w.saveEach(s.ctx, w.store.rootsApart(run, lost, w.layout.roots))
-	all := slices.Concat(w.statesOf(w.layout.roots), apart)
-	cover.AtRisk, cover.Cause = s.atRisk(s.ctx, w.saver, st.run, lost, all, missed, cmp.Or(err, w.refusal, w.roomError))
-	// What the line lacks is noted when a record is written, since a large file may have its copy by then.
-	uncovered := cmp.Or(w.layout.leftOut, surveyOf(apart).uncovered(s.workspace))
-	cover.Uncovered = cmp.Or(uncovered, w.surveyed(w.layout.roots).uncovered(s.workspace))
-	w.store.mu.Lock()
-	defer w.store.mu.Unlock()
-	if !st.mayHaveRun() {
-		st.apart = rootsOf(apart)
-		st.partial = false
-		st.uncovered = uncovered
-	}
-	return cover
-}
-
 // finish answers whoever still waits for a plan, and forgets what is done.
 func (w *worker) finish(p *plan, err error) {
 	s := w.session
@@ -411,69 +299,6 @@ func (w *worker) finish(p *plan, err error) {
 	})
 }
 
-// forget drops what a save that worked has dealt with. The caller holds Store.mu.
-func (s *session) forget(p *plan) {
-	for _, r := range p.begun {
-		r.walked = true
-	}
-	if p.walk {
-		s.foreign = slices.DeleteFunc(s.foreign, func(st *stepState) bool { return slices.Contains(p.foreign, st) })
-	}
-	s.steps = slices.DeleteFunc(s.steps, func(st *stepState) bool { return st.isOver() && slices.Contains(p.closing, st) })
-}
-
-// noteCoverage tells how far the workspace is covered now, if that has changed.
-func (w *worker) noteCoverage(err error) {
-	now := w.coverageAfter(err)
-	key := paths.Key(w.session.workspace)
-	w.store.mu.Lock()
-	earlier := w.store.coverage[key]
-	w.store.coverage[key] = now
-	w.store.mu.Unlock()
-	if now == earlier {
-		return
-	}
-	w.store.tell(News{Workspace: w.session.workspace, Coverage: &now})
-	if err != nil {
-		w.store.tell(News{Workspace: w.session.workspace, Problem: err})
-	}
-}
-
-func (w *worker) coverageAfter(err error) Coverage {
-	if err = cmp.Or(w.layout.refusal, err); err != nil {
-		return Coverage{Unavailable, causeOf(err)}
-	}
-	if slices.ContainsFunc(w.statesOf(w.layout.roots), func(s saved) bool { return s.Tree.IsZero() }) {
-		return Coverage{Unavailable, errNoFolder.Error()}
-	}
-	found := w.surveyed(w.layout.roots)
-	_, onDisk := w.store.rooms(w.limits, ordinary)
-	switch {
-	case found.lacking > 0:
-		return Coverage{Partial, found.lacks(w.session.workspace, w.roomError)}
-	case onDisk < 0:
-		return Coverage{Partial, "the store's disk is full"}
-	case w.layout.leftOut != "":
-		return Coverage{Partial, "it leaves out " + w.layout.leftOut}
-	case time.Now().Before(w.crowded):
-		return Coverage{Partial, "new files get no copy, since " + w.tooManyFiles()}
-	case len(found.waiting) > 0:
-		return Coverage{Saving, "its large files are still being copied"}
-	}
-	return Coverage{State: Ready}
-}
-
-// causeOf words why a workspace was not saved.
-func causeOf(err error) string {
-	if _, calm := errors.AsType[*UnavailableError](err); calm || errors.Is(err, errNotInTime) || errors.Is(err, errNoRoom) {
-		return err.Error()
-	}
-	if errors.Is(err, context.Canceled) {
-		return "YesMan was stopping"
-	}
-	return "the checkpoint failed: " + err.Error()
-}
-
 // rest frees the workspace's state once no run needs it.
 func (w *worker) rest() {
 	w.forgetAll()
@@ -484,4 +309,13 @@ func (w *worker) forgetAll() {
 	w.saver = w.session.newSaver(Limits{})
 	w.name = w.session.workspace
 	w.copying = nil
+}
+
+// try contains a panic, after which nothing that the worker remembers is trusted.
+func (w *worker) try(job func() error) (err error) {
+	if panicked := crash.Catch(func() { err = job() }); panicked != nil {
+		w.forgetAll()
+		return panicked
+	}
+	return err
 }

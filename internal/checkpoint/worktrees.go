@@ -161,7 +161,7 @@ func (j *judge) whoseWork(work []change, reaches func(*author) reach) verdict {
 	}
 	v := j.byCommands(last, reaches)
 	if first := j.byCommands(slices.MinFunc(work, byTime), reaches); v.doubt == "" && v.author.draft.Kind != KindOther && first.author.draft.Run != v.author.draft.Run {
-		v.doubt = whileWaiting
+		v.doubt = sharedRepository
 	}
 	return v
 }
