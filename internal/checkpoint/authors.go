@@ -2,6 +2,8 @@ package checkpoint
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -122,6 +124,7 @@ type judge struct {
 	workspace string
 	// edits and destroys hold the keys of each author's paths.
 	edits, destroys map[*author]pathKeys
+	dirTimes        map[string]time.Time
 	shares          []*share
 }
 
@@ -130,6 +133,7 @@ func (s *saver) shareOut(iv interval, authors []*author) []*share {
 	j := &judge{
 		iv: iv, reader: tree.NewReader(s.objects), authors: authors, workspace: s.name,
 		others: map[string]*author{}, edits: map[*author]pathKeys{}, destroys: map[*author]pathKeys{},
+		dirTimes: map[string]time.Time{},
 	}
 	for _, a := range authors {
 		j.edits[a] = keysOf(a.paths.edits)
@@ -188,10 +192,24 @@ func (j *judge) changeOf(root int, d tree.Difference) change {
 	from := j.iv.from[root]
 	c := change{path: from.path(d.Path), at: time.Unix(0, d.Latest), isDeletion: d.To.Kind == tree.Absent}
 	c.key = paths.Key(c.path)
+	if c.isDeletion { // The walk may have taken the folder's time a moment before the name went.
+		c.at = slices.MaxFunc([]time.Time{c.at, j.modified(filepath.Dir(c.path))}, time.Time.Compare)
+	}
 	if c.at.Add(tree.Tick(d.Latest)).Before(from.Looked) {
 		c.at = time.Time{}
 	}
 	return c
+}
+
+// modified returns a folder's present time, or the zero time if it has gone too.
+func (j *judge) modified(dir string) time.Time {
+	if _, known := j.dirTimes[dir]; !known {
+		j.dirTimes[dir] = time.Time{}
+		if info, err := os.Lstat(dir); err == nil {
+			j.dirTimes[dir] = info.ModTime()
+		}
+	}
+	return j.dirTimes[dir]
 }
 
 // whose finds the author of a change to a file.

@@ -273,3 +273,16 @@ func TestARepositoryWithTooManyFilesIsLeftOutButNotItsSubfolder(t *testing.T) {
 	w.undoWhole(id)
 	w.holds(map[string]string{"web/a": "web/a"})
 }
+
+func TestADeletionDuringAWalkIsTheRunningCommands(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old", "b": "old"})
+	night := w.turn("night")
+	w.write(map[string]string{"a": "edit", "b": "is read after", "new": "the person's new file"})
+	w.age()
+	step := commandStep("rm b")
+	step.Started = time.Now()
+	w.store.StepRuns(night.Run, step)
+	w.settle()
+	w.whileSaving(func() { _ = os.Remove(w.path("b")) })
+	same(t, "its changes", w.changes(Selection{ID: night.ends(step)}), []string{"deleted b"})
+}
