@@ -42,7 +42,7 @@ func saysWhatARunWaitsFor(browser context.Context, t *testing.T) {
 	summary.Run.WaitsFor = "npm run build"
 	f.record(summary)
 	b := openTab(browser, t, f)
-	b.waitText(runIn("unfinished"), "it still waited for npm run build")
+	b.waitText(runIn("unfinished"), "Still waited for a command: npm run build")
 	b.show("history")
 	b.waitTexts(".record .badge", "Waits for a command")
 	b.want(box(".record .badge")+".right <= "+box(".record .what")+".left", "true")

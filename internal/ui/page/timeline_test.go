@@ -32,10 +32,10 @@ func (p project) step(step checkpoint.Step, work func()) string {
 	return id
 }
 
-func (p project) edit(name, content string) string {
+func (p project) edit(name, content string) {
 	p.tb.Helper()
 	path := filepath.Join(p.dir, name)
-	return p.step(checkpoint.Step{Kind: checkpoint.KindEdit, Text: path, Edits: []string{path}}, func() { p.write(files{name: content}) })
+	p.step(checkpoint.Step{Kind: checkpoint.KindEdit, Text: path, Edits: []string{path}}, func() { p.write(files{name: content}) })
 }
 
 // git runs git in the project, with none of the person's settings.

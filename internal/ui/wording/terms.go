@@ -9,6 +9,7 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/history"
+	"yesman/internal/run"
 )
 
 // Tone says how a state should look where there is colour.
@@ -45,8 +46,9 @@ var (
 	Finished = Term{"Finished", Good}
 	Stalled  = Term{"Stalled", Warn}
 	Dead     = Term{"Ended on an error", Bad}
-	// Waits is a run whose turn has ended while a command of its own still runs.
-	Waits = Term{"Waits for a command", Info}
+	// Waits is a run whose turn has ended while a command of its own still runs, and Waited one of which nothing more was heard.
+	Waits  = Term{"Waits for a command", Info}
+	Waited = Term{"Still waited for a command", Plain}
 	// Unasked is any command that ran without a prompt, and Unguarded one of those that the guard would have held.
 	Unasked   = Term{"Ran unasked", Warn}
 	Unguarded = Term{"Ran unguarded", Bad}
@@ -56,11 +58,13 @@ var (
 type Terms struct {
 	States    map[api.State]Term       `json:"states"`
 	Runs      map[api.RunState]Term    `json:"runs"`
+	Endings   map[run.Ending]Term      `json:"endings"`
 	Outcomes  map[history.Outcome]Term `json:"outcomes"`
 	Undo      map[api.UndoState]Term   `json:"undo"`
 	Agents    map[agent.Name]string    `json:"agents"`
 	Unguarded Term                     `json:"unguarded"`
 	Waits     Term                     `json:"waits"`
+	Waited    Term                     `json:"waited"`
 }
 
 var (
@@ -78,6 +82,14 @@ var (
 		api.RunStalled:  Stalled,
 		api.RunRetrying: {"Retrying", Warn},
 		api.RunDead:     Dead,
+	}
+	endings = map[run.Ending]Term{
+		run.Finished:   Finished,
+		run.Failing:    {"The last command failed", Warn},
+		run.Dead:       Dead,
+		run.Stopped:    {"You stopped it", Plain},
+		run.Idle:       {"No command ran", Plain},
+		run.Unfinished: {"YesMan did not see its end", Plain},
 	}
 	outcomes = map[history.Outcome]Term{
 		history.Accepted:          Accepted,
@@ -112,7 +124,10 @@ func All() Terms {
 	for _, name := range TerminalAgents {
 		agents[name] = name.Title()
 	}
-	return Terms{States: states, Runs: runs, Outcomes: outcomes, Undo: undoStates, Agents: agents, Unguarded: Unguarded, Waits: Waits}
+	return Terms{
+		States: states, Runs: runs, Endings: endings, Outcomes: outcomes, Undo: undoStates, Agents: agents,
+		Unguarded: Unguarded, Waits: Waits, Waited: Waited,
+	}
 }
 
 // State names the state of the app or of a workspace.
@@ -120,6 +135,14 @@ func State(state api.State) Term { return lookUp(states, state) }
 
 // Run names what a run is doing.
 func Run(state api.RunState) Term { return lookUp(runs, state) }
+
+// Ending names how a run that is no longer at work ended.
+func Ending(summary *run.Summary) Term {
+	if summary.State == run.Unfinished && summary.WaitsFor != "" {
+		return Waited
+	}
+	return lookUp(endings, summary.State)
+}
 
 // Undo names a workspace's state of undo.
 func Undo(state api.UndoState) Term { return lookUp(undoStates, state) }

@@ -17,11 +17,11 @@ const STATES = {
   stalled: { ...TERMS.runs.stalled, icon: "clock" },
   retrying: { ...TERMS.runs.retrying, icon: "clock" },
   dead: { ...TERMS.runs.dead, icon: "cross" },
-  failing: { tone: "warn", icon: "alert", name: "The last command failed" },
-  stopped: { tone: "plain", icon: "stop", name: "You stopped it" },
-  idle: { tone: "plain", icon: "dash", name: "No command ran" },
-  unfinished: { tone: "plain", icon: "dash", name: "YesMan did not see its end" },
-  finished: { ...TERMS.outcomes.finished, icon: "check" },
+  failing: { ...TERMS.endings.failing, icon: "alert" },
+  stopped: { ...TERMS.endings.stopped, icon: "stop" },
+  idle: { ...TERMS.endings.idle, icon: "dash" },
+  unfinished: { ...TERMS.endings.unfinished, icon: "dash" },
+  finished: { ...TERMS.endings.finished, icon: "check" },
 };
 
 // A message that is no longer than this is read whole in the run's title.
@@ -38,7 +38,7 @@ function gist(run) {
   const { tone, name } = STATES[run.state];
   if (run.state === "finished") return run.said && el("span.gist.said.clip", {}, el("bdi", {}, run.said));
   if (run.state === "unfinished" && run.waits_for)
-    return el("span.gist.clip", {}, el("b", {}, name), " · it still waited for ", literal(run.waits_for));
+    return el("span.gist.clip", {}, el("b", {}, TERMS.waited.name), ": ", literal(run.waits_for));
   const command = run.state === "failing" ? run.last_command : !run.ended && run.text;
   const prose = run.error || run.reason || (run.state === "plan" && run.text);
   const detail = prose ? el("bdi", {}, sentence(prose)) : command && literal(command);
