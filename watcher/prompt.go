@@ -112,9 +112,9 @@ func (f *family) syncPrompts(c *conversation, lapsed map[string]agent.Lapse) {
 	}
 }
 
-// noteAsked ends the advice on unasked commands, once a command asks that stays in its sandbox.
+// noteAsked ends the advice on unasked commands, once a command asks that stays in its sandbox and that no rule singles out.
 func (f *family) noteAsked(p agent.Prompt) {
-	if p.Kind == agent.KindCommand && !p.LeavesSandbox {
+	if p.Kind == agent.KindCommand && !p.LeavesSandbox && p.Trigger != agent.ByAskRule && p.Trigger != agent.ByHook {
 		f.engine.settleAdvice(f.source.Agent)
 	}
 }
