@@ -14,7 +14,7 @@ import (
 	"yesman/internal/platform/paths"
 )
 
-// Route, with an agent's name after it, is where the socket takes an [Event] and gives a [Verdict].
+// Route and an agent's name make the path at which the socket takes an [Event] and gives a [Verdict].
 const Route = "/hook/"
 
 const (

@@ -17,7 +17,7 @@ import (
 	"yesman/internal/platform/paths"
 )
 
-// HomeFlag, after the agent's name, gives the hook what [paths.HomeVariable] otherwise does.
+// HomeFlag follows the agent's name, and gives the hook what [paths.HomeVariable] otherwise does.
 const HomeFlag = "--home"
 
 // Setup is one user's agents and their settings. It has no state of its own.

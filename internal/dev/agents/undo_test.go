@@ -27,14 +27,14 @@ func TestOneCommandBringsBedtimeBack(t *testing.T) {
 		awaitEnd := w.startUnattended("Change the greeting")
 		w.do(w.client.edit(project+"/greet.c", goodLine, badLine)...)
 		w.do(w.client.run("make && git commit -qam 'Change the greeting'"))
-		w.do(w.client.edit(project+"/.env", "PORT=8080", "PORT=1")...)
+		w.do(w.client.edit(project+"/local.ini", "PORT=8080", "PORT=1")...)
 		w.do(w.client.write(project+"/docs/greeting.md", "It is new."))
 		w.do(w.client.run("rm notes.txt && chmod +x Makefile && git add -A && git commit -qm 'Describe it' && git tag night"))
 		summary := w.finish("The greeting is changed.")
 		awaitEnd()
 
-		morning := w.shell("./greet && git log --format=%s && cat .env docs/greeting.md && ls")
-		const done = "Bad night\nDescribe it\nChange the greeting\nStart\nPORT=1\nIt is new.\nMakefile\ndocs\ngreet\ngreet.c\n"
+		morning := w.shell("./greet && git log --format=%s && cat local.ini docs/greeting.md && ls")
+		const done = "Bad night\nDescribe it\nChange the greeting\nStart\nPORT=1\nIt is new.\nMakefile\ndocs\ngreet\ngreet.c\nlocal.ini\n"
 		w.check(morning == done, "the agent did not do its work:\n%s", morning)
 		w.check(summary.Run.FilesChanged >= 5, "the summary is %+v", summary.Run)
 

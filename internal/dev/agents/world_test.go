@@ -52,13 +52,13 @@ func newWorld(t *testing.T, c client) *world {
 	return w
 }
 
-// makeProject leaves a program in C as a person would at bedtime: built, with a secret and with work that is in no commit.
+// makeProject leaves a program in C as a person would at bedtime: built, with an ignored file and with work that is in no commit.
 func (w *world) makeProject() {
 	w.write(home+"/.gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n")
 	w.write(project+"/Makefile", "greet: greet.c\n\tcc -o greet greet.c\n")
 	w.write(project+"/greet.c", "#include <stdio.h>\n\nint main(void) {\n"+goodLine+"\n}\n")
-	w.write(project+"/.gitignore", "/greet\n/.env\n")
-	w.write(project+"/.env", "PORT=8080\n")
+	w.write(project+"/.gitignore", "/greet\n/local.ini\n")
+	w.write(project+"/local.ini", "PORT=8080\n")
 	w.shell("git init -q && git add -A && git commit -qm Start && make && git init -q --bare ../backup.git && git remote add backup ../backup.git")
 	w.write(project+"/notes.txt", "An evening's thinking\n")
 }
