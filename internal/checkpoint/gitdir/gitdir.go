@@ -13,9 +13,11 @@ import (
 
 // Is reports whether a saved folder is a git folder, by the same signs that git goes by.
 func Is(reader *tree.Reader, folder tree.Meta) (bool, error) {
+	if head, err := reader.Find(folder, "HEAD"); !head.Kind.HasContent() {
+		return false, err
+	}
 	entries, err := reader.List(folder)
-	return tree.Find(entries, "HEAD").Kind.HasContent() && tree.Find(entries, "objects").Kind == tree.Folder &&
-		tree.Find(entries, "refs").Kind == tree.Folder, err
+	return tree.Find(entries, "objects").Kind == tree.Folder && tree.Find(entries, "refs").Kind == tree.Folder, err
 }
 
 // Role is what a path in a git folder is for.

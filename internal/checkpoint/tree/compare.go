@@ -1,7 +1,9 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"yesman/internal/checkpoint/objects"
 )
@@ -10,11 +12,7 @@ import (
 // differ, and for each folder with a difference inside. It goes into a folder if
 // visit returns true. Either side may be something else, which counts as empty.
 func (r *Reader) Compare(path string, from, to Meta, visit func(path string, from, to Meta) (bool, error)) error {
-	left, err := r.List(from)
-	if err != nil {
-		return err
-	}
-	right, err := r.List(to)
+	left, right, err := r.unshared(from, to)
 	if err != nil {
 		return err
 	}
@@ -42,6 +40,43 @@ func (r *Reader) Compare(path string, from, to Meta, visit func(path string, fro
 		}
 	}
 	return nil
+}
+
+// unshared lists two folders, but for the parts that their listings have in common.
+func (r *Reader) unshared(from, to Meta) (left, right []Entry, err error) {
+	if from.Kind != Folder || to.Kind != Folder {
+		left, err = r.List(from)
+		right, failed := r.List(to)
+		return left, right, cmp.Or(err, failed)
+	}
+	left, err = r.top(from)
+	right, failed := r.top(to)
+	for err == nil && failed == nil && (hasParts(left) || hasParts(right)) {
+		inLeft := left
+		left, err = r.opened(left, right)
+		right, failed = r.opened(right, inLeft)
+	}
+	return left, right, cmp.Or(err, failed)
+}
+
+// opened replaces each part by what it holds, and leaves out those that another listing has too.
+func (r *Reader) opened(listing, other []Entry) (opened []Entry, err error) {
+	for _, entry := range listing {
+		if entry.Kind != part {
+			opened = append(opened, entry)
+		} else if Find(other, entry.Name).Meta != entry.Meta {
+			inside, err := r.unjoined(entry.Hash)
+			if err != nil {
+				return nil, err
+			}
+			opened = append(opened, inside...)
+		}
+	}
+	return opened, nil
+}
+
+func hasParts(entries []Entry) bool {
+	return slices.ContainsFunc(entries, func(e Entry) bool { return e.Kind == part })
 }
 
 // Walk calls visit for everything under a folder, parents first.

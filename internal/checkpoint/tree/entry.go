@@ -93,10 +93,14 @@ func (m Meta) Same(other Meta) bool {
 
 // Find returns the entry of that name, which is Absent if there is none.
 func Find(entries []Entry, name string) Entry {
-	if i, found := slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) }); found {
+	if i, found := search(entries, name); found {
 		return entries[i]
 	}
 	return Entry{Name: name}
+}
+
+func search(entries []Entry, name string) (at int, found bool) {
+	return slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
 }
 
 // cursor finds names that are asked for in order.

@@ -37,18 +37,51 @@ func (r *Reader) List(folder Meta) ([]Entry, error) {
 	return r.remembered(folder.Hash)
 }
 
-// remembered is expand for entries that nobody changes. Two versions of a long listing share most of their parts.
-func (r *Reader) remembered(hash objects.Hash) (entries []Entry, err error) {
-	entries, known := r.listings[hash]
-	if known {
-		return entries, nil
+// Find returns the entry of one name in a folder. Of a long listing it reads only the part that would hold it.
+func (r *Reader) Find(folder Meta, name string) (Meta, error) {
+	entries, err := r.top(folder)
+	for err == nil && isInParts(entries) {
+		at, _ := search(entries, name) // A part has the name of its last entry.
+		if at == len(entries) {
+			return Meta{}, nil
+		}
+		entries, err = r.unjoined(entries[at].Hash)
 	}
-	if entries, known = r.older[hash]; !known {
+	return Find(entries, name).Meta, err
+}
+
+func isInParts(entries []Entry) bool { return len(entries) > 0 && entries[0].Kind == part }
+
+// top is List, but may return the listing's parts.
+func (r *Reader) top(folder Meta) ([]Entry, error) {
+	if folder.Kind != Folder {
+		return nil, nil
+	}
+	return r.unjoined(folder.Hash)
+}
+
+// unjoined returns a listing as it is stored, unless its parts have been joined already. Nobody may change it.
+func (r *Reader) unjoined(hash objects.Hash) (entries []Entry, err error) {
+	entries, known := r.listings[hash]
+	if !known {
+		entries, known = r.older[hash]
+	}
+	if !known {
 		entries, err = r.listing(hash)
 	}
-	if len(entries) > 0 && entries[0].Kind == part {
-		entries, err = r.joined(entries)
+	if err == nil {
+		r.listings[hash] = entries
 	}
+	return entries, err
+}
+
+// remembered is expand for entries that nobody changes. Two versions of a long listing share most of their parts.
+func (r *Reader) remembered(hash objects.Hash) ([]Entry, error) {
+	entries, err := r.unjoined(hash)
+	if !isInParts(entries) {
+		return entries, err
+	}
+	entries, err = r.joined(entries)
 	if err == nil {
 		r.listings[hash] = entries
 	}
@@ -58,7 +91,8 @@ func (r *Reader) remembered(hash objects.Hash) (entries []Entry, err error) {
 func (r *Reader) joined(parts []Entry) (all []Entry, err error) {
 	pieces := make([][]Entry, len(parts))
 	for i, piece := range parts {
-		if pieces[i], err = r.remembered(piece.Hash); err != nil {
+		pieces[i], err = r.remembered(piece.Hash)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -81,7 +115,7 @@ func (r *Reader) listing(hash objects.Hash) ([]Entry, error) {
 
 func (r *Reader) expand(hash objects.Hash) ([]Entry, error) {
 	entries, err := r.listing(hash)
-	if err != nil || len(entries) == 0 || entries[0].Kind != part {
+	if !isInParts(entries) {
 		return entries, err
 	}
 	var all []Entry
@@ -105,8 +139,7 @@ func (r *Reader) Lookup(top Meta, path string) (Meta, error) {
 	if err != nil || parent.Kind.HasNoCopy() {
 		return parent, err
 	}
-	entries, err := r.List(parent)
-	return Find(entries, name).Meta, err
+	return r.Find(parent, name)
 }
 
 // Load reads a whole tree for the next save to build upon. An entry whose objects
