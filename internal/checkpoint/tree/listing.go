@@ -3,7 +3,6 @@ package tree
 import (
 	"bytes"
 	"encoding/hex"
-	"errors"
 	"hash/crc32"
 	"slices"
 	"strconv"
@@ -30,7 +29,8 @@ func putListing(store *objects.Store, entries []Entry) (objects.Hash, error) {
 			if err != nil {
 				return hash, err
 			}
-			parts, start = append(parts, Entry{Name: entries[i].Name, Meta: Meta{Kind: part, Hash: hash}}), i+1
+			parts = append(parts, Entry{Name: entries[i].Name, Meta: Meta{Kind: part, Hash: hash}})
+			start = i + 1
 		}
 		entries = parts
 	}
@@ -66,14 +66,14 @@ func decodeListing(text []byte) ([]Entry, error) {
 }
 
 func decodeEntry(line string) (e Entry, ok bool) {
-	var failed error
+	hasNumbers := true
 	field := func() (text string) {
 		text, line, _ = strings.Cut(line, " ")
 		return text
 	}
 	number := func(base int) int64 {
 		n, err := strconv.ParseInt(field(), base, 64)
-		failed = errors.Join(failed, err)
+		hasNumbers = hasNumbers && err == nil
 		return n
 	}
 	kind := slices.Index(kindNames, field())
@@ -82,5 +82,5 @@ func decodeEntry(line string) (e Entry, ok bool) {
 	name, badName := strconv.Unquote(line)
 	e.Name = strings.Clone(name) // The name must not keep the whole listing in memory.
 	isName := name != "" && name != "." && name != ".." && !strings.Contains(name, "/")
-	return e, kind > 0 && isName && errors.Join(failed, badHash, badName) == nil
+	return e, kind > 0 && isName && hasNumbers && badHash == nil && badName == nil
 }

@@ -16,6 +16,7 @@ type Reader struct {
 	store *objects.Store
 	// listings has whole listings and the parts of long ones. older has those from before the last Trim.
 	listings, older map[objects.Hash][]Entry
+	held            int // entries in listings
 }
 
 // NewReader returns a reader of the trees in store.
@@ -23,10 +24,15 @@ func NewReader(store *objects.Store) *Reader {
 	return &Reader{store: store, listings: map[objects.Hash][]Entry{}}
 }
 
-// Trim forgets the listings that have not been used since the previous Trim.
+// Trim forgets the listings that have not been used since it last did so, if many have been.
 func (r *Reader) Trim() {
+	const many = 50_000 // entries, of about 150 bytes
+	if r.held < many {
+		return
+	}
 	r.older = r.listings
 	r.listings = map[objects.Hash][]Entry{}
+	r.held = 0
 }
 
 // List returns a folder's entries by name, and none for anything else.
@@ -63,14 +69,16 @@ func (r *Reader) top(folder Meta) ([]Entry, error) {
 // unjoined returns a listing as it is stored, unless its parts have been joined already. Nobody may change it.
 func (r *Reader) unjoined(hash objects.Hash) (entries []Entry, err error) {
 	entries, known := r.listings[hash]
-	if !known {
-		entries, known = r.older[hash]
+	if known {
+		return entries, nil
 	}
+	entries, known = r.older[hash]
 	if !known {
 		entries, err = r.listing(hash)
 	}
 	if err == nil {
 		r.listings[hash] = entries
+		r.held += len(entries)
 	}
 	return entries, err
 }
