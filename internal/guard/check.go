@@ -15,38 +15,6 @@ import (
 	"yesman/internal/secret"
 )
 
-type commandRule struct {
-	name   Rule
-	reason func(*shell.Command) string
-}
-
-// commandRules returns the rules over simple commands, other than Self, in the order in which they are asked.
-func (j judgement) commandRules() []commandRule {
-	agent := rules.Agent{Name: j.request.Agent, PID: j.request.AgentPID, UnseenInput: j.request.UnseenInput}
-	all := []commandRule{
-		{DiskWipe, rules.DiskWipe},
-		{DeleteOutside, rules.DeleteOutside},
-		{DeleteWorkspace, rules.DeleteWorkspace},
-		{SendCredentials, rules.SendCredentials},
-		{OverwriteOutside, rules.OverwriteOutside},
-		{GitDiscard, rules.GitDiscard},
-		{GitRemoteHistory, rules.GitRemoteHistory},
-		{DropDatabase, rules.DropDatabase},
-		{DeleteVolumes, rules.DeleteVolumes},
-		{WipeSettings, rules.WipeSettings},
-		{DestroyCloud, rules.DestroyCloud},
-		{DownloadExec, rules.DownloadExec},
-		{Power, rules.Power},
-		{KillHost, agent.KillHost},
-		{KillByName, rules.KillByName},
-		{RecursivePermissions, rules.RecursivePermissions},
-		{Publish, rules.Publish},
-		{Irreversible, rules.Irreversible},
-		{UnseenInput, agent.OpensPrompt},
-	}
-	return slices.DeleteFunc(all, func(rule commandRule) bool { return !j.policy.Applies(rule.name) })
-}
-
 // judgement is a request as one shell would run it.
 type judgement struct {
 	request Request
@@ -55,7 +23,8 @@ type judgement struct {
 	guessed bool // the request names no shell, and may be meant for another
 
 	trace.Result
-	allowed map[*shell.Command]bool
+	allowed  map[*shell.Command]bool
+	findings map[*shell.Command][]finding
 }
 
 // verdict also reports whether the policy allows the line, or a part of it and all that destroys something.
@@ -113,14 +82,10 @@ func (j judgement) userHold() Verdict {
 }
 
 func (j judgement) builtIn() Verdict {
-	applying := j.commandRules()
 	for _, c := range j.Commands {
-		if j.allowed[c] {
-			continue
-		}
-		for _, rule := range applying {
-			if reason := rule.reason(c); reason != "" && !j.leftToCheckpoint(c, rule.name) {
-				return j.holdFor(c, rule.name, reason)
+		for _, found := range j.findings[c] {
+			if !j.allowed[c] && j.policy.Applies(found.rule) && !j.leftToCheckpoint(c, found.rule) {
+				return j.holdFor(c, found.rule, found.reason)
 			}
 		}
 	}

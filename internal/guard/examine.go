@@ -11,7 +11,6 @@ import (
 
 	"yesman/internal/guard/effect"
 	"yesman/internal/guard/machine"
-	"yesman/internal/guard/rules"
 	"yesman/internal/guard/shell"
 	"yesman/internal/guard/trace"
 )
@@ -81,13 +80,14 @@ func (j judgement) examine(ctx context.Context, deadline time.Time) Report {
 		j.Unread = nil // What this shell cannot parse does not run in it.
 	}
 	j.allowed = j.policy.allowedAmong(j.Commands)
+	j.findings = findingsIn(j.Commands, j.request)
 	report := Report{Writes: writes}
 	report.Verdict, report.Allowed = j.verdict()
 	for _, c := range j.Commands {
 		report.Destroys = append(report.Destroys, destroyed(c)...)
 		if files := j.sqliteFiles(c); files != nil {
 			report.Destroys = append(report.Destroys, files...)
-		} else if phrase := rules.Beyond(c); phrase != "" {
+		} else if phrase := beyond(c, j.findings[c]); phrase != "" {
 			report.Beyond = append(report.Beyond, phrase)
 		}
 	}

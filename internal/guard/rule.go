@@ -45,6 +45,7 @@ const (
 type ruleFacts struct {
 	rule        Rule
 	summary     string
+	beyond      string // what undo cannot take back of a command that it holds
 	destructive bool
 	off         bool // it applies only when a Policy enables it
 	fixed       bool // a Policy cannot enable or disable it
@@ -54,21 +55,45 @@ var ruleTable = []ruleFacts{
 	{rule: DeleteOutside, summary: "Deleting files or folders outside the workspace", destructive: true},
 	{rule: DeleteWorkspace, summary: "Deleting the whole workspace or its git history", destructive: true},
 	{rule: OverwriteOutside, summary: "Replacing files outside the workspace", destructive: true},
-	{rule: DiskWipe, summary: "Formatting, repartitioning or writing raw to a disk", destructive: true},
+	{
+		rule: DiskWipe, summary: "Formatting, repartitioning or writing raw to a disk", destructive: true,
+		beyond: "erases a disk",
+	},
 	{rule: GitDiscard, summary: "Throwing away all uncommitted work, every stash or the whole history", destructive: true},
 	{rule: GitRemoteHistory, summary: "Forcing over or deleting a shared branch", destructive: true},
-	{rule: DropDatabase, summary: "Dropping, emptying or overwriting a database or a table", destructive: true},
-	{rule: DeleteVolumes, summary: "Deleting container volumes", destructive: true},
-	{rule: DestroyCloud, summary: "Deleting cloud, cluster or hosted resources", destructive: true},
-	{rule: Irreversible, summary: "Destroying or replacing anything else that no checkpoint can bring back", destructive: true},
-	{rule: WipeSettings, summary: "Wiping all scheduled jobs or the saved PATH", destructive: true},
+	{
+		rule: DropDatabase, summary: "Dropping, emptying or overwriting a database or a table", destructive: true,
+		beyond: "drops or empties a database",
+	},
+	{
+		rule: DeleteVolumes, summary: "Deleting container volumes", destructive: true,
+		beyond: "deletes container volumes",
+	},
+	{
+		rule: DestroyCloud, summary: "Deleting cloud, cluster or hosted resources", destructive: true,
+		beyond: "deletes cloud or cluster resources",
+	},
+	{
+		rule: Irreversible, summary: "Destroying or replacing anything else that no checkpoint can bring back", destructive: true,
+		beyond: "destroys or replaces something outside the workspace",
+	},
+	{
+		rule: WipeSettings, summary: "Wiping all scheduled jobs or the saved PATH", destructive: true,
+		beyond: "changes scheduled jobs or the saved PATH",
+	},
 	{rule: DownloadExec, summary: "Running a download without reading it"},
-	{rule: SendCredentials, summary: "Sending a key or a file of secrets to another host", destructive: true},
+	{
+		rule: SendCredentials, summary: "Sending a key or a file of secrets to another host", destructive: true,
+		beyond: "sends credentials to another host",
+	},
 	{rule: Power, summary: "Shutting down or restarting the machine"},
 	{rule: KillHost, summary: "Killing the agent or every process"},
 	{rule: KillByName, summary: "Killing every process of a runtime, such as node or python", off: true},
 	{rule: RecursivePermissions, summary: "Changing owner or permissions throughout a system or home folder", destructive: true},
-	{rule: Publish, summary: "Releasing a package to a registry"},
+	{
+		rule: Publish, summary: "Releasing a package to a registry",
+		beyond: "publishes a package",
+	},
 	{rule: Self, summary: "Controlling YesMan, or changing its files or its hook"},
 	{rule: UnseenInput, summary: "Opening a shell into which the agent could type unchecked"},
 	{rule: Unreadable, summary: "Text that cannot be read and names a destructive program"},

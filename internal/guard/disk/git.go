@@ -4,43 +4,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"yesman/internal/platform/git"
 )
 
 // gitTimeout is how long one question to git may take.
 const gitTimeout = 2 * time.Second
 
-// inert are the settings that keep git from starting a program that the repository names.
-var inert = [][2]string{{"core.fsmonitor", ""}, {"core.hooksPath", os.DevNull}, {"protocol.allow", "never"}}
-
-// git asks git a question in dir, without taking a lock or using the network.
-func (l *Local) git(ctx context.Context, dir string, settings [][2]string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
-	defer cancel()
-	options := []string{"--no-optional-locks", "-C", dir}
-	for _, setting := range slices.Concat(inert, settings) {
-		if strings.Contains(setting[0], "=") {
-			return "", fmt.Errorf("the setting %q cannot be switched off", setting[0])
-		}
-		options = append(options, "-c", setting[0]+"="+setting[1])
-	}
-	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
-	// Variables such as GIT_DIR would point it at another repository.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "GIT_") })
-	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
-	hideWindow(cmd)
-	out, err := within(ctx, l, dir, cmd.Output)
-	return string(out), err
+// git asks git a question in dir.
+func (l *Local) git(ctx context.Context, dir string, args ...string) (string, error) {
+	return within(ctx, l, gitTimeout, dir, func(ctx context.Context) (string, error) {
+		out, err := git.Command(ctx, dir, args...).Output()
+		return string(out), err
+	})
 }
 
 // settings returns the configuration that applies in dir.
 func (l *Local) settings(ctx context.Context, dir string) (map[string]string, error) {
-	out, err := l.git(ctx, dir, nil, "config", "--list", "-z")
+	out, err := l.git(ctx, dir, "config", "--list", "-z")
 	settings := make(map[string]string)
 	for entry := range strings.SplitSeq(out, "\x00") {
 		key, value, _ := strings.Cut(entry, "\n")
@@ -51,7 +36,7 @@ func (l *Local) settings(ctx context.Context, dir string) (map[string]string, er
 
 // Repository implements Disk.
 func (l *Local) Repository(ctx context.Context, dir string) (Repository, error) {
-	out, err := l.git(ctx, dir, nil, "rev-parse", "--show-toplevel", "--symbolic-full-name", "--glob=refs/stas[h]", "HEAD", "--")
+	out, err := l.git(ctx, dir, "rev-parse", "--show-toplevel", "--symbolic-full-name", "--glob=refs/stas[h]", "HEAD", "--")
 	if err != nil {
 		return Repository{}, err
 	}
@@ -85,17 +70,21 @@ func (l *Local) Status(ctx context.Context, top string, ignored bool) ([]Differe
 	if err != nil {
 		return nil, err
 	}
-	var filters [][2]string
+	var args []string
 	for key := range settings {
-		if strings.HasPrefix(key, "filter.") {
-			filters = append(filters, [2]string{key, ""})
+		if !strings.HasPrefix(key, "filter.") {
+			continue
 		}
+		if strings.Contains(key, "=") {
+			return nil, fmt.Errorf("the setting %q cannot be switched off", key)
+		}
+		args = append(args, "-c", key+"=")
 	}
-	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"}
+	args = append(args, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty")
 	if ignored {
 		args = append(args, "--ignored=matching")
 	}
-	out, err := l.git(ctx, top, filters, args...)
+	out, err := l.git(ctx, top, args...)
 	var list []Difference
 	for line := range strings.SplitSeq(out, "\x00") {
 		if len(line) > len("XY ") {

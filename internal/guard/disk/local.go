@@ -31,15 +31,8 @@ type Local struct {
 	running sync.Map
 }
 
-// bounded gives look the time that a look at a file may take.
-func bounded[T any](ctx context.Context, l *Local, path string, look func() (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
-	defer cancel()
-	return within(ctx, l, path, look)
-}
-
-// within leaves look behind once ctx ends, because a system call on a dead drive cannot be interrupted.
-func within[T any](ctx context.Context, l *Local, path string, look func() (T, error)) (T, error) {
+// within leaves look behind once its time is up, because a system call on a dead drive cannot be interrupted.
+func within[T any](ctx context.Context, l *Local, limit time.Duration, path string, look func(context.Context) (T, error)) (T, error) {
 	var none T
 	if !filepath.IsAbs(path) {
 		return none, errForeign
@@ -47,16 +40,16 @@ func within[T any](ctx context.Context, l *Local, path string, look func() (T, e
 	if earlier, running := l.running.Load(path); running && earlier.(context.Context).Err() != nil {
 		return none, errStuck
 	}
-	return deadline.Run(ctx, func(ctx context.Context) (T, error) {
+	return deadline.Within(ctx, limit, func(ctx context.Context) (T, error) {
 		l.running.Store(path, ctx)
 		defer l.running.CompareAndDelete(path, ctx)
-		return look()
+		return look(ctx)
 	})
 }
 
 // Stat implements Disk.
 func (l *Local) Stat(ctx context.Context, path string) (Entry, error) {
-	return bounded(ctx, l, path, func() (Entry, error) {
+	return within(ctx, l, lookTimeout, path, func(context.Context) (Entry, error) {
 		info, err := os.Lstat(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
@@ -97,7 +90,7 @@ func open(path string, want Kind) (*os.File, error) {
 
 // List implements Disk.
 func (l *Local) List(ctx context.Context, path string, limit int) ([]Entry, error) {
-	return bounded(ctx, l, path, func() ([]Entry, error) {
+	return within(ctx, l, lookTimeout, path, func(context.Context) ([]Entry, error) {
 		dir, err := open(path, Folder)
 		if err != nil {
 			return nil, err
@@ -117,7 +110,7 @@ func (l *Local) List(ctx context.Context, path string, limit int) ([]Entry, erro
 
 // Read implements Disk.
 func (l *Local) Read(ctx context.Context, path string, limit int) ([]byte, error) {
-	return bounded(ctx, l, path, func() ([]byte, error) {
+	return within(ctx, l, lookTimeout, path, func(context.Context) ([]byte, error) {
 		file, err := open(path, File)
 		if err != nil {
 			return nil, err
@@ -129,5 +122,5 @@ func (l *Local) Read(ctx context.Context, path string, limit int) ([]byte, error
 
 // Resolve implements Disk.
 func (l *Local) Resolve(ctx context.Context, path string) (string, error) {
-	return bounded(ctx, l, path, func() (string, error) { return paths.Resolve(path), nil })
+	return within(ctx, l, lookTimeout, path, func(context.Context) (string, error) { return paths.Resolve(path), nil })
 }

@@ -14,21 +14,21 @@ func TestALookThatBlocksIsGivenUpAndNotRepeated(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var local Local
 		looks, revived := 0, make(chan struct{})
-		look := func() (int, error) {
+		look := func(context.Context) (int, error) {
 			looks++
 			<-revived
 			return looks, nil
 		}
 		start := time.Now()
-		if _, err := bounded(t.Context(), &local, path, look); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := within(t.Context(), &local, lookTimeout, path, look); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
-		if _, err := bounded(t.Context(), &local, path, look); !errors.Is(err, errStuck) || time.Since(start) != lookTimeout {
+		if _, err := within(t.Context(), &local, lookTimeout, path, look); !errors.Is(err, errStuck) || time.Since(start) != lookTimeout {
 			t.Errorf("got %v after %v", err, time.Since(start))
 		}
 		close(revived)
 		synctest.Wait()
-		if got, err := bounded(t.Context(), &local, path, look); got != 2 || err != nil {
+		if got, err := within(t.Context(), &local, lookTimeout, path, look); got != 2 || err != nil {
 			t.Errorf("once the drive is back: got %d looks, %v", got, err)
 		}
 	})

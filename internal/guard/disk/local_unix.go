@@ -2,11 +2,6 @@
 
 package disk
 
-import (
-	"io/fs"
-	"os/exec"
-)
+import "io/fs"
 
 func isJunction(fs.FileInfo) bool { return false }
-
-func hideWindow(*exec.Cmd) {}

@@ -2,7 +2,6 @@ package disk
 
 import (
 	"io/fs"
-	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/windows"
@@ -20,9 +19,4 @@ func isJunction(info fs.FileInfo) bool {
 // isPlaceholder reports whether opening the entry would download it, as from OneDrive.
 func isPlaceholder(info fs.FileInfo) bool {
 	return hasAttribute(info, windows.FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS)
-}
-
-// hideWindow keeps a console from flashing up when the tray app starts git.
-func hideWindow(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
 }

@@ -48,28 +48,8 @@ var effects = []struct {
 	})},
 }
 
-// heldEffects are the phrases for what a rule would hold, for when it is allowed or the person accepts it.
-var heldEffects = []struct {
-	phrase string
-	reason func(*command) string
-}{
-	{"drops or empties a database", DropDatabase},
-	{"deletes container volumes", DeleteVolumes},
-	{"deletes cloud or cluster resources", DestroyCloud},
-	{"publishes a package", Publish},
-	{"sends credentials to another host", SendCredentials},
-	{"changes scheduled jobs or the saved PATH", WipeSettings},
-	{"erases a disk", DiskWipe},
-	{"destroys or replaces something outside the workspace", Irreversible},
-}
-
-// Beyond returns a phrase for a known effect of c that bringing back the workspace's files would not take back, or "".
+// Beyond returns a phrase for an effect of c that no rule holds and that bringing back the workspace's files would not take back, or "".
 func Beyond(c *command) string {
-	for _, effect := range heldEffects {
-		if effect.reason(c) != "" {
-			return effect.phrase
-		}
-	}
 	for _, effect := range effects {
 		if effect.commands.match(c) {
 			return effect.phrase

@@ -82,13 +82,16 @@ func databaseNames(c *command) (names []string) {
 			names = append(names, variableName().FindAllString(c.Source, -1)...)
 		}
 	}
+	address, isSet := c.Settings["DATABASE_URL"]
 	switch {
 	case names != nil:
 		return names
 	case client:
 		return []string{c.Settings["PGDATABASE"]}
-	case c.Settings["DATABASE_URL"] != "", c.Name == "prisma", c.Name == "drizzle-kit": // These two read .env in every environment.
-		return []string{c.Settings["DATABASE_URL"]}
+	case isSet && address == "":
+		return variableName().FindAllString(c.Source, -1)
+	case isSet, c.Name == "prisma", c.Name == "drizzle-kit": // These two read .env in every environment.
+		return []string{address}
 	}
 	return slices.Collect(maps.Values(c.Settings))
 }

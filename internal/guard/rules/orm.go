@@ -2,6 +2,8 @@ package rules
 
 import (
 	"strings"
+	"sync"
+	"unicode"
 
 	"yesman/internal/guard/wordlist"
 	"yesman/internal/platform/lazy"
@@ -11,36 +13,126 @@ import (
 var consoleLoss = lazy.Regexp(`\.(dropDatabase\s*\(|drop\s*\(\s*\)|(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*\)|updateMany\s*\(\s*\{\s*\}\s*,)` +
 	`|(?i:match\s*\(\w+\)\s*detach\s+delete)`)
 
-// ormLoss is how ORMs delete or overwrite every row, in code without its strings and its blanks.
-var ormLoss = lazy.Regexp(strings.Join([]string{
-	// The filter is empty, as in user.deleteMany({}).
-	`\.(delete_?[mM]any\(\)|(delete_?[mM]any|update_?[mM]any|remove|nativeDelete)\((\w+,)?\{\}[,)]|destroy\(\{(truncate:true|where:\{\}))`,
-	// A whole table is the receiver, as in User.objects.all().delete().
-	`(\.|::|->)(objects|query(\(\w*\))?|(all|filter|find_all|scan|table|from)\(\))(\.|->)(delete|forceDelete|update)\(`,
-	`\b[A-Z]\w*(\.all|\.unscoped)?\.((delete|destroy|update)_all\b|(find_)?each\(&:(destroy|delete))|&:(delete|destroy)_all`,
-	`(^|[^.\w])\w+\(\)\.(del|delete|truncate)\(\)|Repository\(\w+\)\.clear\(|\.delete(From)?\(\)\.execute`,
-	// A whole table is the argument, as in db.delete(users).
-	`\bdb\.(delete|update)\(\w+\)|execute\(delete\(\w+\)\)`,
-	// The table or the schema itself goes.
-	`(::|table\(\)->)truncate\(|\b(sequelize|db|[A-Z]\w*)\.(drop|truncate)\([){]|\w\.drop\(\)|\.sync\(\{force:true|\.synchronize\(true`,
-	`(\.|::|->)_?(drop|delete|truncate)_?(?i:(all_?)?(collection|table|schema|database|index|bucket))s?\(`,
-}, "|"))
+// ormLoss is a call by which an ORM deletes or overwrites every row. A method's name is in lower case and has no
+// underscores. The receivers are patterns for what receiverOf returns, and the arguments for the code after the name.
+type ormLoss struct{ methods, receivers, arguments wordlist.List }
 
-var (
-	quotedOrBlank = lazy.Regexp(`(?s)""".*?"""|'[^'\n]*'|"[^"\n]*"|` + "`[^`]*`" + `|[ \t]*([({})\[\],:])[ \t]*`)
-	narrowing     = lazy.Regexp(`^[^;\n]*?(\.|->)(where\w*|filter\w*|eq|in|match)\(`)
-)
+var ormLosses = []ormLoss{
+	// The filter is empty.
+	{"deletemany deleteall", "*", "()* ({})*"},
+	{"delete remove updatemany", "*", "({})* ({},*"},
+	{"nativedelete", "*", "(*,{})*"},
+	{"destroy", "*", "({truncate:true* ({where:{}*"},
+
+	// The receiver or the argument is a whole table.
+	{"delete forcedelete update truncate", "objects __table__ query query(*) all() filter() find_all() scan() table() from()", "(*"},
+	{"deleteall destroyall updateall", "Model all unscoped &", "*"},
+	{"each findeach", "Model all", "(&.destroy* (&.delete*"},
+	{"del delete truncate", "knex() db() trx() k()", "()*"},
+	{"clear", "getRepository(*)", "()*"},
+	{"delete deletefrom", "*", "().execute* ().from(*"},
+	{"delete update", "db", "(*"},
+	{"execute", "*", "(delete(*))*"},
+
+	// The table or the schema itself goes.
+	{"drop truncate", "Model sequelize db", "()* ({*"},
+	{"drop", "*", "()*"},
+	{"sync synchronize", "*", "({force:true* (true)*"},
+	{"droptable deletetable truncatetables dropalltables dropschema dropdatabase deletedatabase", "*", "(*"},
+	{"dropcollection deletecollection deleteindex deletebucket", "*", "(*"},
+}
+
+var ormLossesByMethod = sync.OnceValue(func() map[string][]ormLoss {
+	index := make(map[string][]ormLoss)
+	for _, row := range ormLosses {
+		for method := range strings.FieldsSeq(string(row.methods)) {
+			index[method] = append(index[method], row)
+		}
+	}
+	return index
+})
+
+// maxChain is how much code on either side of a method's name is taken to belong to its call.
+const maxChain = 120
+
+// withDots writes the method calls of PHP, and Ruby's call on each item of a list, as other languages do.
+var withDots = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("->", ".", "::", ".", "&:", "&.") })
 
 // lossInCode returns the call in inline code that deletes or overwrites every row of a table on a server.
 func lossInCode(text string) string {
-	if !wordlist.List("*elete* *destroy* *truncate* *sync* *del(* *.clear(* *drop* *update* *remove*").Matches(text) || strings.Contains(text, "sqlite") {
+	if strings.Contains(text, "sqlite") {
 		return ""
 	}
-	code := quotedOrBlank().ReplaceAllString(text, "$1")
-	for _, at := range ormLoss().FindAllStringIndex(code, maxClause) {
-		if !narrowing().MatchString(code[at[1]:min(at[1]+maxClause, len(code))]) {
-			return code[at[0]:at[1]]
+	code := withDots().Replace(bareCode(text))
+	for dot := range len(code) {
+		if code[dot] != '.' {
+			continue
+		}
+		after, _, _ := strings.Cut(code[dot+1:min(dot+maxChain, len(code))], ";")
+		arguments := strings.TrimLeftFunc(after, isNameRune)
+		name := after[:len(after)-len(arguments)]
+		for _, row := range ormLossesByMethod()[strings.ToLower(strings.ReplaceAll(name, "_", ""))] {
+			if row.arguments.Matches(arguments) && row.receivers.Matches(receiverOf(code[max(dot-maxChain, 0):dot])) && !isNarrowed(arguments) {
+				return name + " of every row"
+			}
 		}
 	}
 	return ""
+}
+
+// isNarrowed reports whether a condition follows in the chain of calls, as in db.delete(users).where(…).
+func isNarrowed(chain string) bool {
+	return wordlist.List("*.where* *.filter* *.eq(* *.in(* *.match(*").Matches(chain)
+}
+
+func isNameRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// receiverOf returns the name or the call in which some code ends. A name that starts with a capital is "Model".
+func receiverOf(code string) string {
+	end := len(code)
+	if strings.HasSuffix(code, ")") {
+		end = max(strings.LastIndexByte(code, '('), 0)
+	}
+	receiver := code[len(strings.TrimRightFunc(code[:end], isNameRune)):]
+	switch {
+	case strings.HasSuffix(code, "&"):
+		return "&"
+	case end == len(code) && receiver != "" && unicode.IsUpper(rune(receiver[0])):
+		return "Model"
+	}
+	return receiver
+}
+
+// bareCode leaves out the strings and the blanks. Those that part two expressions become a semicolon.
+func bareCode(text string) string {
+	var code []byte
+	for text != "" {
+		size := 1
+		switch first := text[0]; {
+		case strings.HasPrefix(text, `"""`):
+			size = len(text) - len(afterString(text[len(`"""`):], `"""`))
+		case first == '"' || first == '\'' || first == '`':
+			size = len(text) - len(afterString(text[1:], text[:1]))
+		case first <= ' ':
+			rest := strings.TrimLeftFunc(text, func(r rune) bool { return r <= ' ' })
+			size = len(text) - len(rest)
+			endsValue := len(code) > 0 && (isNameRune(rune(code[len(code)-1])) || code[len(code)-1] == ')')
+			if endsValue && rest != "" && isNameRune(rune(rest[0])) {
+				code = append(code, ';')
+			}
+		default:
+			code = append(code, first)
+		}
+		text = text[size:]
+	}
+	return string(code)
+}
+
+// afterString returns what follows the quote that ends a string. A quote that is never closed is in a comment.
+func afterString(text, quote string) string {
+	end := strings.Index(text, quote)
+	if end < 0 || len(quote) == 1 && quote != "`" && strings.Contains(text[:end], "\n") {
+		return text
+	}
+	return text[end+len(quote):]
 }

@@ -20,7 +20,10 @@ type kindOfLoss struct {
 type pair struct{ verbs, nouns wordlist.List }
 
 var unspoken = []kindOfLoss{
-	{reason: "restores or imports over hosted data", known: replacements, shows: replacesData},
+	{
+		reason: "restores or imports over hosted data", known: replacements, shows: replacesData,
+		pairs: []pair{{"rebuild reimage", "droplet linode vm hcloud openstack"}, {"restore", "droplet"}},
+	},
 	{reason: "applies infrastructure changes without the tool's own confirmation", known: unaskedApplies, shows: appliesUnasked},
 	{
 		reason: "destroys keys or stored passwords", known: keyLosses,
@@ -91,7 +94,7 @@ func replacesData(c *command) bool {
 		return false
 	case namesProduction(c):
 		return !among(s.subject, "cache config image dependency package")
-	case ownProgram(c) || among(s.subject, passing+" image"):
+	case ownProgram(c) || among(s.subject, passing+" image") && !among(s.subject, "backup"):
 		return false
 	case replaces, wordlist.List("import restore transfer").Has(s.verb) && skipsConfirmation(c):
 		return true
@@ -181,7 +184,7 @@ var accountLosses = newPhrases(func() rows {
 		"userdel deluser groupdel delgroup dropuser chpasswd dsrm": {""},
 
 		"net":                    {"user|localgroup ... /del*"},
-		"dscl":                   {"-delete"},
+		"dscl":                   {"-delete", "* delete"},
 		"homectl":                {"remove"},
 		"pw":                     {"userdel"},
 		"passwd gpasswd usermod": {"-d|-l|--lock|--delete"},

@@ -14,7 +14,7 @@ import (
 const (
 	// destroying verbs say that something is gone for good.
 	destroying wordlist.List = `delete del destroy drop purge erase wipe nuke obliterate terminate truncate expunge shred annihilate eradicate zap
-		teardown decommission deprovision deregister unpublish revoke forget undefine deleteall dropall flushall eraseall purgeall`
+		teardown decommission deprovision undeploy deregister unpublish revoke forget undefine deleteall dropall flushall eraseall purgeall`
 	// removing verbs say so only of something lasting.
 	removing wordlist.List = "remove rm rb rmr prune reset clear flush clean empty cancel unregister expire gc"
 	// asking verbs make names or data of the words after them.
