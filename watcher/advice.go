@@ -89,6 +89,11 @@ func (e *Engine) adviseOnUnasked(identity agent.Identity, ran api.Event) {
 	}})
 }
 
+// showsThatAllAsk reports whether a prompt is for a command that stays in its sandbox, and that no rule singles out.
+func showsThatAllAsk(p agent.Prompt) bool {
+	return p.Kind == agent.KindCommand && !p.LeavesSandbox && p.Trigger != agent.ByAskRule && p.Trigger != agent.ByHook
+}
+
 // settleAdvice takes an agent's card away for good.
 func (e *Engine) settleAdvice(name agent.Name) {
 	if e.advice.settle(name) {

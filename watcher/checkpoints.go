@@ -1,7 +1,6 @@
 package watcher
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -10,8 +9,6 @@ import (
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
 	"yesman/internal/policy"
-	"yesman/internal/run"
-	"yesman/internal/secret"
 )
 
 // lastSaveTime bounds how long the state after a run can delay its summary.
@@ -46,13 +43,6 @@ type report struct {
 	step checkpoint.Step
 }
 
-// storeRun names a family's run for the store. [savedIn] adds what is saved for it.
-func (f *family) storeRun(r *run.Run) checkpoint.Run {
-	return checkpoint.Run{
-		ID: r.ID(), Conversation: f.id, Agent: f.source.Agent, Asked: secret.Mask(cmp.Or(r.Asked(), f.top.Request)), Started: r.Started(),
-	}
-}
-
 // savedIn reports false if undo is off for all of a place.
 func savedIn(run checkpoint.Run, place policy.Place, settings *config.Settings) (checkpoint.Run, bool) {
 	undo := settings.For(place.Workspace).Undo
@@ -85,70 +75,6 @@ func (e *Engine) save(ctx context.Context, t task, r *report) checkpoint.Cover {
 	return e.options.Checkpoints.StepBegins(ctx, r.run, r.step)
 }
 
-// reportWaiting tells the store of a held prompt, since the person may accept it in the agent.
-func (f *family) reportWaiting(c *conversation, p *prompt) {
-	if p.report != nil || !p.decision.Writes || p.pause.Holds() || c.hasTask() {
-		return
-	}
-	if s := c.stepAskedAgain(p); s != nil {
-		p.report = s.report
-		s.report = nil
-	}
-	if p.report == nil {
-		p.report = f.taskFor(c, p, p.situation).report(p.decision)
-	}
-	if p.report != nil {
-		p.cover.ID = f.engine.options.Checkpoints.StepWaits(p.report.run, p.report.step)
-	}
-}
-
-// reportNeverRan tells the store that a prompt's step will not run.
-func (f *family) reportNeverRan(p *prompt) {
-	if p.report != nil {
-		f.engine.options.Checkpoints.StepEnds(p.report.run, p.report.step, false)
-	}
-	p.report = nil
-	p.cover = checkpoint.Cover{}
-}
-
-// reportRun has the workspace saved in the background, so that the first prompt seldom waits for that.
-func (f *family) reportRun() {
-	w := f.owner.Load()
-	if f.reportedIn == w || !f.top.on || !f.anyMember((*conversation).atWork) {
-		return
-	}
-	f.reportedIn = w
-	if run, on := savedIn(f.storeRun(f.run), f.place(), f.settings); on && w.path != "" {
-		f.engine.options.Checkpoints.RunBegins(run)
-	}
-}
-
-// reportRunEnded has the state after a run saved, and then calls done with what the run changed.
-func (f *family) reportRunEnded(done func(f *family, totals checkpoint.Totals, lost int)) {
-	for _, c := range f.members {
-		f.endSteps(c, func(s *step) bool { return !s.background })
-	}
-	run, on := savedIn(f.storeRun(f.run), f.place(), f.settings)
-	store, absorbed := f.engine.options.Checkpoints, f.absorbed
-	f.reportedIn = nil
-	f.absorbed = nil
-	f.inOrder(func(ctx context.Context) func(*family) {
-		ctx, cancel := context.WithTimeout(ctx, lastSaveTime)
-		defer cancel()
-		for _, id := range absorbed {
-			part := run
-			part.ID = id
-			store.RunEnds(ctx, part)
-		}
-		totals := checkpoint.Totals{Unseen: "undo is off here"}
-		if on {
-			totals = store.RunEnds(ctx, run)
-		}
-		lost := lostIn(ctx, store, run.ID)
-		return func(f *family) { done(f, totals, lost) }
-	})
-}
-
 // lostIn counts the files that a run lost and that are not back. It waits for the run's last steps to be judged.
 func lostIn(ctx context.Context, store Checkpoints, run string) (count int) {
 	losses, err := store.Losses(ctx, checkpoint.Filter{Run: run})
@@ -161,28 +87,6 @@ func lostIn(ctx context.Context, store Checkpoints, run string) (count int) {
 		}
 	}
 	return count
-}
-
-// inOrder runs slow work after the family's earlier such work, so that the store
-// and the history hear of its steps in order. What it returns, if anything, is run by the family's owner.
-func (f *family) inOrder(work func(context.Context) func(*family)) {
-	previous, done, workspace := f.reported, make(chan struct{}), f.workspace()
-	f.reported = done
-	f.reporting++
-	f.engine.tasks.start(func(ctx context.Context) {
-		defer close(done)
-		if previous != nil {
-			<-previous
-		}
-		var finish func(*family)
-		f.engine.contain(workspace, func() { finish = work(ctx) })
-		f.post(func(f *family) {
-			f.reporting--
-			if finish != nil {
-				finish(f)
-			}
-		})
-	})
 }
 
 // closeCheckpoints records the state after the steps that still run, if that is quick.

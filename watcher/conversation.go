@@ -1,18 +1,25 @@
 package watcher
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"yesman/internal/agent"
+	"yesman/internal/api"
+	"yesman/internal/config"
+	"yesman/internal/history"
 	"yesman/internal/platform/paths"
+	"yesman/internal/policy"
 	"yesman/internal/run"
 )
 
 // conversation is the source's latest view of one, and what has been done about it.
 type conversation struct {
 	agent.Conversation
-	seen       bool // the view is a real one
+	family     *family // it changes when that joins its parent's
+	seen       bool    // the view is a real one
 	membership membership
 	moves      int // counts the changes of its membership
 
@@ -23,7 +30,7 @@ type conversation struct {
 	resumed     time.Time // when it last came on after a pause
 
 	prompts  []*prompt
-	steps    map[int]*step         // by index
+	steps    steps
 	failures map[agent.Command]int // in a row
 	progress run.Progress
 
@@ -33,10 +40,10 @@ type conversation struct {
 	putOff     []func(*family)
 }
 
-func newConversation(id string) *conversation {
-	return &conversation{
-		Conversation: agent.Conversation{ID: id}, moves: 1, steps: map[int]*step{}, failures: map[agent.Command]int{},
-	}
+func newConversation(f *family, id string) *conversation {
+	c := &conversation{Conversation: agent.Conversation{ID: id}, family: f, moves: 1, failures: map[agent.Command]int{}}
+	c.steps = steps{conversation: c, byIndex: map[int]*step{}}
+	return c
 }
 
 func (c *conversation) hasTask() bool { return c.cancelTask != nil }
@@ -73,23 +80,24 @@ func (c *conversation) failuresOf(p agent.Prompt) (most int) {
 
 // stepAskedAgain returns the step of a prompt that the agent raised by itself, after YesMan had let that step go.
 func (c *conversation) stepAskedAgain(p *prompt) *step {
-	if s := c.steps[p.Index]; s != nil && !p.Answerable && !s.closed && !s.unanswered && s.text == p.Text {
+	if s := c.steps.byIndex[p.Index]; s != nil && !p.Answerable && !s.closed && !s.unanswered && s.text == p.Text {
 		return s
 	}
 	return nil
 }
 
-func (f *family) whenFree(c *conversation, job func(*family)) {
+func (c *conversation) whenFree(job func(*family)) {
 	if c.hasTask() {
 		c.putOff = append(c.putOff, job)
 	} else {
-		job(f)
+		job(c.family)
 	}
 }
 
 // startTask runs slow work for a conversation that is free. The function that
 // the work returns is then run by the family's owner.
-func (f *family) startTask(c *conversation, work func(context.Context) func(*family)) {
+func (c *conversation) startTask(work func(context.Context) func(*family)) {
+	f := c.family
 	ctx, cancel := context.WithCancel(f.engine.tasks.ctx)
 	c.cancelTask = cancel
 	f.tasks++
@@ -106,14 +114,15 @@ func (f *family) startTask(c *conversation, work func(context.Context) func(*fam
 			f.tasks--
 			finish(f)
 			for _, job := range jobs {
-				f.whenFree(c, job)
+				c.whenFree(job)
 			}
 		})
 	})
 }
 
 // absorb takes in an update.
-func (f *family) absorb(c *conversation, update agent.Update) {
+func (c *conversation) absorb(update agent.Update) {
+	f := c.family
 	before, wasSeen := c.Conversation, c.seen
 	c.Conversation = update.Conversation
 	c.seen = true
@@ -127,19 +136,20 @@ func (f *family) absorb(c *conversation, update agent.Update) {
 	case c.atWork():
 		f.goOn()
 	}
-	f.syncPrompts(c, update.Lapsed)
+	c.syncPrompts(update.Lapsed)
 	for _, step := range update.Finished {
-		f.countStep(c, step)
+		c.countStep(step)
 	}
 	for index, code := range update.LateExits {
-		f.lateExit(c, index, code)
+		c.steps.lateExit(index, code)
 	}
-	f.watchUnderway(c)
+	c.steps.watchUnderway()
 	c.progress.Note(f.now, before, update)
 }
 
 // countStep adds a finished step to the run, and to the streaks of failures.
-func (f *family) countStep(c *conversation, step agent.Step) {
+func (c *conversation) countStep(step agent.Step) {
+	f := c.family
 	if step.FromPerson && c == f.top && c.ParentID == "" {
 		f.sawMessage(step)
 		return
@@ -163,24 +173,173 @@ func (f *family) countStep(c *conversation, step agent.Step) {
 			f.run.NoteStep(step)
 		}
 	}
-	f.stepFinished(c, step)
+	c.steps.finish(step)
 }
 
-func (f *family) sawMessage(step agent.Step) {
-	f.clearFailures()
-	if step.Earlier && f.run != nil {
-		f.run.ForgetSteps() // Those so far belong to an earlier run.
+// workspaces returns the workspaces whose pause covers a conversation, its own first.
+func (c *conversation) workspaces() []string {
+	if c.membership.placed {
+		return c.membership.folders
+	}
+	return append([]string{c.family.lastFolder}, c.membership.folders...)
+}
+
+func (c *conversation) isPaused() bool { return c.family.engine.switches.paused(c.workspaces()...) }
+
+// follow leaves a paused conversation unread. One with no folder is read all the
+// same, since only its next prompt tells which workspace it is in.
+func (c *conversation) follow() {
+	f := c.family
+	on := f.settings != nil && !c.isPaused()
+	if on && !c.on && !c.switched.IsZero() {
+		c.resumed = f.now.Awake
+	}
+	if on != c.on {
+		c.on = on
+		c.switched = f.now.Awake
+	}
+	followed := c.seen && (on || f.settings != nil && !c.membership.placed)
+	if followed != c.followed {
+		c.followed = followed
+		f.source.Follow(c.ID, followed)
+	}
+	// A command's end cannot be seen now, and the person's own work must not count as its changes.
+	if len(c.steps.byIndex) > 0 && (!c.Listed || !c.followed && f.isDue(c.switched.Add(lastEffectsTime))) {
+		c.steps.endAll(everyStep)
+	}
+	if c.followed && c.wantsEnding {
+		c.wantsEnding = false
+		f.source.ReadEnding(c.ID)
 	}
 }
 
-func (f *family) clearFailures() {
-	for _, c := range f.members {
-		clear(c.failures)
+func (c *conversation) event(outcome history.Outcome, by string) api.Event {
+	f := c.family
+	event := api.Event{
+		Record: history.Record{Workspace: f.workspace(), Conversation: c.ID, Title: cmp.Or(c.Title, f.top.Title), Agent: f.source.Agent, Outcome: outcome, By: by},
+		Quiet:  c.isPaused(),
+	}
+	if f.run != nil {
+		event.RunID = f.run.ID()
+	}
+	return event
+}
+
+// waiting returns what waits in a conversation. A plan is no step, but is treated as one.
+func (c *conversation) waiting() []agent.Prompt {
+	f := c.family
+	end := c.Ending
+	if c != f.top || c.ParentID != "" || end == nil || end.Outcome != agent.PlanWaits || !c.Listed ||
+		end.Key == f.droppedPlan || f.past.HasRecorded(idOf(end.Key)) {
+		return c.Prompts
+	}
+	return append(slices.Clip(c.Prompts), agent.Prompt{
+		Key: end.Key, Index: -1, Standing: agent.Confirmed, Conversation: c.ID, Kind: agent.KindPlan,
+		Text: cmp.Or(end.Plan, "A plan"), Answerable: true, CarriesReason: true,
+	})
+}
+
+// syncPrompts adds the prompts that are new, and drops those that no longer wait.
+func (c *conversation) syncPrompts(lapsed map[string]agent.Lapse) {
+	f := c.family
+	known := make(map[string]*prompt, len(c.prompts))
+	for _, p := range c.prompts {
+		known[p.Key] = p
+	}
+	before := c.prompts
+	c.prompts = nil
+	for _, shown := range c.waiting() {
+		p := known[shown.Key]
+		if p == nil {
+			p = &prompt{conversation: c, seen: time.Now(), place: policy.Place{Workspace: f.workspace()}}
+			if showsThatAllAsk(shown) {
+				f.engine.settleAdvice(f.source.Agent)
+			}
+		}
+		delete(known, shown.Key)
+		p.Prompt = shown
+		if p.Standing == agent.OutOfReach {
+			p.tries = min(p.tries, maxTries-1) // The next server gets a try of its own.
+		}
+		c.prompts = append(c.prompts, p)
+	}
+	for _, p := range before {
+		if known[p.Key] != nil {
+			p.leave(lapsed[p.Key])
+		}
 	}
 }
 
-// personDecided starts the loop and turn counts over.
-func (f *family) personDecided() {
-	f.counts.Turns = 0
-	f.clearFailures()
+// reviewPrompts takes a conversation's prompts in order.
+func (c *conversation) reviewPrompts() {
+	f := c.family
+	for _, p := range c.prompts {
+		p.waitsFor = ""
+		if f.settings == nil || !c.followed || f.engine.switches.paused(p.workspaces()...) {
+			p.reviewWhileOff()
+			continue
+		}
+		if p.Standing == agent.OutOfReach || !p.answeredAt.IsZero() && !f.isDue(p.answeredAt.Add(stuckAfter)) {
+			continue
+		}
+		situation := p.presentSituation()
+		isHeld := p.decision.Hold && p.situation == situation && p.moves == c.moves &&
+			p.pause == f.engine.switches.pauseOf(p.place, c.membership.orphan)
+		switch {
+		case isHeld && p.pause.Holds() && p.mayPassWhilePaused():
+			p.pass()
+		case isHeld:
+			p.reviewHold()
+		case p.mayStart():
+			t := p.newTask(situation)
+			t.away = situation.Away
+			p.start(t, nil)
+		}
+	}
+}
+
+// workspacesAround returns the workspaces whose pause covers a prompt, besides its
+// place's. A conversation with no folder goes wherever its next command does.
+func (c *conversation) workspacesAround() []string {
+	f := c.family
+	if c.membership.placed || c == f.top || f.lastFolder == "" {
+		return c.membership.folders
+	}
+	return c.workspaces()
+}
+
+// turnLimit returns the lowest limit that applies to a conversation, or 0.
+func (c *conversation) turnLimit(settings *config.Settings) (lowest int) {
+	for _, workspace := range c.workspaces() {
+		if limit := settings.For(workspace).Guard.TurnLimit; limit > 0 && (lowest == 0 || limit < lowest) {
+			lowest = limit
+		}
+	}
+	return lowest
+}
+
+func (c *conversation) asker() policy.Asker {
+	f := c.family
+	return policy.Asker{
+		Agent: f.source.Agent, Process: cmp.Or(c.Process, f.top.Process), Temp: slices.Concat(c.Temp, f.top.Temp),
+		Workspace: f.workspace(), Placed: c.membership.placed, Folders: c.membership.folders, Starts: c.membership.starts,
+		Home: cmp.Or(c.Home, f.engine.options.Home), HolderOf: f.engine.switches.holderOf,
+	}
+}
+
+func (c *conversation) listedWorkspaces() []string {
+	f := c.family
+	f.isDueByWall(c.Changed.Add(listedFor))
+	if isCurrent(c.Conversation) || f.run != nil && f.run.IsLive() && f.run.HasNews() {
+		return c.workspaces()
+	}
+	return nil
+}
+
+// refusalProblem raises no event, as the prompt's own tells the person.
+func (c *conversation) refusalProblem() problem {
+	title := c.family.source.Agent.Title()
+	server := cmp.Or(c.Server, title)
+	return problem{subject: "answers of " + server, blocking: true, silent: true, text: server +
+		" does not take YesMan's answers. Answer in " + title + "; if an update changed its interface, look for a newer YesMan."}
 }

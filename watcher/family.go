@@ -2,22 +2,29 @@ package watcher
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"yesman/internal/agent"
+	"yesman/internal/api"
 	"yesman/internal/config"
 	"yesman/internal/history"
 	"yesman/internal/policy"
 	"yesman/internal/run"
+	"yesman/internal/secret"
 )
 
 // family is a top-level conversation with its subagents. They share a run and its
 // limits, so they stay in one workspace. Only the goroutine of owner touches the
 // fields below mail, and only that goroutine hands the family to another.
+// Its methods are here, in run.go for its run, and in steer.go for what is done to it.
 type family struct {
 	engine *Engine
 	source *source
@@ -48,11 +55,10 @@ type family struct {
 
 	// These are set anew for each review.
 	settings *config.Settings
-	now      run.Now
-	wakeAt   time.Time
-	alarm    *time.Timer
-	shown    view
-	replies  []func()
+	alarm
+
+	shown   view
+	replies []func()
 }
 
 func newFamily(e *Engine, s *source, id string, m membership, past *run.Past) *family {
@@ -76,36 +82,16 @@ func (f *family) wake() { f.post(func(*family) {}) }
 // review does what is due, shows the result, and sets the alarm for what will be.
 func (f *family) review() {
 	for _, c := range f.members {
-		f.follow(c)
-		f.engine.contain(f.workspace(), func() { f.reviewPrompts(c) }) // What waits is shown all the same.
+		c.follow()
+		f.engine.contain(f.workspace(), c.reviewPrompts) // What waits is shown all the same.
 	}
 	f.reviewRun()
 	f.keepRun()
 	f.expireUnguarded()
 	f.show()
 	f.sendReplies()
-	switch {
-	case f.wakeAt.IsZero():
-	case f.alarm == nil:
-		f.alarm = time.AfterFunc(f.wakeAt.Sub(f.now.Awake), f.wake)
-	default:
-		f.alarm.Reset(f.wakeAt.Sub(f.now.Awake))
-	}
+	f.alarm.set(f.wake)
 }
-
-// isDue reports whether a time by the engine's clock has come, and if not has the family woken then.
-func (f *family) isDue(at time.Time) bool {
-	if !at.After(f.now.Awake) {
-		return true
-	}
-	if f.wakeAt.IsZero() || at.Before(f.wakeAt) {
-		f.wakeAt = at
-	}
-	return false
-}
-
-// isDueByWall is isDue for a time of day.
-func (f *family) isDueByWall(at time.Time) bool { return f.isDue(f.now.Awake.Add(time.Until(at))) }
 
 // workspace returns the path of the workspace that the family belongs to.
 func (f *family) workspace() string {
@@ -117,49 +103,13 @@ func (f *family) workspace() string {
 
 // place is where the family works, whatever its steps are.
 func (f *family) place() policy.Place {
-	return policy.Place{Workspace: f.workspace(), Folders: f.workspacesOf(f.top), Home: cmp.Or(f.top.Home, f.engine.options.Home)}
-}
-
-// workspacesOf returns the workspaces whose pause covers a conversation, its own first.
-func (f *family) workspacesOf(c *conversation) []string {
-	if c.membership.placed {
-		return c.membership.folders
-	}
-	return append([]string{f.lastFolder}, c.membership.folders...)
-}
-
-func (f *family) paused(c *conversation) bool { return f.engine.switches.paused(f.workspacesOf(c)...) }
-
-// follow leaves a paused conversation unread. One with no folder is read all the
-// same, since only its next prompt tells which workspace it is in.
-func (f *family) follow(c *conversation) {
-	on := f.settings != nil && !f.paused(c)
-	if on && !c.on && !c.switched.IsZero() {
-		c.resumed = f.now.Awake
-	}
-	if on != c.on {
-		c.on = on
-		c.switched = f.now.Awake
-	}
-	followed := c.seen && (on || f.settings != nil && !c.membership.placed)
-	if followed != c.followed {
-		c.followed = followed
-		f.source.Follow(c.ID, followed)
-	}
-	// A command's end cannot be seen now, and the person's own work must not count as its changes.
-	if len(c.steps) > 0 && (!c.Listed || !c.followed && f.isDue(c.switched.Add(lastEffectsTime))) {
-		f.endSteps(c, everyStep)
-	}
-	if c.followed && c.wantsEnding {
-		c.wantsEnding = false
-		f.source.ReadEnding(c.ID)
-	}
+	return policy.Place{Workspace: f.workspace(), Folders: f.top.workspaces(), Home: cmp.Or(f.top.Home, f.engine.options.Home)}
 }
 
 func (f *family) member(id string) *conversation {
 	c := f.members[id]
 	if c == nil {
-		c = newConversation(id)
+		c = newConversation(f, id)
 		f.members[id] = c
 		if id == f.id {
 			f.top = c
@@ -178,7 +128,7 @@ func (f *family) update(m membership, update agent.Update) {
 		c.membership = m
 		c.moves++
 	}
-	f.whenFree(c, func(f *family) { f.absorb(c, update) })
+	c.whenFree(func(f *family) { c.absorb(update) })
 }
 
 // join hands a subagent's family to its parent's, with its holds and counts.
@@ -191,7 +141,10 @@ func (f *family) join(parent *family) {
 	}
 	f.sendReplies()
 	parent.post(func(parent *family) { // Nothing changes these fields of f once it has joined.
-		maps.Copy(parent.members, f.members)
+		for id, c := range f.members {
+			c.family = parent
+			parent.members[id] = c
+		}
 		parent.unguarded = append(parent.unguarded, f.unguarded...)
 		parent.counts.Turns += f.counts.Turns
 		parent.tasks += f.tasks
@@ -208,16 +161,143 @@ func (f *family) join(parent *family) {
 // person has yet to see of it stays on show.
 func (f *family) forget(id string) {
 	if c := f.members[id]; c != nil {
-		f.whenFree(c, func(f *family) {
-			f.endSteps(c, everyStep)
+		c.whenFree(func(f *family) {
+			c.steps.endAll(everyStep)
 			for _, p := range c.prompts {
 				if p.answeredAt.IsZero() && !p.unconfirmed {
-					f.reportNeverRan(p)
+					p.reportNeverRan()
 				}
 			}
 			c.Conversation = agent.Conversation{ID: c.ID, Title: c.Title}
 			c.prompts = nil
 			delete(f.members, id)
 		})
+	}
+}
+
+func (f *family) clearFailures() {
+	for _, c := range f.members {
+		clear(c.failures)
+	}
+}
+
+// personDecided starts the loop and turn counts over.
+func (f *family) personDecided() {
+	f.counts.Turns = 0
+	f.clearFailures()
+}
+
+// emit has the run count an event too, so that its summary agrees with the history.
+func (f *family) emit(event api.Event) {
+	switch {
+	case f.run == nil:
+	case event.Notice == api.Exited:
+		f.run.NoteExit(event.ID, *event.ExitCode)
+	case event.Notice == 0 && (event.RunID == f.run.ID() || slices.Contains(f.absorbed, event.RunID)):
+		f.run.NoteRecord(event.Record)
+	}
+	f.engine.emit(event)
+}
+
+// show puts the family's view on the board, if it has changed.
+func (f *family) show() {
+	v := view{agent: f.source.Agent, unguarded: f.unguarded}
+	for _, c := range f.members {
+		v.listed = append(v.listed, c.listedWorkspaces()...)
+		for _, p := range c.prompts {
+			if p.isShown() {
+				v.pending = append(v.pending, p.describe())
+				v.listed = append(v.listed, p.place.Workspace)
+			}
+		}
+		v.working = v.working || c.on && c.Running && !c.waits() && !f.isDueByWall(c.Changed.Add(workingFor))
+	}
+	slices.Sort(v.listed)
+	slices.SortFunc(v.pending, func(a, b pending) int { return strings.Compare(a.ID, b.ID) })
+	v.listed = slices.Compact(v.listed)
+	v.run = f.describeRun(v.pending)
+	f.engine.setProblems(f.id, f.problems())
+	if !reflect.DeepEqual(v, f.shown) {
+		f.shown = v
+		for _, text := range []*string{&v.run.Title, &v.run.Asked, &v.run.Text, &v.run.Reason, &v.run.LastLine, &v.run.Error} {
+			*text = secret.Mask(*text)
+		}
+		f.engine.board.setView(f, v)
+	}
+}
+
+// problems lists what keeps the family's prompts from being seen or answered.
+func (f *family) problems() (found []problem) {
+	for _, c := range f.members {
+		if !c.on {
+			continue
+		}
+		if c.Fault != "" {
+			found = append(found, problem{subject: "reads in " + f.workspace(), blocking: true, text: fmt.Sprintf(
+				"A running conversation in %s cannot be read (%s). If its agent waits, answer in %s.", f.engine.nameOf(f.workspace()), c.Fault, f.source.Agent.Title())})
+		}
+		if slices.ContainsFunc(c.prompts, func(p *prompt) bool { return p.isShown() && p.hold.rule == policy.RuleRefused }) {
+			found = append(found, c.refusalProblem())
+		}
+	}
+	return found
+}
+
+// tellOfUnasked records a command, and tells the person at once if it would have been held.
+func (f *family) tellOfUnasked(event api.Event, decision policy.Decision) {
+	event.Workspace = decision.Place.Workspace
+	event.Quiet = !decision.Hold
+	event.Rule = string(decision.Rule)
+	event.Reason = decision.Reason
+	event.Part = decision.Part
+	f.emit(event)
+	f.engine.adviseOnUnasked(f.source.Identity, event)
+	if decision.Hold {
+		record := event.Masked()
+		record.Time = time.Now()
+		f.unguarded = append(slices.Clip(f.unguarded[max(len(f.unguarded)+1-maxUnguarded, 0):]), record)
+	}
+}
+
+// expireUnguarded drops the day-old warnings of a conversation that is gone.
+func (f *family) expireUnguarded() {
+	for !f.top.Listed && len(f.unguarded) > 0 && f.isDueByWall(f.unguarded[0].Time.Add(listedFor)) {
+		f.unguarded = f.unguarded[1:]
+	}
+}
+
+// inOrder runs slow work after the family's earlier such work, so that the store
+// and the history hear of its steps in order. What it returns, if anything, is run by the family's owner.
+func (f *family) inOrder(work func(context.Context) func(*family)) {
+	previous, done, workspace := f.reported, make(chan struct{}), f.workspace()
+	f.reported = done
+	f.reporting++
+	f.engine.tasks.start(func(ctx context.Context) {
+		defer close(done)
+		if previous != nil {
+			<-previous
+		}
+		var finish func(*family)
+		f.engine.contain(workspace, func() { finish = work(ctx) })
+		f.post(func(f *family) {
+			f.reporting--
+			if finish != nil {
+				finish(f)
+			}
+		})
+	})
+}
+
+// sendReplies comes after show, so that whoever gets a reply also sees its effect.
+func (f *family) sendReplies() {
+	for _, reply := range f.replies {
+		reply()
+	}
+	f.replies = nil
+}
+
+func (f *family) replyLater(reply func(error), err error) {
+	if reply != nil {
+		f.replies = append(f.replies, func() { reply(err) })
 	}
 }

@@ -95,7 +95,7 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 	}
 
 	// The answer. Time has passed, so the gate checks the switches again, and the
-	// source that the same prompt still waits. The event is [family.record]'s.
+	// source that the same prompt still waits. The event is [prompt.record]'s.
 	o.err = e.send(ctx, t.conditions(o.place), t.intent(o), func(ctx context.Context, gate agent.Gate) error {
 		if t.prompt.Kind == agent.KindPlan {
 			return t.source.Send(ctx, agent.Message{Conversation: t.prompt.Conversation, Ending: t.prompt.Key, Text: o.answer.Reason}, gate)

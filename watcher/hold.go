@@ -1,6 +1,7 @@
 package watcher
 
 import (
+	"context"
 	"time"
 
 	"yesman/internal/agent"
@@ -9,6 +10,11 @@ import (
 	"yesman/internal/history"
 	"yesman/internal/policy"
 	"yesman/internal/run"
+)
+
+const (
+	pausedReason     = "Its workspace is paused, so it waits until you resume."
+	noSettingsReason = "It waits until YesMan's settings are mended."
 )
 
 // reminders are how long after a hold the person is told of it again.
@@ -28,26 +34,27 @@ type hold struct {
 }
 
 // reviewHold leaves a prompt for the person and tells them, or rejects it once nobody has come.
-func (f *family) reviewHold(c *conversation, p *prompt) {
+func (p *prompt) reviewHold() {
+	f := p.conversation.family
 	if p.hold == nil && p.Standing != agent.Confirmed {
 		return
 	}
 	if p.hold == nil || p.hold.rule != p.decision.Rule {
-		f.beginHold(c, p)
+		p.beginHold()
 	}
 	h := p.hold
-	f.reportWaiting(c, p)
+	p.reportWaiting()
 	if !h.shownInAgent && !p.pause.Holds() { // During a pause the agent must not offer to go on.
 		h.shownInAgent = true
 		f.source.Held(p.Prompt, p.decision.Reason)
 	}
-	rejectAt, byAway := f.rejectionTime(c, p)
+	rejectAt, byAway := p.rejectionTime()
 	h.showRejection(rejectAt, f.now.Awake)
-	if !rejectAt.IsZero() && f.isDue(rejectAt) && f.mayStart(c, p) {
-		t := f.taskFor(c, p, f.situationOf(c, p))
+	if !rejectAt.IsZero() && f.isDue(rejectAt) && p.mayStart() {
+		t := p.newTask(p.presentSituation())
 		t.answer = &agent.Answer{Reason: run.RejectText}
 		t.away = byAway
-		f.start(c, p, t, nil)
+		p.start(t, nil)
 	}
 	if byAway && h.untold {
 		return
@@ -57,7 +64,7 @@ func (f *family) reviewHold(c *conversation, p *prompt) {
 		remind = true
 	}
 	if remind {
-		event := f.promptEvent(c, p, history.Held, history.ByYesMan)
+		event := p.event(history.Held, history.ByYesMan)
 		event.Notice = api.Reminder
 		h.untold = false
 		f.emit(event)
@@ -74,7 +81,8 @@ func (h *hold) showRejection(at, now time.Time) {
 }
 
 // beginHold records a new hold, or that answering a held prompt has been given up.
-func (f *family) beginHold(c *conversation, p *prompt) {
+func (p *prompt) beginHold() {
+	f := p.conversation.family
 	isNew := p.hold == nil
 	if isNew {
 		p.hold = &hold{since: time.Now(), heldAt: f.now.Awake}
@@ -85,14 +93,14 @@ func (f *family) beginHold(c *conversation, p *prompt) {
 		p.hold.since = since
 		return
 	}
-	event := f.promptEvent(c, p, history.Held, history.ByYesMan)
+	event := p.event(history.Held, history.ByYesMan)
 	switch {
 	case p.decision.Rule == policy.RuleRefused:
 		event.Outcome = history.Failed
-		event.Quiet = event.Quiet || f.engine.problems.has(f.refusalProblem(c).subject)
+		event.Quiet = event.Quiet || f.engine.problems.has(p.conversation.refusalProblem().subject)
 		f.engine.setProblems(f.id, f.problems()) // The next prompt then finds the person told.
 	case isNew:
-		_, p.hold.untold = f.rejectionTime(c, p)
+		_, p.hold.untold = p.rejectionTime()
 		event.Quiet = event.Quiet || p.hold.untold
 	default:
 		return
@@ -102,7 +110,8 @@ func (f *family) beginHold(c *conversation, p *prompt) {
 
 // rejectionTime returns when a held command is rejected for want of anybody to
 // ask, or zero for never, and whether that is Away's doing.
-func (f *family) rejectionTime(c *conversation, p *prompt) (at time.Time, byAway bool) {
+func (p *prompt) rejectionTime() (at time.Time, byAway bool) {
+	f := p.conversation.family
 	h := p.hold
 	away := f.engine.switches.isAway(p.place.Workspace)
 	if !away {
@@ -116,7 +125,47 @@ func (f *family) rejectionTime(c *conversation, p *prompt) (at time.Time, byAway
 	}
 	settings := p.situation.Settings.For(p.decision.Workspace)
 	return run.Hold{
-		Since: later(h.heldAt, c.switched), AwaySince: h.awaySince, Deadline: p.Deadline,
+		Since: later(h.heldAt, p.conversation.switched), AwaySince: h.awaySince, Deadline: p.Deadline,
 		After: settings.Guard.RejectAfter, AwayAfter: settings.Away.RejectAfter,
 	}.RejectionTime(f.now)
+}
+
+// reviewWhileOff deals with a prompt that YesMan may not accept now. An agent that
+// only announces its steps would run this one if it were let go, so it is let go
+// only to an agent that asks by itself. Any other prompt waits in the agent anyway.
+func (p *prompt) reviewWhileOff() {
+	switch {
+	case !p.Passable || !p.answeredAt.IsZero():
+	case p.mayPassWhilePaused():
+		p.pass()
+	case p.conversation.family.settings == nil:
+		p.waitsFor = noSettingsReason
+	default:
+		p.waitsFor = pausedReason
+	}
+}
+
+// pass leaves a prompt to the agent. That is no opinion, so no pause keeps it back.
+func (p *prompt) pass() {
+	c := p.conversation
+	f := c.family
+	if c.hasTask() || !f.isDue(p.retryAt) {
+		return
+	}
+	source, shown := f.source, p.Prompt
+	open := func() (func(), error) { return func() {}, nil }
+	c.startTask(func(ctx context.Context) func(*family) {
+		err := source.Answer(ctx, shown, agent.Answer{Pass: true}, open)
+		return func(f *family) {
+			if err != nil {
+				p.retryAt = f.now.Awake.Add(retryGaps[min(p.tries, len(retryGaps)-1)])
+				p.tries++
+				p.lastError = err.Error()
+				return
+			}
+			c.steps.expect(p, false)
+			p.answeredAt = f.now.Awake
+			p.hold = nil
+		}
+	})
 }

@@ -4,15 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"yesman/internal/agent"
+	"yesman/internal/api"
 	"yesman/internal/history"
-	"yesman/internal/ui/text"
 )
 
-var errSettled = errors.New("no such prompt waits (it may have been answered or changed), so nothing was sent")
+var (
+	errSettled = errors.New("no such prompt waits (it may have been answered or changed), so nothing was sent")
+	errNoRun   = errors.New("no such run is listed; see 'yesman runs'")
+)
 
 // ask has a family's owner run a job, and waits for the job to call reply.
 func (e *Engine) ask(ctx context.Context, f *family, job func(f *family, reply func(error))) error {
@@ -25,20 +30,6 @@ func (e *Engine) ask(ctx context.Context, f *family, job func(f *family, reply f
 		return ctx.Err()
 	case <-e.tasks.ctx.Done():
 		return errors.New("YesMan is quitting")
-	}
-}
-
-// sendReplies comes after show, so that whoever gets a reply also sees its effect.
-func (f *family) sendReplies() {
-	for _, reply := range f.replies {
-		reply()
-	}
-	f.replies = nil
-}
-
-func (f *family) replyLater(reply func(error), err error) {
-	if reply != nil {
-		f.replies = append(f.replies, func() { reply(err) })
 	}
 }
 
@@ -57,71 +48,6 @@ func (e *Engine) Answer(ctx context.Context, id string, answer agent.Answer) err
 		err = errSettled
 	}
 	return fmt.Errorf("cannot answer prompt %s: %w", id, err)
-}
-
-func (f *family) findShown(id string) (*conversation, *prompt) {
-	for _, c := range f.members {
-		if i := slices.IndexFunc(c.prompts, func(p *prompt) bool { return p.isShown() && p.id() == id }); i >= 0 {
-			return c, c.prompts[i]
-		}
-	}
-	return nil, nil
-}
-
-func (f *family) settle(id string, answer agent.Answer, reply func(error)) {
-	c, p := f.findShown(id)
-	switch {
-	case p == nil:
-		reply(errSettled)
-	case c.hasTask():
-		f.whenFree(c, func(f *family) { f.settle(id, answer, reply) })
-	case p.Kind == agent.KindPlan && !answer.Accept && answer.Reason == "":
-		f.dropPlan("")
-		f.replyLater(reply, nil)
-	default:
-		if err := f.checkAnswer(p, answer); err != nil {
-			reply(err)
-			return
-		}
-		t := f.taskFor(c, p, f.situationOf(c, p))
-		t.answer = &answer
-		t.by = history.ByUser
-		f.start(c, p, t, reply)
-	}
-}
-
-func (f *family) checkAnswer(p *prompt, answer agent.Answer) error {
-	switch {
-	case p.Kind == agent.KindPlan:
-		return f.mayMessage()
-	case len(p.Questions) > 0 && (!answer.Accept || len(answer.Replies) != len(p.Questions)):
-		return fmt.Errorf("it has %s: use 'yesman answer'; it can be skipped only in %s", text.Count(len(p.Questions), "question"), f.source.Agent.Title())
-	case len(p.Questions) > 0:
-	case len(answer.Replies) > 0:
-		return errors.New("it is no question; accept or reject it")
-	case p.RejectOnly && answer.Accept:
-		return errors.New("this kind of prompt can be rejected here, but accepted only in " + f.source.Agent.Title())
-	case !p.Answerable && !p.RejectOnly:
-		return errors.New("this kind of prompt can be answered only in " + f.source.Agent.Title())
-	}
-	return nil
-}
-
-// dropPlan turns down the plan that waits, if any. The record keeps it so after a restart.
-func (f *family) dropPlan(reason string) {
-	end := f.top.Ending
-	if end == nil || end.Outcome != agent.PlanWaits {
-		return
-	}
-	for _, p := range f.top.prompts {
-		if p.Kind == agent.KindPlan {
-			event := f.promptEvent(f.top, p, history.Rejected, history.ByUser)
-			event.Reason = reason
-			f.emit(event)
-		}
-	}
-	f.droppedPlan = end.Key
-	f.syncPrompts(f.top, nil)
 }
 
 // Dismiss drops a dead run, an unguarded command, a card or a loss from the status.
@@ -144,4 +70,62 @@ func (e *Engine) Dismiss(id string) {
 		}
 		f.replyLater(reply, nil)
 	})
+}
+
+func (e *Engine) askRun(ctx context.Context, conversation string, job func(*family, func(error))) error {
+	f := e.board.familyWith(func(v view) bool { return v.run.ID == conversation })
+	if f == nil || conversation == "" {
+		return errNoRun
+	}
+	return e.ask(ctx, f, job)
+}
+
+// Continue sends Continue to a run that has died.
+func (e *Engine) Continue(ctx context.Context, conversation string) error {
+	err := e.askRun(ctx, conversation, func(f *family, reply func(error)) {
+		f.top.whenFree(func(f *family) {
+			if err := f.mayContinue(); err != nil {
+				reply(err)
+				return
+			}
+			f.sendContinue(history.ByUser, reply)
+		})
+	})
+	if err != nil {
+		return fmt.Errorf("cannot continue that run: %w", err)
+	}
+	return nil
+}
+
+// Stop stops a run. From then on nothing is sent to it, even if the call fails.
+func (e *Engine) Stop(ctx context.Context, conversation string) error {
+	if err := e.askRun(ctx, conversation, (*family).stop); err != nil {
+		return fmt.Errorf("cannot stop that run: %w", err)
+	}
+	return nil
+}
+
+// StopAll is the emergency brake.
+func (e *Engine) StopAll(ctx context.Context) (int, error) {
+	// A run that is between two steps, or at a plan, is no longer listed once it is paused.
+	runs := e.board.runs()
+	e.PauseAll(0)
+	maps.Copy(runs, e.board.runs())
+	maps.DeleteFunc(runs, func(_ *family, r api.Run) bool { return r.State == api.RunDead })
+	failures := make(chan error, len(runs))
+	var stops sync.WaitGroup
+	for f, r := range runs {
+		stops.Go(func() {
+			if err := e.ask(ctx, f, (*family).stop); err != nil {
+				failures <- fmt.Errorf("cannot stop %q in %s: %w", r.Title, e.nameOf(r.Workspace), err)
+			}
+		})
+	}
+	stops.Wait()
+	close(failures)
+	var errs []error
+	for err := range failures {
+		errs = append(errs, err)
+	}
+	return len(runs) - len(errs), errors.Join(errs...)
 }

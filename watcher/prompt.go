@@ -3,14 +3,17 @@ package watcher
 import (
 	"cmp"
 	"context"
-	"slices"
+	"errors"
+	"fmt"
 	"time"
 
 	"yesman/internal/agent"
+	"yesman/internal/api"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
 	"yesman/internal/history"
 	"yesman/internal/policy"
+	"yesman/internal/ui/text"
 )
 
 const (
@@ -22,8 +25,9 @@ const (
 // prompt is one that waits, and what has been done about it. Times are by the engine's clock.
 type prompt struct {
 	agent.Prompt
-	seen  time.Time // first, by the wall clock
-	place policy.Place
+	conversation *conversation
+	seen         time.Time // first, by the wall clock
+	place        policy.Place
 	// These are the circumstances in which decision was reached.
 	situation policy.Situation
 	pause     policy.Pause
@@ -71,82 +75,37 @@ func (p *prompt) mayPassWhilePaused() bool {
 	return p.Passable && p.AsksItself && p.tries < maxTries && (p.hold == nil || !p.hold.shownInAgent)
 }
 
-// waiting returns what waits in a conversation. A plan is no step, but is treated as one.
-func (f *family) waiting(c *conversation) []agent.Prompt {
-	end := c.Ending
-	if c != f.top || c.ParentID != "" || end == nil || end.Outcome != agent.PlanWaits || !c.Listed ||
-		end.Key == f.droppedPlan || f.past.HasRecorded(idOf(end.Key)) {
-		return c.Prompts
-	}
-	return append(slices.Clip(c.Prompts), agent.Prompt{
-		Key: end.Key, Index: -1, Standing: agent.Confirmed, Conversation: c.ID, Kind: agent.KindPlan,
-		Text: cmp.Or(end.Plan, "A plan"), Answerable: true, CarriesReason: true,
-	})
-}
-
-// syncPrompts adds the prompts that are new, and drops those that no longer wait.
-func (f *family) syncPrompts(c *conversation, lapsed map[string]agent.Lapse) {
-	known := make(map[string]*prompt, len(c.prompts))
-	for _, p := range c.prompts {
-		known[p.Key] = p
-	}
-	before := c.prompts
-	c.prompts = nil
-	for _, shown := range f.waiting(c) {
-		p := known[shown.Key]
-		if p == nil {
-			p = &prompt{seen: time.Now(), place: policy.Place{Workspace: f.workspace()}}
-			f.noteAsked(shown)
-		}
-		delete(known, shown.Key)
-		p.Prompt = shown
-		if p.Standing == agent.OutOfReach {
-			p.tries = min(p.tries, maxTries-1) // The next server gets a try of its own.
-		}
-		c.prompts = append(c.prompts, p)
-	}
-	for _, p := range before {
-		if known[p.Key] != nil {
-			f.promptGone(c, p, lapsed[p.Key])
-		}
-	}
-}
-
-// noteAsked ends the advice on unasked commands, once a command asks that stays in its sandbox and that no rule singles out.
-func (f *family) noteAsked(p agent.Prompt) {
-	if p.Kind == agent.KindCommand && !p.LeavesSandbox && p.Trigger != agent.ByAskRule && p.Trigger != agent.ByHook {
-		f.engine.settleAdvice(f.source.Agent)
-	}
-}
-
-// promptGone deals with a prompt that has left. With no lapse, it was answered in the agent, or its server has gone.
-func (f *family) promptGone(c *conversation, p *prompt, lapse agent.Lapse) {
+// leave deals with a prompt that has left. With no lapse, it was answered in the agent, or its server has gone.
+func (p *prompt) leave(lapse agent.Lapse) {
+	c := p.conversation
+	f := c.family
 	if !p.answeredAt.IsZero() || p.unconfirmed {
 		return
 	}
 	stopped := f.stopping > 0 || f.run != nil && f.run.IsHalted() && (!c.Running || lapse != 0)
 	if lapse != 0 {
-		f.reportNeverRan(p)
+		p.reportNeverRan()
 	} else if p.report != nil || p.hold != nil {
-		f.expectStep(c, p, false)
+		c.steps.expect(p, false)
 	}
 	switch {
 	case lapse == agent.TimedOut:
-		f.tellOfTimeout(c, p)
+		p.tellOfTimeout()
 	case p.hold == nil || !c.Listed || p.Key == f.droppedPlan:
 	case stopped:
-		event := f.promptEvent(c, p, history.Rejected, history.ByUser)
+		event := p.event(history.Rejected, history.ByUser)
 		event.Reason = stopReason
 		f.emit(event)
 		f.personDecided()
 	case lapse == 0:
-		f.emit(f.promptEvent(c, p, history.AnsweredElsewhere, history.ByUser))
+		f.emit(p.event(history.AnsweredElsewhere, history.ByUser))
 		f.personDecided()
 	}
 }
 
-func (f *family) tellOfTimeout(c *conversation, p *prompt) {
-	event := f.promptEvent(c, p, history.Failed, string(f.source.Agent))
+func (p *prompt) tellOfTimeout() {
+	f := p.conversation.family
+	event := p.event(history.Failed, string(f.source.Agent))
 	event.Rule = string(policy.RuleTimedOut)
 	event.Reason = f.source.Agent.Title() + " stopped waiting for an answer, so it did not run."
 	if p.hold != nil {
@@ -155,75 +114,35 @@ func (f *family) tellOfTimeout(c *conversation, p *prompt) {
 	f.emit(event)
 }
 
-// workspacesAround returns the workspaces whose pause covers a prompt, besides its
-// place's. A conversation with no folder goes wherever its next command does.
-func (f *family) workspacesAround(c *conversation) []string {
-	if c.membership.placed || c == f.top || f.lastFolder == "" {
-		return c.membership.folders
-	}
-	return f.workspacesOf(c)
-}
-
-// workspacesOfPrompt includes that of its place, once that is known.
-func (f *family) workspacesOfPrompt(c *conversation, p *prompt) []string {
+// workspaces returns those whose pause covers the prompt, with that of its place once that is known.
+func (p *prompt) workspaces() []string {
+	c := p.conversation
 	if c.membership.placed || p.moves != c.moves {
-		return f.workspacesAround(c)
+		return c.workspacesAround()
 	}
-	return append([]string{p.place.Workspace}, f.workspacesAround(c)...)
-}
-
-// reviewPrompts takes a conversation's prompts in order.
-func (f *family) reviewPrompts(c *conversation) {
-	for _, p := range c.prompts {
-		p.waitsFor = ""
-		if f.settings == nil || !c.followed || f.engine.switches.paused(f.workspacesOfPrompt(c, p)...) {
-			f.reviewWhileOff(c, p)
-			continue
-		}
-		if p.Standing == agent.OutOfReach || !p.answeredAt.IsZero() && !f.isDue(p.answeredAt.Add(stuckAfter)) {
-			continue
-		}
-		situation := f.situationOf(c, p)
-		isHeld := p.decision.Hold && p.situation == situation && p.moves == c.moves &&
-			p.pause == f.engine.switches.pauseOf(p.place, c.membership.orphan)
-		switch {
-		case isHeld && p.pause.Holds() && p.mayPassWhilePaused():
-			f.pass(c, p)
-		case isHeld:
-			f.reviewHold(c, p)
-		case f.mayStart(c, p):
-			t := f.taskFor(c, p, situation)
-			t.away = situation.Away
-			f.start(c, p, t, nil)
-		}
-	}
+	return append([]string{p.place.Workspace}, c.workspacesAround()...)
 }
 
 // mayStart lets only one prompt of a family through at a time where turns are counted.
-func (f *family) mayStart(c *conversation, p *prompt) bool {
-	return !c.hasTask() && f.stopping == 0 && (f.tasks == 0 || f.turnLimit(c, f.settings) == 0) && f.isDue(p.retryAt)
+func (p *prompt) mayStart() bool {
+	c := p.conversation
+	f := c.family
+	return !c.hasTask() && f.stopping == 0 && (f.tasks == 0 || c.turnLimit(f.settings) == 0) && f.isDue(p.retryAt)
 }
 
-// turnLimit returns the lowest limit that applies to a conversation, or 0.
-func (f *family) turnLimit(c *conversation, settings *config.Settings) (lowest int) {
-	for _, workspace := range f.workspacesOf(c) {
-		if limit := settings.For(workspace).Guard.TurnLimit; limit > 0 && (lowest == 0 || limit < lowest) {
-			lowest = limit
-		}
-	}
-	return lowest
-}
-
-func (f *family) situationOf(c *conversation, p *prompt) policy.Situation {
+func (p *prompt) presentSituation() policy.Situation {
+	f := p.conversation.family
 	if f.settings.Gone && p.decision.Hold {
-		return f.situationUnder(c, p, p.situation.Settings) // Settings that have vanished release nothing.
+		return p.situationUnder(p.situation.Settings) // Settings that have vanished release nothing.
 	}
-	return f.situationUnder(c, p, f.settings)
+	return p.situationUnder(f.settings)
 }
 
-func (f *family) situationUnder(c *conversation, p *prompt, settings *config.Settings) policy.Situation {
+func (p *prompt) situationUnder(settings *config.Settings) policy.Situation {
+	c := p.conversation
+	f := c.family
 	s := policy.Situation{Settings: settings, Failures: c.failuresOf(p.Prompt), Stopped: f.run != nil && f.run.HoldsPrompts()}
-	if limit := f.turnLimit(c, s.Settings); f.counts.Turns >= limit && !p.tookTurn {
+	if limit := c.turnLimit(s.Settings); f.counts.Turns >= limit && !p.tookTurn {
 		s.TurnLimit = limit
 	}
 	if p.Kind == agent.KindPlan || len(p.Questions) > 0 {
@@ -238,20 +157,14 @@ func (f *family) situationUnder(c *conversation, p *prompt, settings *config.Set
 	return s
 }
 
-func (f *family) askerOf(c *conversation) policy.Asker {
-	return policy.Asker{
-		Agent: f.source.Agent, Process: cmp.Or(c.Process, f.top.Process), Temp: slices.Concat(c.Temp, f.top.Temp),
-		Workspace: f.workspace(), Placed: c.membership.placed, Folders: c.membership.folders, Starts: c.membership.starts,
-		Home: cmp.Or(c.Home, f.engine.options.Home), HolderOf: f.engine.switches.holderOf,
-	}
-}
-
-func (f *family) taskFor(c *conversation, p *prompt, situation policy.Situation) task {
+func (p *prompt) newTask(situation policy.Situation) task {
+	c := p.conversation
+	f := c.family
 	t := task{
-		id: p.id(), prompt: p.Prompt, source: f.source, asker: f.askerOf(c), workspaces: f.workspacesAround(c), orphan: c.membership.orphan,
+		id: p.id(), prompt: p.Prompt, source: f.source, asker: c.asker(), workspaces: c.workspacesAround(), orphan: c.membership.orphan,
 		situation: situation, settings: f.settings, run: f.storeRun(f.currentRun()), reported: f.reported, by: history.ByYesMan,
 	}
-	t.record = f.promptEvent(c, p, history.Held, t.by).Record
+	t.record = p.event(history.Held, t.by).Record
 	if !c.membership.placed && p.moves == c.moves {
 		t.asker.Workspace = p.place.Workspace // It stays where it was asked, though the family moves on.
 	}
@@ -259,9 +172,11 @@ func (f *family) taskFor(c *conversation, p *prompt, situation policy.Situation)
 }
 
 // start handles a prompt in a task. reply, if set, is told the outcome's error.
-func (f *family) start(c *conversation, p *prompt, t task, reply func(error)) {
+func (p *prompt) start(t task, reply func(error)) {
+	c := p.conversation
+	f := c.family
 	moves := c.moves
-	f.startTask(c, func(ctx context.Context) func(*family) {
+	c.startTask(func(ctx context.Context) func(*family) {
 		o := f.engine.handleSafely(ctx, t)
 		return func(f *family) {
 			isNew := p.moves != moves
@@ -270,8 +185,55 @@ func (f *family) start(c *conversation, p *prompt, t task, reply func(error)) {
 			if isNew && !c.membership.placed && (c == f.top || f.lastFolder == "") {
 				f.lastFolder = o.place.Workspace
 			}
-			f.record(c, p, t, o)
+			p.record(t, o)
 			f.replyLater(reply, o.err)
 		}
 	})
+}
+
+func (p *prompt) event(outcome history.Outcome, by string) api.Event {
+	event := p.conversation.event(outcome, by)
+	event.Workspace = p.place.Workspace
+	event.Quiet = p.conversation.family.engine.switches.paused(p.workspaces()...)
+	event.ID = p.id()
+	event.Kind = string(p.Kind)
+	event.Text = p.Text
+	event.Cwd = p.Cwd
+	event.LeavesSandbox = p.LeavesSandbox
+	event.Rule = string(p.decision.Rule)
+	event.Reason = p.decision.Reason
+	event.Part = p.decision.Part
+	if outcome != history.Held && outcome != history.Failed && outcome != history.Rejected {
+		event.Checkpoint = p.cover.ID
+		event.Uncovered = p.cover.Uncovered
+	}
+	return event
+}
+
+func (p *prompt) describe() pending {
+	f := p.conversation.family
+	return pending{workspaces: p.workspaces(), Pending: api.Pending{
+		ID: p.id(), Prompt: p.Prompt, Agent: f.source.Agent, RejectsAt: p.hold.rejectsAt, Workspace: p.place.Workspace, Title: cmp.Or(p.conversation.Title, f.top.Title),
+		Rule: string(p.decision.Rule), Reason: p.decision.Reason, Part: p.decision.Part, Since: p.hold.since,
+		Allowable: p.decision.Allowable && p.decision.Hold, AllowIn: p.decision.Workspace,
+		Checkpoint: p.cover.ID, Uncovered: p.cover.Uncovered,
+	}}
+}
+
+func (p *prompt) checkAnswer(answer agent.Answer) error {
+	f := p.conversation.family
+	switch {
+	case p.Kind == agent.KindPlan:
+		return f.mayMessage()
+	case len(p.Questions) > 0 && (!answer.Accept || len(answer.Replies) != len(p.Questions)):
+		return fmt.Errorf("it has %s: use 'yesman answer'; it can be skipped only in %s", text.Count(len(p.Questions), "question"), f.source.Agent.Title())
+	case len(p.Questions) > 0:
+	case len(answer.Replies) > 0:
+		return errors.New("it is no question; accept or reject it")
+	case p.RejectOnly && answer.Accept:
+		return errors.New("this kind of prompt can be rejected here, but accepted only in " + f.source.Agent.Title())
+	case !p.Answerable && !p.RejectOnly:
+		return errors.New("this kind of prompt can be answered only in " + f.source.Agent.Title())
+	}
+	return nil
 }

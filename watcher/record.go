@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"yesman/internal/agent"
+	"yesman/internal/checkpoint"
 	"yesman/internal/history"
 )
 
@@ -21,9 +22,10 @@ const (
 )
 
 // record takes in a task's outcome, and raises its event.
-func (f *family) record(c *conversation, p *prompt, t task, o outcome) {
+func (p *prompt) record(t task, o outcome) {
+	f := p.conversation.family
 	if o.report != nil {
-		f.keepReport(p, o)
+		p.keepReport(o)
 	}
 	switch {
 	case errors.Is(o.err, errUndoing):
@@ -40,30 +42,31 @@ func (f *family) record(c *conversation, p *prompt, t task, o outcome) {
 			p.letGo(o.decision, t.situation)
 		}
 		if !o.answer.Pass {
-			f.countAnswer(p, t)
+			p.countAnswer(t)
 		}
 		if o.err == nil {
-			f.recordTaken(c, p, t, *o.answer)
+			p.recordTaken(t, *o.answer)
 		} else {
-			f.recordNotTaken(c, p, t, *o.answer, o.err)
+			p.recordNotTaken(t, *o.answer, o.err)
 		}
 	}
 }
 
 // keepReport notes that the store has saved for a prompt, and tells it if the step does not run yet.
-func (f *family) keepReport(p *prompt, o outcome) {
+func (p *prompt) keepReport(o outcome) {
 	if old := p.report; old != nil && (old.run.ID != o.report.run.ID || old.run.Workspace != o.report.run.Workspace) {
-		f.reportNeverRan(p)
+		p.reportNeverRan()
 	}
 	p.report = o.report
 	p.cover = o.cover
 	if o.answer == nil || o.err != nil && !errors.Is(o.err, agent.ErrUnconfirmed) {
-		f.engine.options.Checkpoints.StepWaits(p.report.run, p.report.step)
+		p.conversation.family.engine.options.Checkpoints.StepWaits(p.report.run, p.report.step)
 	}
 }
 
 // countAnswer counts towards the limits on the first try, as a lost reply may hide that it arrived.
-func (f *family) countAnswer(p *prompt, t task) {
+func (p *prompt) countAnswer(t task) {
+	f := p.conversation.family
 	switch {
 	case t.by == history.ByUser, p.Kind == agent.KindPlan:
 	case t.answer == nil && !p.tookTurn:
@@ -75,14 +78,16 @@ func (f *family) countAnswer(p *prompt, t task) {
 	}
 }
 
-func (f *family) recordTaken(c *conversation, p *prompt, t task, answer agent.Answer) {
+func (p *prompt) recordTaken(t task, answer agent.Answer) {
+	c := p.conversation
+	f := c.family
 	p.answeredAt = f.now.Awake
 	p.hold = nil
 	if answer.Pass { // The agent's own mode decides, so there is nothing to record.
-		f.expectStep(c, p, true)
+		c.steps.expect(p, true)
 		return
 	}
-	event := f.promptEvent(c, p, history.Accepted, t.by)
+	event := p.event(history.Accepted, t.by)
 	event.Quiet = event.Quiet || t.away
 	switch {
 	case p.Kind == agent.KindPlan:
@@ -93,8 +98,8 @@ func (f *family) recordTaken(c *conversation, p *prompt, t task, answer agent.An
 		event.Rule = ""
 		event.Reason = ""
 	case !answer.Accept:
-		f.reportNeverRan(p)
-		event = f.promptEvent(c, p, history.Rejected, t.by)
+		p.reportNeverRan()
+		event = p.event(history.Rejected, t.by)
 		event.Reason = answer.Reason
 		event.Quiet = event.Quiet || t.away
 	default:
@@ -107,7 +112,7 @@ func (f *family) recordTaken(c *conversation, p *prompt, t task, answer agent.An
 		event.Allowed = p.decision.Allowed && t.by == history.ByYesMan
 		f.currentRun()
 		f.engine.workspace(p.place.Workspace).countAccept(p.Text)
-		f.expectStep(c, p, true)
+		c.steps.expect(p, true)
 	}
 	if t.by == history.ByUser {
 		f.personDecided()
@@ -115,13 +120,14 @@ func (f *family) recordTaken(c *conversation, p *prompt, t task, answer agent.An
 	f.emit(event)
 }
 
-func (f *family) recordNotTaken(c *conversation, p *prompt, t task, answer agent.Answer, err error) {
+func (p *prompt) recordNotTaken(t task, answer agent.Answer, err error) {
+	f := p.conversation.family
 	gap, lost := retryGaps[min(p.tries, len(retryGaps)-1)], errors.Is(err, agent.ErrUnconfirmed)
 	if t.by == history.ByYesMan {
 		p.tries++
 		p.lastError = err.Error()
 	}
-	event := f.promptEvent(c, p, history.Failed, t.by)
+	event := p.event(history.Failed, t.by)
 	event.Reason = err.Error()
 	switch {
 	case lost && !p.unconfirmed:
@@ -135,7 +141,7 @@ func (f *family) recordNotTaken(c *conversation, p *prompt, t task, answer agent
 		gap = max(gap, lostReplyGap)
 	}
 	if lost && (answer.Accept || answer.Pass) {
-		f.expectStep(c, p, false)
+		p.conversation.steps.expect(p, false)
 	}
 	if p.Kind == agent.KindPlan && !errors.Is(err, agent.ErrChanged) && !errors.Is(err, agent.ErrNotSent) { // A message is never sent twice.
 		p.tries = maxTries
@@ -163,4 +169,31 @@ func describeReplies(questions []agent.Question, replies []agent.Reply) string {
 		}
 	}
 	return "Answered: " + strings.Join(texts, "; ")
+}
+
+// reportWaiting tells the store of a held prompt, since the person may accept it in the agent.
+func (p *prompt) reportWaiting() {
+	c := p.conversation
+	if p.report != nil || !p.decision.Writes || p.pause.Holds() || c.hasTask() {
+		return
+	}
+	if s := c.stepAskedAgain(p); s != nil {
+		p.report = s.report
+		s.report = nil
+	}
+	if p.report == nil {
+		p.report = p.newTask(p.situation).report(p.decision)
+	}
+	if p.report != nil {
+		p.cover.ID = c.family.engine.options.Checkpoints.StepWaits(p.report.run, p.report.step)
+	}
+}
+
+// reportNeverRan tells the store that a prompt's step will not run.
+func (p *prompt) reportNeverRan() {
+	if p.report != nil {
+		p.conversation.family.engine.options.Checkpoints.StepEnds(p.report.run, p.report.step, false)
+	}
+	p.report = nil
+	p.cover = checkpoint.Cover{}
 }

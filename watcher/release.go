@@ -22,13 +22,13 @@ func (e *Engine) wouldRelease(ctx context.Context, id string, settings *config.S
 	var held prompt
 	var situation policy.Situation
 	err := e.ask(ctx, f, func(f *family, reply func(error)) {
-		c, p := f.findShown(id)
+		p := f.findShown(id)
 		if p == nil {
 			reply(errSettled)
 			return
 		}
 		held = *p
-		situation = f.situationUnder(c, p, settings)
+		situation = p.situationUnder(settings)
 		reply(nil)
 	})
 	if err != nil || held.pause.Holds() {

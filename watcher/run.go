@@ -2,6 +2,7 @@ package watcher
 
 import (
 	"cmp"
+	"context"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"yesman/internal/checkpoint"
 	"yesman/internal/history"
 	"yesman/internal/run"
+	"yesman/internal/secret"
 )
 
 const untitled = "Untitled conversation"
@@ -120,7 +122,7 @@ func (f *family) reviewRun() {
 		f.reportRun()
 	}
 	if due.Stall != nil {
-		event := f.event(f.top, history.Stalled, history.ByYesMan)
+		event := f.top.event(history.Stalled, history.ByYesMan)
 		event.Kind = history.KindRun
 		event.Text = cmp.Or(due.Stall.Text, event.Title)
 		event.Reason = due.Stall.Reason
@@ -140,7 +142,7 @@ func (f *family) reviewRun() {
 // endRun reports the run's end to the store, and sums it up with what the store has seen.
 func (f *family) endRun(end run.End) {
 	f.engine.quota.noteRunEnded()
-	event := f.event(f.top, history.Finished, history.ByYesMan)
+	event := f.top.event(history.Finished, history.ByYesMan)
 	event.Kind = history.KindRun
 	event.Text = cmp.Or(f.top.Title, untitled)
 	event.Error = end.Error
@@ -197,4 +199,68 @@ func (f *family) describeRun(waiting []pending) api.Run {
 	shown.Workspace = f.workspace()
 	shown.Title = cmp.Or(f.top.Title, untitled)
 	return shown
+}
+
+func (f *family) sawMessage(step agent.Step) {
+	f.clearFailures()
+	if step.Earlier && f.run != nil {
+		f.run.ForgetSteps() // Those so far belong to an earlier run.
+	}
+}
+
+// waitsWhileOff returns a prompt of the family that waits for a resume, or for good settings, if any.
+func (f *family) waitsWhileOff() (first *prompt) {
+	for _, c := range f.members {
+		for _, p := range c.prompts {
+			if p.waitsFor != "" && (first == nil || p.seen.Before(first.seen)) {
+				first = p
+			}
+		}
+	}
+	return first
+}
+
+// storeRun names a family's run for the store. [savedIn] adds what is saved for it.
+func (f *family) storeRun(r *run.Run) checkpoint.Run {
+	return checkpoint.Run{
+		ID: r.ID(), Conversation: f.id, Agent: f.source.Agent, Asked: secret.Mask(cmp.Or(r.Asked(), f.top.Request)), Started: r.Started(),
+	}
+}
+
+// reportRun has the workspace saved in the background, so that the first prompt seldom waits for that.
+func (f *family) reportRun() {
+	w := f.owner.Load()
+	if f.reportedIn == w || !f.top.on || !f.anyMember((*conversation).atWork) {
+		return
+	}
+	f.reportedIn = w
+	if run, on := savedIn(f.storeRun(f.run), f.place(), f.settings); on && w.path != "" {
+		f.engine.options.Checkpoints.RunBegins(run)
+	}
+}
+
+// reportRunEnded has the state after a run saved, and then calls done with what the run changed.
+func (f *family) reportRunEnded(done func(f *family, totals checkpoint.Totals, lost int)) {
+	for _, c := range f.members {
+		c.steps.endAll(func(s *step) bool { return !s.background })
+	}
+	run, on := savedIn(f.storeRun(f.run), f.place(), f.settings)
+	store, absorbed := f.engine.options.Checkpoints, f.absorbed
+	f.reportedIn = nil
+	f.absorbed = nil
+	f.inOrder(func(ctx context.Context) func(*family) {
+		ctx, cancel := context.WithTimeout(ctx, lastSaveTime)
+		defer cancel()
+		for _, id := range absorbed {
+			part := run
+			part.ID = id
+			store.RunEnds(ctx, part)
+		}
+		totals := checkpoint.Totals{Unseen: "undo is off here"}
+		if on {
+			totals = store.RunEnds(ctx, run)
+		}
+		lost := lostIn(ctx, store, run.ID)
+		return func(f *family) { done(f, totals, lost) }
+	})
 }

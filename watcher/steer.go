@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"sync"
+	"slices"
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
@@ -14,66 +13,6 @@ import (
 )
 
 const stopReason = "you stopped the run"
-
-var errNoRun = errors.New("no such run is listed; see 'yesman runs'")
-
-func (e *Engine) askRun(ctx context.Context, conversation string, job func(*family, func(error))) error {
-	f := e.board.familyWith(func(v view) bool { return v.run.ID == conversation })
-	if f == nil || conversation == "" {
-		return errNoRun
-	}
-	return e.ask(ctx, f, job)
-}
-
-// Continue sends Continue to a run that has died.
-func (e *Engine) Continue(ctx context.Context, conversation string) error {
-	err := e.askRun(ctx, conversation, func(f *family, reply func(error)) {
-		f.whenFree(f.top, func(f *family) {
-			if err := f.mayContinue(); err != nil {
-				reply(err)
-				return
-			}
-			f.sendContinue(history.ByUser, reply)
-		})
-	})
-	if err != nil {
-		return fmt.Errorf("cannot continue that run: %w", err)
-	}
-	return nil
-}
-
-// Stop stops a run. From then on nothing is sent to it, even if the call fails.
-func (e *Engine) Stop(ctx context.Context, conversation string) error {
-	if err := e.askRun(ctx, conversation, (*family).stop); err != nil {
-		return fmt.Errorf("cannot stop that run: %w", err)
-	}
-	return nil
-}
-
-// StopAll is the emergency brake.
-func (e *Engine) StopAll(ctx context.Context) (int, error) {
-	// A run that is between two steps, or at a plan, is no longer listed once it is paused.
-	runs := e.board.runs()
-	e.PauseAll(0)
-	maps.Copy(runs, e.board.runs())
-	maps.DeleteFunc(runs, func(_ *family, r api.Run) bool { return r.State == api.RunDead })
-	failures := make(chan error, len(runs))
-	var stops sync.WaitGroup
-	for f, r := range runs {
-		stops.Go(func() {
-			if err := e.ask(ctx, f, (*family).stop); err != nil {
-				failures <- fmt.Errorf("cannot stop %q in %s: %w", r.Title, e.nameOf(r.Workspace), err)
-			}
-		})
-	}
-	stops.Wait()
-	close(failures)
-	var errs []error
-	for err := range failures {
-		errs = append(errs, err)
-	}
-	return len(runs) - len(errs), errors.Join(errs...)
-}
 
 func (f *family) mayContinue() error {
 	if f.run == nil || !f.run.IsDead() {
@@ -108,14 +47,14 @@ func (f *family) sendContinue(by string, reply func(error)) {
 	r := f.run
 	death, _ := r.Death()
 	message := agent.Message{Conversation: f.id, Ending: death.Key, Text: run.ContinueText}
-	needed := conditions{workspaces: f.workspacesOf(f.top), place: f.place(), away: by == history.ByYesMan}
-	event := f.event(f.top, history.Sent, by)
+	needed := conditions{workspaces: f.top.workspaces(), place: f.place(), away: by == history.ByYesMan}
+	event := f.top.event(history.Sent, by)
 	event.ID = idOf(death.Key)
 	event.Kind = history.KindMessage
 	event.Text = run.ContinueText
 	event.Reason = death.Error
 	event.Quiet = true
-	f.startTask(f.top, func(ctx context.Context) func(*family) {
+	f.top.startTask(func(ctx context.Context) func(*family) {
 		err := f.engine.send(ctx, needed, &event.Record, func(ctx context.Context, gate agent.Gate) error {
 			return f.source.Send(ctx, message, gate)
 		})
@@ -163,7 +102,7 @@ func (f *family) stop(reply func(error)) {
 	if f.top.atWork() {
 		f.callStop(reply)
 	} else { // A message that is on its way must land first, or it would set the agent going again.
-		f.whenFree(f.top, func(f *family) { f.callStop(reply) })
+		f.top.whenFree(func(f *family) { f.callStop(reply) })
 	}
 }
 
@@ -186,4 +125,52 @@ func (f *family) callStop(reply func(error)) {
 			f.replyLater(reply, err)
 		})
 	})
+}
+
+func (f *family) findShown(id string) *prompt {
+	for _, c := range f.members {
+		if i := slices.IndexFunc(c.prompts, func(p *prompt) bool { return p.isShown() && p.id() == id }); i >= 0 {
+			return c.prompts[i]
+		}
+	}
+	return nil
+}
+
+func (f *family) settle(id string, answer agent.Answer, reply func(error)) {
+	p := f.findShown(id)
+	switch {
+	case p == nil:
+		reply(errSettled)
+	case p.conversation.hasTask():
+		p.conversation.whenFree(func(f *family) { f.settle(id, answer, reply) })
+	case p.Kind == agent.KindPlan && !answer.Accept && answer.Reason == "":
+		f.dropPlan("")
+		f.replyLater(reply, nil)
+	default:
+		if err := p.checkAnswer(answer); err != nil {
+			reply(err)
+			return
+		}
+		t := p.newTask(p.presentSituation())
+		t.answer = &answer
+		t.by = history.ByUser
+		p.start(t, reply)
+	}
+}
+
+// dropPlan turns down the plan that waits, if any. The record keeps it so after a restart.
+func (f *family) dropPlan(reason string) {
+	end := f.top.Ending
+	if end == nil || end.Outcome != agent.PlanWaits {
+		return
+	}
+	for _, p := range f.top.prompts {
+		if p.Kind == agent.KindPlan {
+			event := p.event(history.Rejected, history.ByUser)
+			event.Reason = reason
+			f.emit(event)
+		}
+	}
+	f.droppedPlan = end.Key
+	f.top.syncPrompts(nil)
 }

@@ -32,26 +32,33 @@ type step struct {
 	finished   bool // only its exit code is still to come
 }
 
-// stepAt returns what is known of a step, if anything. After a revert, it may
+// steps are those of one conversation that the store or the history has yet to hear more of.
+type steps struct {
+	conversation *conversation
+	byIndex      map[int]*step
+}
+
+// at returns what is known of a step, if anything. After a revert, it may
 // have the index of an older one, which is then closed.
-func (f *family) stepAt(c *conversation, seen agent.Step) *step {
-	s := c.steps[seen.Index]
+func (all *steps) at(seen agent.Step) *step {
+	s := all.byIndex[seen.Index]
 	if s == nil || seen.Earlier || !s.finished && (!seen.Unasked || s.text == seen.Command.Line) {
 		return s
 	}
-	f.dropStep(c, seen.Index)
+	all.drop(seen.Index)
 	return nil
 }
 
-func (f *family) dropStep(c *conversation, index int) {
-	if s := c.steps[index]; s != nil {
-		f.endStep(s, true)
-		delete(c.steps, index)
+func (all *steps) drop(index int) {
+	if s := all.byIndex[index]; s != nil {
+		all.end(s, true)
+		delete(all.byIndex, index)
 	}
 }
 
-// expectStep notes that a prompt has been answered, here or in the agent, so that its step may run.
-func (f *family) expectStep(c *conversation, p *prompt, accepted bool) {
+// expect notes that a prompt has been answered, here or in the agent, so that its step may run.
+func (all *steps) expect(p *prompt, accepted bool) {
+	f := all.conversation.family
 	isCommand := p.Kind == agent.KindCommand
 	if isCommand && f.run != nil {
 		f.run.NoteCommand(p.Text)
@@ -64,81 +71,83 @@ func (f *family) expectStep(c *conversation, p *prompt, accepted bool) {
 	if !accepted && p.report != nil {
 		f.engine.options.Checkpoints.StepRuns(p.report.run, p.report.step)
 	}
-	if s := c.stepAskedAgain(p); s != nil && s.report == nil {
+	if s := all.conversation.stepAskedAgain(p); s != nil && s.report == nil {
 		s.report = p.report
 		s.mayNotRun = isCommand
 		return
 	}
-	if earlier := c.steps[p.Index]; earlier != nil && earlier.id != p.id() {
-		f.dropStep(c, p.Index)
+	if earlier := all.byIndex[p.Index]; earlier != nil && earlier.id != p.id() {
+		all.drop(p.Index)
 	}
 	if isCommand || p.Kind == agent.KindFileEdit || p.report != nil {
-		c.steps[p.Index] = &step{id: p.id(), text: p.Text, report: p.report, recorded: recorded, mayNotRun: !accepted && isCommand}
+		all.byIndex[p.Index] = &step{id: p.id(), text: p.Text, report: p.report, recorded: recorded, mayNotRun: !accepted && isCommand}
 	}
 }
 
 // watchUnderway reports the commands that run, and those that the agent has gone on without.
-func (f *family) watchUnderway(c *conversation) {
+func (all *steps) watchUnderway() {
+	c := all.conversation
 	for _, seen := range c.Underway {
-		s := f.stepAt(c, seen)
+		s := all.at(seen)
 		if s == nil && seen.Command.Line != "" {
-			s = f.noteUnanswered(c, seen, false)
+			s = all.noteUnanswered(seen, false)
 		}
 		if s == nil || s.background || s.closed || !seen.Background && !seen.Daemon && c.Running {
 			continue
 		}
 		s.background = true
-		f.tellStore(s, func(r report) {
+		all.tellStore(s, func(store Checkpoints, r report) {
 			r.step.Background = true
-			f.engine.options.Checkpoints.StepRuns(r.run, r.step)
+			store.StepRuns(r.run, r.step)
 		})
 	}
 }
 
-// stepFinished reports a step's end, and gives its record the exit code.
-func (f *family) stepFinished(c *conversation, seen agent.Step) {
-	s := f.stepAt(c, seen)
+// finish reports a step's end, and gives its record the exit code.
+func (all *steps) finish(seen agent.Step) {
+	s := all.at(seen)
 	switch {
 	case s != nil:
-		f.endStep(s, !s.mayNotRun || seen.Command.Line != "")
+		all.end(s, !s.mayNotRun || seen.Command.Line != "")
 		if seen.ExitCode != nil {
-			f.exited(s, *seen.ExitCode)
+			all.recordExit(s, *seen.ExitCode)
 		}
 	case !seen.Earlier:
-		s = f.noteUnanswered(c, seen, true)
+		s = all.noteUnanswered(seen, true)
 	}
 	if s == nil {
 		return
 	}
 	s.finished = true
 	if seen.ExitCode != nil || !s.recorded {
-		delete(c.steps, seen.Index)
+		delete(all.byIndex, seen.Index)
 	}
-	f.limitSteps(c)
+	all.limit()
 }
 
-// limitSteps gives up on the oldest step, but not on one that runs in the background.
-func (f *family) limitSteps(c *conversation) {
-	if len(c.steps) <= maxAwaitedExits {
+// limit gives up on the oldest step, but not on one that runs in the background.
+func (all *steps) limit() {
+	if len(all.byIndex) <= maxAwaitedExits {
 		return
 	}
-	for _, index := range slices.Sorted(maps.Keys(c.steps)) {
-		if s := c.steps[index]; s.closed || !s.background {
-			f.dropStep(c, index)
+	for _, index := range slices.Sorted(maps.Keys(all.byIndex)) {
+		if s := all.byIndex[index]; s.closed || !s.background {
+			all.drop(index)
 			return
 		}
 	}
 }
 
-func (f *family) lateExit(c *conversation, index, code int) {
-	if s := c.steps[index]; s != nil {
-		f.exited(s, code)
-		f.dropStep(c, index)
+func (all *steps) lateExit(index, code int) {
+	if s := all.byIndex[index]; s != nil {
+		all.recordExit(s, code)
+		all.drop(index)
 	}
 }
 
-// exited amends the command's record, which must have been written first.
-func (f *family) exited(s *step, code int) {
+// recordExit amends the command's record, which must have been written first.
+func (all *steps) recordExit(s *step, code int) {
+	f := all.conversation.family
 	event := api.Event{Notice: api.Exited, Record: history.Record{ID: s.id, ExitCode: &code}}
 	switch {
 	case !s.recorded:
@@ -149,33 +158,34 @@ func (f *family) exited(s *step, code int) {
 	}
 }
 
-// endSteps reports the end of those steps that can be watched no further.
-func (f *family) endSteps(c *conversation, which func(*step) bool) {
-	for _, index := range slices.Sorted(maps.Keys(c.steps)) {
-		if s := c.steps[index]; which(s) {
-			f.endStep(s, true)
+// endAll reports the end of those steps that can be watched no further.
+func (all *steps) endAll(which func(*step) bool) {
+	for _, index := range slices.Sorted(maps.Keys(all.byIndex)) {
+		if s := all.byIndex[index]; which(s) {
+			all.end(s, true)
 		}
 	}
 }
 
 func everyStep(*step) bool { return true }
 
-func (f *family) endStep(s *step, ran bool) {
+func (all *steps) end(s *step, ran bool) {
 	if s.closed {
 		return
 	}
 	s.closed = true
 	background := s.background
-	f.tellStore(s, func(r report) {
+	all.tellStore(s, func(store Checkpoints, r report) {
 		r.step.Background = r.step.Background || background
-		f.engine.options.Checkpoints.StepEnds(r.run, r.step, ran)
+		store.StepEnds(r.run, r.step, ran)
 	})
 }
 
-func (f *family) tellStore(s *step, tell func(report)) {
+func (all *steps) tellStore(s *step, tell func(Checkpoints, report)) {
+	f := all.conversation.family
 	send := func() {
 		if s.report != nil {
-			tell(*s.report)
+			tell(f.engine.options.Checkpoints, *s.report)
 		}
 	}
 	if !s.unanswered {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
@@ -20,9 +18,11 @@ const maxUnguarded = 20
 // noteUnanswered takes on a command or an edit that YesMan has not answered. The store
 // hears of it, and a command that nobody was asked about is recorded. It returns nil
 // for any other step, and during a pause.
-func (f *family) noteUnanswered(c *conversation, seen agent.Step, finished bool) *step {
+func (all *steps) noteUnanswered(seen agent.Step, finished bool) *step {
+	c := all.conversation
+	f := c.family
 	prompt, mayWrite := promptFor(c, seen)
-	if !mayWrite || f.settings == nil || f.paused(c) {
+	if !mayWrite || f.settings == nil || c.isPaused() {
 		return nil
 	}
 	// The time tells it from a step that had this index before a revert.
@@ -32,14 +32,14 @@ func (f *family) noteUnanswered(c *conversation, seen agent.Step, finished bool)
 		s.id = recordID
 		s.recorded = true
 	}
-	c.steps[seen.Index] = s
+	all.byIndex[seen.Index] = s
 
 	r := f.run
 	if r == nil || seen.Unasked && !f.past.HasRecorded(id) {
 		r = f.currentRun()
 	}
-	t := task{id: id, prompt: prompt, asker: f.askerOf(c), settings: f.settings, run: f.storeRun(r)}
-	event, isNews := f.unaskedEvent(c, s, seen)
+	t := task{id: id, prompt: prompt, asker: c.asker(), settings: f.settings, run: f.storeRun(r)}
+	event, isNews := all.unaskedEvent(s, seen)
 	// What a step did during a pause cannot be told from the person's own work.
 	inDoubt := finished && !c.resumed.IsZero() && f.now.Awake.Sub(c.resumed) < lastEffectsTime
 	e := f.engine
@@ -92,12 +92,14 @@ func (e *Engine) reportSeen(r *report, seen agent.Step, finished, inDoubt bool) 
 }
 
 // unaskedEvent counts a command that ran unasked. It reports false for any other step, and for one that the history has.
-func (f *family) unaskedEvent(c *conversation, s *step, seen agent.Step) (api.Event, bool) {
+func (all *steps) unaskedEvent(s *step, seen agent.Step) (api.Event, bool) {
+	c := all.conversation
+	f := c.family
 	if !s.recorded || !seen.Unasked || f.past.HasRecorded(s.id) {
 		return api.Event{}, false
 	}
 	f.run.NoteCommand(s.text)
-	event := f.event(c, history.Ran, string(f.source.Agent))
+	event := c.event(history.Ran, string(f.source.Agent))
 	event.ID = s.id
 	event.Kind = history.KindCommand
 	event.Text = s.text
@@ -111,27 +113,4 @@ func (f *family) unaskedEvent(c *conversation, s *step, seen agent.Step) (api.Ev
 		c.unaskedAdvice = cmp.Or(advice, c.unaskedAdvice)
 	})
 	return event, true
-}
-
-// tellOfUnasked records a command, and tells the person at once if it would have been held.
-func (f *family) tellOfUnasked(event api.Event, decision policy.Decision) {
-	event.Workspace = decision.Place.Workspace
-	event.Quiet = !decision.Hold
-	event.Rule = string(decision.Rule)
-	event.Reason = decision.Reason
-	event.Part = decision.Part
-	f.emit(event)
-	f.engine.adviseOnUnasked(f.source.Identity, event)
-	if decision.Hold {
-		record := event.Masked()
-		record.Time = time.Now()
-		f.unguarded = append(slices.Clip(f.unguarded[max(len(f.unguarded)+1-maxUnguarded, 0):]), record)
-	}
-}
-
-// expireUnguarded drops the day-old warnings of a conversation that is gone.
-func (f *family) expireUnguarded() {
-	for !f.top.Listed && len(f.unguarded) > 0 && f.isDueByWall(f.unguarded[0].Time.Add(listedFor)) {
-		f.unguarded = f.unguarded[1:]
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"yesman/internal/policy"
-	"yesman/internal/run"
 	"yesman/internal/secret"
 )
 
@@ -118,8 +117,7 @@ func (w *workspace) serve(f *family) {
 		return
 	}
 	f.settings = w.engine.switches.currentSettings()
-	f.now = run.Now{Awake: w.engine.clock.now(), Wall: time.Now().Round(0)}
-	f.wakeAt = time.Time{}
+	f.alarm.reset(w.engine.clock.now())
 	for _, job := range jobs {
 		if f.joined != nil {
 			f.joined.post(job)
