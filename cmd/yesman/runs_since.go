@@ -235,14 +235,9 @@ func (r *runReport) lines() []string {
 	return lines
 }
 
-var endingNames = map[run.Ending]string{
-	run.Finished: wording.Finished.Name, run.Dead: wording.Dead.Name, run.Failing: "The last command failed",
-	run.Stopped: "You stopped it", run.Idle: "No command ran", run.Unfinished: "YesMan did not see its end",
-}
-
 func (r *runReport) stateName() string {
 	if r.isListed {
 		return wording.Run(r.State).Name
 	}
-	return endingNames[run.Ending(r.State)]
+	return wording.Ending(&run.Summary{State: run.Ending(r.State), Run: r.figures.Run}).Name
 }
