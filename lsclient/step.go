@@ -97,6 +97,7 @@ func newStep(s Summary, index int, raw *lspb.Step) Step {
 		return step
 	}
 	step.Edits = editedPaths(call)
+	step.OwnNotes = isArtifact(call)
 	step.Started = startOf(raw)
 	return step
 }

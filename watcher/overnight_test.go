@@ -270,6 +270,17 @@ func TestFailedCountsWhatTheHistoryFinds(t *testing.T) {
 	})
 }
 
+func TestARunThatOnlyEditsOutsideItsWorkspaceIsSummedUp(t *testing.T) {
+	withAgent(t, terminalAgent, "", func(w *world, source *agenttest.Memory) {
+		source.Put(working("a", projectA))
+		source.Finish("a", agent.Step{Edits: []string{projectB + "/notes.txt"}})
+		w.wait(soon)
+		source.End("a", agent.Ending{})
+		w.wait(soon)
+		w.expectOutcomes(history.Finished)
+	})
+}
+
 // playEdits has an agent write a file and fail a test, once a minute. It words each edit afresh.
 func playEdits(w *world, source *agenttest.Memory, content func(round int) string) {
 	workspace := w.folder("cart.go")

@@ -77,6 +77,8 @@ type Step struct {
 	Edited string // the project's file that it changed, if any
 	// Edits are the absolute paths of all files that an edit writes or wrote, also outside the project.
 	Edits []string
+	// OwnNotes is set if those are the agent's own plans or notes.
+	OwnNotes bool
 
 	Command    Command   // that it runs or ran; none if that was rejected or never started
 	Unasked    bool      // the command ran without a prompt

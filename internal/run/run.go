@@ -171,7 +171,7 @@ func (r *Run) NoteCommand(line string) {
 
 // IsWork reports whether a finished step ran a command or changed a file, inside the workspace or not.
 func IsWork(step agent.Step) bool {
-	return step.Command.Line != "" || step.Edited != "" || len(step.Edits) > 0 && !step.Failed
+	return step.Command.Line != "" || step.Edited != "" || len(step.Edits) > 0 && !step.Failed && !step.OwnNotes
 }
 
 // NoteStep takes in a finished step.
