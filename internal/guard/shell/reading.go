@@ -10,7 +10,7 @@ const (
 	MaxDepth  = 100
 	maxWork   = 16 << 20
 	stepWork  = 100 // what a word or a statement costs beyond its text
-	argWork   = 300 // what the rules spend on an argument
+	argWork   = 300 // what the rules spend on a program or an argument
 	maxArgs   = 2000
 )
 

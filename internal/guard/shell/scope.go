@@ -71,7 +71,7 @@ func (s *Scope) Run(c *Command) []Word {
 	}
 	s.Afford(c.Args)
 	s.Afford(c.Stdin)
-	if !s.Spend(len(c.Source)+(argWork+len(s.Dir))*(len(c.Args)+len(c.Stdin)+len(c.Writes))) || !s.Enter() {
+	if !s.Spend(len(c.Source)+(argWork+len(s.Dir))*(1+len(c.Args)+len(c.Stdin)+len(c.Writes))) || !s.Enter() {
 		return nil
 	}
 	defer s.Leave()

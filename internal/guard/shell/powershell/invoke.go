@@ -180,7 +180,7 @@ func (sh *session) each(key string, items []word, body expr) value {
 	}
 	var out []word
 	for _, item := range shell.Items(sh.Load(items)) {
-		if sh.Jump == shell.NoJump {
+		if sh.Jump == shell.NoJump && sh.Spend(len(item.Text)) {
 			out = append(out, sh.round(key, value{words: []word{item}}, body).words...)
 		}
 	}
