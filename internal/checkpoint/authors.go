@@ -82,10 +82,15 @@ func (a *author) hasSavedApart(path string) bool {
 	return a.draft.Partial && !a.isForeign() && !a.idle && slices.ContainsFunc(a.draft.Before, func(r root) bool { return r.holds(path) })
 }
 
-// outside names a file that an edit wrote where nothing was saved.
-func (a *author) outside(roots []root) string {
+// unsavedEdit names a file that an edit wrote where nothing is saved.
+func (a *author) unsavedEdit(line []saved, apart []root) string {
 	for _, path := range a.paths.edits {
-		if !slices.ContainsFunc(roots, func(r root) bool { return r.holds(path) }) {
+		switch {
+		case slices.ContainsFunc(line, func(state saved) bool { return state.holds(path) && !state.omits(path) }):
+		case slices.ContainsFunc(apart, func(r root) bool { return r.holds(path) }):
+		case slices.ContainsFunc(line, func(state saved) bool { return state.holds(path) }):
+			return path + ", which is left out of checkpoints"
+		default:
 			return path + ", which is outside the workspace and was not saved before the edit"
 		}
 	}

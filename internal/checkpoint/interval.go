@@ -198,12 +198,12 @@ func (s *saver) closeStep(ctx context.Context, a *author, r *record, from, to []
 		after = append(after, now)
 	}
 	s.objects.Reserve = s.reserveForListings
+	if len(to) > 0 {
+		r.Uncovered = cmp.Or(r.Uncovered, a.unsavedEdit(to, r.Before))
+	}
 	r.Before = slices.Concat(rootsOf(from), r.Before)
 	if !r.Partial {
 		s.line.survey.describe(r)
-	}
-	if len(from) > 0 && r.Uncovered == "" {
-		r.Uncovered = a.outside(r.Before)
 	}
 	closed, changes, err := s.closedOrDamaged(r, after)
 	if err != nil {

@@ -286,3 +286,15 @@ func TestADeletionDuringAWalkIsTheRunningCommands(t *testing.T) {
 	w.whileSaving(func() { _ = os.Remove(w.path("b")) })
 	same(t, "its changes", w.changes(Selection{ID: night.ends(step)}), []string{"deleted b"})
 }
+
+func TestAnEditOfAFileThatIsNotSavedSaysSo(t *testing.T) {
+	w := newWorld(t, map[string]string{"node_modules/x/i.js": "old", "../outside": "old"})
+	w.settings.Limits.Exclude = []string{"*.log"}
+	night := w.turn("night")
+	for name, why := range map[string]string{"node_modules/x/i.js": "left out", "new.log": "left out", "../outside": "outside the workspace"} {
+		edit, err := w.store.Get(night.editsUnasked(name, name, "new"))
+		if err != nil || !strings.HasPrefix(edit.Uncovered, w.path(name)+", which is "+why) {
+			t.Errorf("%s: got %q, %v", name, edit.Uncovered, err)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 
 	"yesman/internal/checkpoint/objects"
@@ -37,6 +38,19 @@ type saver struct {
 type saved struct {
 	root
 	entry *tree.Entry
+}
+
+// omits reports whether a real path in the root is left out on purpose.
+func (s saved) omits(path string) bool {
+	rest, _ := relative(string(s.Folder), path)
+	entry := s.entry
+	for name := range strings.SplitSeq(rest, "/") {
+		entry = entry.At(name)
+		if entry.Kind == tree.Omitted {
+			return true
+		}
+	}
+	return false
 }
 
 func rootsOf(all []saved) (roots []root) {
