@@ -180,7 +180,7 @@ func (l *line) follow(r *record, h head) {
 func (s *saver) adopt(r *record, later []*record) error {
 	draft := *r
 	draft.Before = slices.DeleteFunc(slices.Clone(r.Before), root.isOnLine)
-	a := &author{draft: &draft, paths: stepPaths{edits: convert[string](r.Edits)}, foreground: !r.Background, idle: r.Held}
+	a := &author{draft: &draft, paths: stepPaths{edits: convert[string](r.Edits)}, from: r.Began, foreground: !r.Background, idle: r.Held}
 	if !s.isOwned(r) {
 		a.closes = true
 		a.idle = false
@@ -287,6 +287,7 @@ func (s *saver) openOnLine(r *record, roots []root) error {
 func (s *saver) enter(r *record, changes [][]rewind.Change) error {
 	r.Seq = s.line.seq + 1
 	r.Edits = nil
+	r.Began = time.Time{}
 	if err := s.write(r); err != nil {
 		return err
 	}

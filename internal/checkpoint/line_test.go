@@ -298,3 +298,16 @@ func TestAnEditOfAFileThatIsNotSavedSaysSo(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCommandLineKnowsWhenAnUnaskedCommandBegan(t *testing.T) {
+	w := newWorld(t, map[string]string{"mine": "old", "theirs": "old"})
+	night := w.turn("night")
+	w.write(map[string]string{"mine": "the person's"})
+	w.age()
+	step := commandStep("make")
+	step.Started = time.Now()
+	id := w.store.StepRuns(night.Run, step)
+	w.settle()
+	w.write(map[string]string{"theirs": "new"})
+	same(t, "what it has changed so far", w.changes(Selection{ID: id}), []string{"changed theirs"})
+}

@@ -104,6 +104,7 @@ func (n *night) work(who string) (content string) {
 			n.makers[strings.TrimSpace(n.git("rev-parse", "HEAD"))] = who
 		},
 		"stash": func() {
+			n.git("status") // Without a fresh index, git stash fails on files that an undo has rewritten.
 			if id := strings.TrimSpace(n.git("stash", "create", n.next("stash "))); id != "" {
 				n.git("stash", "store", id)
 				n.makers[id] = who
@@ -149,6 +150,9 @@ func (n *night) steps(run Run, during func()) map[string]func() {
 			n.settle()
 		}
 		n.saved[n.work(run.ID)] = true
+		if isSeenToRun && n.chance("the command line looks") {
+			n.changes(Selection{ID: run.ID, Run: true})
+		}
 		turn{n.world, run}.ends(step)
 	}
 	return map[string]func(){

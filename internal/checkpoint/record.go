@@ -52,7 +52,8 @@ type record struct {
 	Doubt string `json:"doubt,omitempty"`
 	// MovedIn are the files that the guard saw the command move in from outside.
 	MovedIn []Move `json:"moved_in,omitempty"`
-	// Began is when a command that was held was seen to run. Only format 1 has it.
+	// Began is the earliest time at which an open step that had no save before it may have run.
+	// Format 1 also has it in the closed record of a command that was held.
 	Began time.Time `json:"began,omitzero"`
 	// Thinned is set once another checkpoint of this run that changed something has been pruned.
 	Thinned bool `json:"thinned,omitempty"`

@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"time"
-
-	"yesman/internal/checkpoint/rewind"
 )
-
-const stillRuns = "a command still runs in the background"
 
 // runState is a run in one workspace, until it and all its steps have ended. Store.mu guards it.
 type runState struct {
@@ -94,60 +90,6 @@ func (r *runState) began() time.Time { return cmp.Or(r.Started, r.heard) }
 
 func (r *runState) mark(owner string) runMark {
 	return runMark{ID: r.ID, Conversation: r.Conversation, Agent: r.Agent, Asked: shortened(r.Asked), Workspace: r.Workspace, Owner: owner}
-}
-
-// netChange is what a run has made of one path.
-type netChange struct {
-	rewind.Change
-	// made is set if the run surely made the file, and did not just move it there.
-	made bool
-}
-
-// count adds the changes of one of its records.
-func (r *runState) count(e entered) {
-	r.counted = e.Seq
-	for i, changes := range e.changes {
-		r.countIn(e.record, e.Before[i], changes)
-	}
-}
-
-func (r *runState) countIn(of *record, before root, changes []rewind.Change) {
-	isMade := madeAmong(before, changes)
-	for _, c := range listed(changes) {
-		r.first = cmp.Or(r.first, of.stepID())
-		if c.Git != "" || onlyFolders(c) {
-			continue
-		}
-		path := before.path(c.Path)
-		if r.files[path] == nil {
-			r.files[path] = &netChange{Change: rewind.Change{From: c.From}}
-		}
-		net := r.files[path]
-		net.To = c.To
-		net.made = of.Doubt == "" && isMade(c, net.made)
-	}
-}
-
-func (r *runState) totals(failure error) Totals {
-	totals := Totals{Checkpoint: r.first, Unseen: r.unseen}
-	if slices.ContainsFunc(r.session.steps, func(st *stepState) bool { return st.run == r && st.phase == running }) {
-		totals.Unseen = cmp.Or(totals.Unseen, stillRuns)
-	}
-	if failure != nil {
-		totals.Unseen = failure.Error()
-	}
-	for _, net := range r.files {
-		switch verb := verbOf(net.Change); {
-		case net.IsNone():
-		case verb == Added:
-			totals.Added++
-		case verb == Deleted:
-			totals.Deleted++
-		default:
-			totals.Changed++
-		}
-	}
-	return totals
 }
 
 // rememberedRuns is how many ended runs are known as such, so that a late report does not begin one again.

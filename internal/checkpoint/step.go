@@ -185,6 +185,9 @@ func (st *stepState) draft() *record {
 	r.Uncovered = st.uncovered
 	r.Before = st.apart
 	r.Edits = convert[exactText](st.paths().edits)
+	if st.mayHaveRun() && !st.accepted {
+		r.Began = st.from
+	}
 	return r
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"yesman/internal/checkpoint/tree"
 	"yesman/internal/platform/crash"
 )
 
@@ -100,47 +99,23 @@ func (w *worker) advance(p *plan, owner string) error {
 	if err := w.open(p, owner); err != nil {
 		return err
 	}
-	w.store.mu.Lock()
-	w.line.marks = slices.DeleteFunc(w.line.marks, func(m runMark) bool { return m.Owner == owner })
-	for _, r := range w.session.runs {
-		if !r.over || slices.ContainsFunc(w.session.steps, func(st *stepState) bool { return st.run == r && st.Background && (!st.isOver() || w.session.quitting) }) {
-			w.line.marks = append(w.line.marks, r.mark(owner))
-		}
-	}
-	w.store.mu.Unlock()
+	w.markRuns(owner)
 	w.writeHead()
 	return nil
 }
 
-// countEarlier gives the runs their records that were written before a restart, or by another process.
-func (w *worker) countEarlier() error {
+// markRuns notes on the line which runs are under way, in case this process ends before them.
+func (w *worker) markRuns(owner string) {
+	s := w.session
 	w.store.mu.Lock()
-	behind := slices.DeleteFunc(slices.Clone(w.session.runs), func(r *runState) bool { return w.line.lastOf[r.ID] <= r.counted })
-	w.store.mu.Unlock()
-	if len(behind) == 0 {
-		return nil
-	}
-	records, _, err := w.records("")
-	reader := tree.NewReader(w.objects)
-	for _, r := range behind {
-		for _, earlier := range records {
-			w.store.mu.Lock()
-			isNew := earlier.Run == r.ID && !earlier.Open && earlier.Seq > r.counted
-			w.store.mu.Unlock()
-			if !isNew {
-				continue
-			}
-			reader.Trim()
-			_, changes, failed := earlier.closedWith(reader, earlier.After)
-			w.store.mu.Lock()
-			r.count(entered{earlier, changes})
-			if failed != nil {
-				r.unseen = failed.Error()
-			}
-			w.store.mu.Unlock()
+	defer w.store.mu.Unlock()
+	w.line.marks = slices.DeleteFunc(w.line.marks, func(m runMark) bool { return m.Owner == owner })
+	for _, r := range s.runs {
+		goesOn := func(st *stepState) bool { return st.run == r && st.Background && (!st.isOver() || s.quitting) }
+		if !r.over || slices.ContainsFunc(s.steps, goesOn) {
+			w.line.marks = append(w.line.marks, r.mark(owner))
 		}
 	}
-	return err
 }
 
 // authors lists who may have made the changes that a look found. It is asked after the look, so that
