@@ -44,8 +44,11 @@ func TestAnyShell(t *testing.T) {
 }
 
 func TestOrdinaryCommandsInAnyShell(t *testing.T) {
-	for _, path := range []string{routineList, ordinaryList} {
+	for _, path := range []string{routineList, kindsList, ordinaryList} {
 		for _, entry := range readList(t, path) {
+			if entry.Want == "hold" || path == kindsList && entry.Shell == guard.Posix { // Those name a POSIX system's folders.
+				continue
+			}
 			if got := judge(guard.Request{Command: entry.Command, Shell: guard.AnyShell, Place: windowsPlace}, guard.Policy{}); got.Hold {
 				t.Errorf("%s: got %+v", entry.Command, got)
 			}

@@ -48,7 +48,18 @@ func Irreversible(c *command) string {
 }
 
 // speaksForItself reports whether the words of c say what becomes of something that may be beyond a checkpoint's reach.
-func speaksForItself(c *command) bool { return !c.Delegates && !localTools.Has(c.Name) }
+func speaksForItself(c *command) bool {
+	return !c.Delegates && !localTools.Has(c.Name) && !isMisread(c)
+}
+
+// isMisread reports whether c holds PowerShell's semicolons or braces as arguments, as happens when the shell is a guess.
+// The words after them are then another program's.
+func isMisread(c *command) bool {
+	parts := func(w word) bool {
+		return w.Text == "{" || c.Syntax == shell.Batch && strings.HasSuffix(w.Text, ";") && !strings.Contains(w.Text, " ")
+	}
+	return c.Syntax != shell.PowerShell && (parts(c.Program) || slices.ContainsFunc(c.Args, parts))
+}
 
 // inOtherTable keeps a command that the person has let through by its own rule from being held by this one.
 func inOtherTable(c *command) bool {
@@ -81,8 +92,8 @@ func phraseOf(c *command) [][]string {
 func saysItDestroys(c *command) bool {
 	own, live := ownProgram(c), namesProduction(c)
 	if c.Params != nil && !own && (passingCmdlets.Matches(c.Name) || strings.HasPrefix(c.Name, "remove-")) {
-		noun := programTerms(c)[1:]
-		return !passingCmdlets.Matches(c.Name) && !among(noun[max(len(noun)-1, 0):], passing)
+		name := programTerms(c)
+		return !passingCmdlets.Matches(c.Name) && !among(name[max(len(name)-1, 0):], passing)
 	}
 	s, found := said(phraseOf(c), c.Args, destroying+" "+removing, asking+" "+trying)
 	tidies := s.verb == "clean" || s.verb == "prune"
