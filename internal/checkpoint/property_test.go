@@ -159,6 +159,12 @@ func TestUndoLeavesLaterWorkAlone(t *testing.T) {
 
 		forced := m.undo(UndoRequest{Selection: Selection{ID: id}, Force: true})
 		same(m.t, "what force left", forced.Left, []Left{})
+		for _, c := range slices.Concat(result.Undone, forced.Undone) {
+			if c.Merged { // It holds the later edit too.
+				delete(before, c.Path)
+				delete(after, c.Path)
+			}
+		}
 		m.holdsWhatChanged(m.picture(), before, after)
 		for _, own := range []string{forced.Checkpoint, result.Checkpoint} {
 			if own != "" {
