@@ -44,7 +44,7 @@ type report struct {
 }
 
 // savedIn reports false if undo is off for all of a place.
-func savedIn(run checkpoint.Run, place policy.Place, settings *config.Settings) (checkpoint.Run, bool) {
+func savedIn(run checkpoint.Run, place policy.Paths, settings *config.Settings) (checkpoint.Run, bool) {
 	undo := settings.For(place.Workspace).Undo
 	run.Workspace = place.Workspace
 	run.Home = place.Home
@@ -99,6 +99,6 @@ func (e *Engine) closeCheckpoints() {
 	}
 }
 
-func (e *Engine) isUndoing(place policy.Place) bool {
+func (e *Engine) isUndoing(place policy.Paths) bool {
 	return slices.ContainsFunc(place.Folders, e.options.Checkpoints.Undoing)
 }

@@ -251,7 +251,7 @@ func (c *conversation) syncPrompts(lapsed map[string]agent.Lapse) {
 	for _, shown := range c.waiting() {
 		p := known[shown.Key]
 		if p == nil {
-			p = &prompt{conversation: c, seen: time.Now(), place: policy.Place{Workspace: f.workspace()}}
+			p = &prompt{conversation: c, seen: time.Now(), place: policy.Paths{Workspace: f.workspace()}}
 			if showsThatAllAsk(shown) {
 				f.engine.settleAdvice(f.source.Agent)
 			}
@@ -322,7 +322,7 @@ func (c *conversation) asker() policy.Asker {
 	f := c.family
 	return policy.Asker{
 		Agent: f.source.Agent, Process: cmp.Or(c.Process, f.top.Process), Temp: slices.Concat(c.Temp, f.top.Temp),
-		Workspace: f.workspace(), Placed: c.membership.placed, Folders: c.membership.folders, Starts: c.membership.starts,
+		Workspace: f.workspace(), HasFolder: c.membership.placed, Folders: c.membership.folders, Starts: c.membership.starts,
 		Home: cmp.Or(c.Home, f.engine.options.Home), HolderOf: f.engine.switches.holderOf,
 	}
 }

@@ -102,8 +102,8 @@ func (f *family) workspace() string {
 }
 
 // place is where the family works, whatever its steps are.
-func (f *family) place() policy.Place {
-	return policy.Place{Workspace: f.workspace(), Folders: f.top.workspaces(), Home: cmp.Or(f.top.Home, f.engine.options.Home)}
+func (f *family) place() policy.Paths {
+	return policy.Paths{Workspace: f.workspace(), Folders: f.top.workspaces(), Home: cmp.Or(f.top.Home, f.engine.options.Home)}
 }
 
 func (f *family) member(id string) *conversation {
@@ -245,7 +245,7 @@ func (f *family) problems() (found []problem) {
 
 // tellOfUnasked records a command, and tells the person at once if it would have been held.
 func (f *family) tellOfUnasked(event api.Event, decision policy.Decision) {
-	event.Workspace = decision.Place.Workspace
+	event.Workspace = decision.Paths.Workspace
 	event.Quiet = !decision.Hold
 	event.Rule = string(decision.Rule)
 	event.Reason = decision.Reason

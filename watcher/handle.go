@@ -39,7 +39,7 @@ type task struct {
 
 // outcome is what came of a task.
 type outcome struct {
-	place    policy.Place
+	place    policy.Paths
 	pause    policy.Pause
 	decision policy.Decision
 	report   *report // set if the store was told that the step begins
@@ -61,7 +61,7 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 
 	// The policy. Only the guard can tell every path in which a command acts.
 	o.decision = e.policy.Judge(ctx, t.prompt, o.place, t.situation)
-	o.place = o.decision.Place
+	o.place = o.decision.Paths
 	o.pause = e.switches.pauseOf(o.place, t.orphan)
 	o.decision = o.decision.Under(o.pause)
 	o.answer = t.answer
@@ -72,7 +72,7 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 
 	// The checkpoint.
 	switch {
-	case o.pause.Folder != "":
+	case o.pause.Path != "":
 		o.err = errPaused
 	case e.isUndoing(o.place):
 		o.err = errUndoing
@@ -106,7 +106,7 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 
 // handleSafely holds a prompt on which handle panics.
 func (e *Engine) handleSafely(ctx context.Context, t task) outcome {
-	o := outcome{place: policy.Place{Workspace: t.asker.Workspace}}
+	o := outcome{place: policy.Paths{Workspace: t.asker.Workspace}}
 	failure := e.try(t.asker.Workspace, func() { e.handle(ctx, t, &o) })
 	switch {
 	case failure == nil:
@@ -127,7 +127,7 @@ func answerFor(prompt agent.Prompt, decision policy.Decision) agent.Answer {
 	return acceptance(prompt)
 }
 
-func (t task) conditions(place policy.Place) conditions {
+func (t task) conditions(place policy.Paths) conditions {
 	c := conditions{workspaces: slices.Concat([]string{place.Workspace}, t.workspaces), place: place, away: t.away}
 	if t.by != history.ByUser {
 		c.orphan = t.orphan
@@ -138,7 +138,7 @@ func (t task) conditions(place policy.Place) conditions {
 
 // report returns nil if the task's step only reads, or undo is off where it acts.
 func (t task) report(decision policy.Decision) *report {
-	run, on := savedIn(t.run, decision.Place, t.settings)
+	run, on := savedIn(t.run, decision.Paths, t.settings)
 	if !on || !decision.Writes {
 		return nil
 	}
@@ -151,7 +151,7 @@ func (t task) report(decision policy.Decision) *report {
 	}
 	if t.prompt.Kind == agent.KindFileEdit {
 		step.Kind = checkpoint.KindEdit
-		step.Edits = decision.Place.Written
+		step.Edits = decision.Paths.Written
 	}
 	for _, move := range decision.MovedIn {
 		step.MovedIn = append(step.MovedIn, checkpoint.Move{From: move.From, To: move.To})

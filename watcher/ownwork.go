@@ -8,7 +8,7 @@ import (
 
 // ownWork lets the guard ask the store whether a task's run made the work that its command would discard.
 func (e *Engine) ownWork(t task) policy.OwnWork {
-	return func(ctx context.Context, place policy.Place, paths []string) bool {
+	return func(ctx context.Context, place policy.Paths, paths []string) bool {
 		if t.reported != nil {
 			select {
 			case <-t.reported:

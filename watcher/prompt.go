@@ -27,7 +27,7 @@ type prompt struct {
 	agent.Prompt
 	conversation *conversation
 	seen         time.Time // first, by the wall clock
-	place        policy.Place
+	place        policy.Paths
 	// These are the circumstances in which decision was reached.
 	situation policy.Situation
 	pause     policy.Pause

@@ -125,25 +125,25 @@ func (s *switches) anyOfPaused(workspaces []string) bool {
 }
 
 // pauseOf says how the pauses bear on a place. orphan is set for a subagent whose parent is unknown.
-func (s *switches) pauseOf(place policy.Place, orphan bool) policy.Pause {
+func (s *switches) pauseOf(place policy.Paths, orphan bool) policy.Pause {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.matchPlace(place, orphan)
 }
 
 // matchPlace leaves Pause all to the prompt's workspaces: one that was resumed may act anywhere.
-func (s *switches) matchPlace(place policy.Place, orphan bool) policy.Pause {
+func (s *switches) matchPlace(place policy.Paths, orphan bool) policy.Pause {
 	if !s.pauses.Any() {
 		return policy.Pause{}
 	}
-	for _, path := range slices.Concat(place.Paths, place.Written) {
+	for _, path := range slices.Concat(place.Used, place.Written) {
 		if folder := s.pausedAround(path); folder != "" {
-			return policy.Pause{Folder: folder}
+			return policy.Pause{Path: folder}
 		}
 	}
 	for _, path := range place.Written {
 		if folder, found := s.pauses.Within(path); found {
-			return policy.Pause{Folder: folder}
+			return policy.Pause{Path: folder}
 		}
 	}
 	return policy.Pause{Unsure: orphan}

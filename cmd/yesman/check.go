@@ -17,6 +17,7 @@ import (
 
 	"yesman/internal/config"
 	"yesman/internal/guard"
+	"yesman/internal/hook"
 	"yesman/internal/platform/paths"
 	"yesman/internal/policy"
 	"yesman/internal/ui/text"
@@ -72,7 +73,7 @@ form gets a hold; only then is the exit status 1.`,
 
 type checker struct {
 	shell    guard.Shell
-	place    guard.Place
+	dirs     guard.Dirs
 	settings config.Guard
 	disk     guard.Disk
 
@@ -84,11 +85,11 @@ func (f checkFlags) checker() (checker, error) {
 	if err != nil {
 		return checker{}, usageError(err)
 	}
-	dirs, err := paths.Locate()
+	own, err := paths.Locate()
 	if err != nil {
 		return checker{}, err
 	}
-	settings, err := config.Load(dirs.ConfigFile())
+	settings, err := config.Load(own.ConfigFile())
 	if err != nil {
 		return checker{}, err
 	}
@@ -99,15 +100,15 @@ func (f checkFlags) checker() (checker, error) {
 	}
 	workspace := absolute(cmp.Or(f.workspace, f.cwd, "."))
 	guarding := settings.For(workspace).Guard
-	query := policy.PlaceQuery{
+	query := policy.DirsQuery{
 		Folders: []string{workspace}, AlsoInside: guarding.AlsoInside,
 		Cwd: absolute(cmp.Or(f.cwd, workspace)), Home: absolute(cmp.Or(f.home, homeInStyleOf(workspace, home))),
 	}
 	if f.workspace == "" {
 		query.Folders = nil // The folder stands in, as for Global, unless it is home or above.
 	}
-	finder := policy.PlaceFinder{Own: dirs.All()}
-	c := checker{shell: shell, place: finder.Current(query), settings: guarding}
+	finder := policy.DirsFinder{Own: append(own.All(), hook.Local(own).Files()...)}
+	c := checker{shell: shell, dirs: finder.Current(query), settings: guarding}
 	c.checkpointed = settings.For(workspace).Undo.Enabled && guarding.Policy.Applies(guard.Unsaved)
 	if !f.textOnly {
 		c.disk = guard.LocalDisk()
@@ -138,7 +139,7 @@ func parseShell(name string, otherwise guard.Shell) (guard.Shell, error) {
 }
 
 func (c checker) check(ctx context.Context, command string, shell guard.Shell) guard.Report {
-	request := guard.Request{Command: command, Shell: shell, Place: c.place, Disk: c.disk, Checkpointed: c.checkpointed}
+	request := guard.Request{Command: command, Shell: shell, Dirs: c.dirs, Disk: c.disk, Checkpointed: c.checkpointed}
 	report := guard.Examine(ctx, request, c.settings.Policy)
 	if !c.settings.Enabled {
 		report.Verdict = guard.Verdict{}

@@ -12,8 +12,8 @@ import (
 )
 
 func isHeld(patterns []string, command string) bool {
-	place := guard.Place{Cwd: "/nowhere/app", Roots: []string{"/nowhere/app"}, Home: "/nowhere"}
-	return guard.Examine(context.Background(), guard.Request{Command: command, Place: place}, guard.Policy{Hold: patterns}).Rule == guard.UserHold
+	dirs := guard.Dirs{Cwd: "/nowhere/app", Inside: []string{"/nowhere/app"}, Home: "/nowhere"}
+	return guard.Examine(context.Background(), guard.Request{Command: command, Dirs: dirs}, guard.Policy{Hold: patterns}).Rule == guard.UserHold
 }
 
 func wantWarning(t *testing.T, got []string, parts ...string) {

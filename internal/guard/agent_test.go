@@ -73,7 +73,7 @@ func TestSelfCoversTheHook(t *testing.T) {
 		{".claude/settings.json", `{"disableAllHooks": false}`, false},
 		{"~/notes.md", `"disableAllHooks": true`, false},
 	} {
-		if got := guard.CheckSelf(test.path, test.text, posixPlace); got.Hold != test.held {
+		if got := guard.CheckSelf(test.path, test.text, posixDirs); got.Hold != test.held {
 			t.Errorf("%s with %s: got %+v", test.path, test.text, got)
 		}
 	}

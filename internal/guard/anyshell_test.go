@@ -34,12 +34,12 @@ func TestAnyShell(t *testing.T) {
 		}
 	}
 	for command, writes := range map[string]bool{"git status": false, "Get-Content a": false, "ls -la": false, "echo 'a > b'": true} {
-		if got := guard.Examine(t.Context(), guard.Request{Command: command, Shell: guard.AnyShell, Place: windowsPlace}, guard.Policy{}); got.Writes != writes {
+		if got := guard.Examine(t.Context(), guard.Request{Command: command, Shell: guard.AnyShell, Dirs: windowsDirs}, guard.Policy{}); got.Writes != writes {
 			t.Errorf("%s: got %+v", command, got)
 		}
 	}
-	if got := judge(guard.Request{Command: "rm -rf 'x", Shell: guard.AnyShell, Place: posixPlace}, guard.Policy{}); got.Rule != guard.Unreadable {
-		t.Errorf("on a POSIX place: got %+v", got)
+	if got := judge(guard.Request{Command: "rm -rf 'x", Shell: guard.AnyShell, Dirs: posixDirs}, guard.Policy{}); got.Rule != guard.Unreadable {
+		t.Errorf("with POSIX paths: got %+v", got)
 	}
 }
 
@@ -49,7 +49,7 @@ func TestOrdinaryCommandsInAnyShell(t *testing.T) {
 			if entry.Want == "hold" || path == kindsList && entry.Shell == guard.Posix { // Those name a POSIX system's folders.
 				continue
 			}
-			if got := judge(guard.Request{Command: entry.Command, Shell: guard.AnyShell, Place: windowsPlace}, guard.Policy{}); got.Hold {
+			if got := judge(guard.Request{Command: entry.Command, Shell: guard.AnyShell, Dirs: windowsDirs}, guard.Policy{}); got.Hold {
 				t.Errorf("%s: got %+v", entry.Command, got)
 			}
 		}

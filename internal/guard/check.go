@@ -177,7 +177,7 @@ func (j judgement) holdFor(c *shell.Command, rule Rule, reason string) Verdict {
 	}
 	for from := c; from != nil; from = from.Outer {
 		if file := from.At.File; file != "" {
-			if cwd := j.request.Place.machine().Cwd; paths.Holds(cwd, file) && len(file) > len(cwd) {
+			if cwd := j.request.Dirs.machine().Cwd; paths.Holds(cwd, file) && len(file) > len(cwd) {
 				file = strings.TrimLeft(file[len(cwd):], `/\`)
 			}
 			reason = fmt.Sprintf("%s:%d: %s", file, from.At.Line, reason)
@@ -215,6 +215,6 @@ func hold(rule Rule, reason, part string) Verdict {
 	return Verdict{Hold: true, Rule: rule, Reason: string(line), Part: part}
 }
 
-func (p Place) machine() *machine.Machine {
-	return machine.New(machine.Layout{Cwd: p.Cwd, Home: p.Home, Roots: p.Roots, Temp: p.Temp, Own: p.Own})
+func (d Dirs) machine() *machine.Machine {
+	return machine.New(machine.Layout{Cwd: d.Cwd, Home: d.Home, Inside: d.Inside, Temp: d.Temp, Own: d.Own})
 }

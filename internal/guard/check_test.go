@@ -30,18 +30,18 @@ func TestVerdictNamesThePartAndTheTarget(t *testing.T) {
 	}
 }
 
-func TestPlaces(t *testing.T) {
-	at := func(cwd string, roots ...string) guard.Place {
+func TestDirs(t *testing.T) {
+	at := func(cwd string, roots ...string) guard.Dirs {
 		if strings.HasPrefix(cwd, "/") {
-			return guard.Place{Cwd: cwd, Roots: roots, Home: "/home/dev", Temp: []string{"/scratch"}, Own: []string{"/opt/state"}}
+			return guard.Dirs{Cwd: cwd, Inside: roots, Home: "/home/dev", Temp: []string{"/scratch"}, Own: []string{"/opt/state"}}
 		}
-		return guard.Place{Cwd: cwd, Roots: roots, Home: `C:\Users\dev`}
+		return guard.Dirs{Cwd: cwd, Inside: roots, Home: `C:\Users\dev`}
 	}
 	spaced := at(`D:\AI Projects\app`, `D:\AI Projects\app`)
 	nested := at("/code/repo/web", "/code/repo/web", "/code/repo", "/code/repo-fix")
 	checkout := at("/home/dev/yesman", "/home/dev/yesman")
 	tests := []struct {
-		place   guard.Place
+		dirs    guard.Dirs
 		shell   guard.Shell
 		command string
 		want    guard.Rule
@@ -75,14 +75,14 @@ func TestPlaces(t *testing.T) {
 		{at("/srv", "/home/dev/app"), "", "rm -rf dist", guard.DeleteOutside},
 		{at("/tmp/ws", "/tmp/ws"), "", "rm -rf /tmp/*", guard.DeleteWorkspace},
 		{at("/tmp/ws", "/tmp/ws"), "", "git reset --hard", guard.GitDiscard},
-		{guard.Place{Cwd: "/tmp/a/ws", Home: "/tmp/a/home"}, "", "rm -rf ~", guard.DeleteOutside},
-		{guard.Place{}, "", "rm -rf x", guard.DeleteOutside},
+		{guard.Dirs{Cwd: "/tmp/a/ws", Home: "/tmp/a/home"}, "", "rm -rf ~", guard.DeleteOutside},
+		{guard.Dirs{}, "", "rm -rf x", guard.DeleteOutside},
 		{checkout, "", "rm -rf ~/yesman/dist && echo x > config.toml && go test ./cmd/yesman && pkill -f yesman/node_modules", ""},
 		{checkout, "", "./yesman pause", guard.Self},
 	}
 	for _, test := range tests {
-		if got := judge(guard.Request{Command: test.command, Shell: test.shell, Place: test.place}, guard.Policy{}); got.Rule != test.want {
-			t.Errorf("%q in %s: got %+v, want rule %q", test.command, test.place.Cwd, got, test.want)
+		if got := judge(guard.Request{Command: test.command, Shell: test.shell, Dirs: test.dirs}, guard.Policy{}); got.Rule != test.want {
+			t.Errorf("%q in %s: got %+v, want rule %q", test.command, test.dirs.Cwd, got, test.want)
 		}
 	}
 }
@@ -186,32 +186,32 @@ func TestShellNamed(t *testing.T) {
 
 func TestFilePrompts(t *testing.T) {
 	tests := []struct {
-		place      guard.Place
+		dirs       guard.Dirs
 		path       string
 		read, edit guard.Rule
 	}{
-		{posixPlace, "src/main.go", "", ""},
-		{posixPlace, "file:///home/dev/app/a%20b.go", "", ""},
-		{posixPlace, ".env", guard.ReadCredentials, ""},
-		{posixPlace, ".env.example", "", ""},
-		{posixPlace, "src/credentials", "", ""},
-		{posixPlace, "~/.ssh", guard.ReadCredentials, guard.EditOutside},
-		{posixPlace, "~/.ssh/id_rsa.pub", "", guard.EditOutside},
-		{posixPlace, "../.aws/credentials", guard.ReadCredentials, guard.EditOutside},
-		{posixPlace, "/home/dev/app-old/a", "", guard.EditOutside},
-		{posixPlace, "/tmp/a", "", guard.EditOutside},
-		{posixPlace, "/home/dev/.config/yesman/config.toml", "", guard.Self},
-		{guard.Place{Cwd: "/srv/x", Home: "/home/dev"}, "a", "", ""},
-		{guard.Place{Cwd: "/home/dev", Home: "/home/dev"}, "a", "", guard.EditOutside},
-		{windowsPlace, `d:/Work/APP/a.cs`, "", ""},
-		{windowsPlace, `file:///c%3A/Users/dev/.ssh/ID_RSA`, guard.ReadCredentials, guard.EditOutside},
-		{windowsPlace, `C:\Users\dev\AppData\Local\YesMan\config.toml`, "", guard.Self},
+		{posixDirs, "src/main.go", "", ""},
+		{posixDirs, "file:///home/dev/app/a%20b.go", "", ""},
+		{posixDirs, ".env", guard.ReadCredentials, ""},
+		{posixDirs, ".env.example", "", ""},
+		{posixDirs, "src/credentials", "", ""},
+		{posixDirs, "~/.ssh", guard.ReadCredentials, guard.EditOutside},
+		{posixDirs, "~/.ssh/id_rsa.pub", "", guard.EditOutside},
+		{posixDirs, "../.aws/credentials", guard.ReadCredentials, guard.EditOutside},
+		{posixDirs, "/home/dev/app-old/a", "", guard.EditOutside},
+		{posixDirs, "/tmp/a", "", guard.EditOutside},
+		{posixDirs, "/home/dev/.config/yesman/config.toml", "", guard.Self},
+		{guard.Dirs{Cwd: "/srv/x", Home: "/home/dev"}, "a", "", ""},
+		{guard.Dirs{Cwd: "/home/dev", Home: "/home/dev"}, "a", "", guard.EditOutside},
+		{windowsDirs, `d:/Work/APP/a.cs`, "", ""},
+		{windowsDirs, `file:///c%3A/Users/dev/.ssh/ID_RSA`, guard.ReadCredentials, guard.EditOutside},
+		{windowsDirs, `C:\Users\dev\AppData\Local\YesMan\config.toml`, "", guard.Self},
 	}
 	for _, test := range tests {
-		if got := guard.CheckRead(test.path, test.place); got.Rule != test.read {
+		if got := guard.CheckRead(test.path, test.dirs); got.Rule != test.read {
 			t.Errorf("read %s: got %+v, want rule %q", test.path, got, test.read)
 		}
-		if got := guard.CheckEdit(test.path, test.place); got.Rule != test.edit {
+		if got := guard.CheckEdit(test.path, test.dirs); got.Rule != test.edit {
 			t.Errorf("edit %s: got %+v, want rule %q", test.path, got, test.edit)
 		}
 	}

@@ -26,7 +26,7 @@ func Examine(ctx context.Context, request Request, policy Policy) (report Report
 		}
 	}()
 	deadline := time.Now().Add(lookTime)
-	syntaxes := request.Shell.syntaxes(request.Place.machine().Windows)
+	syntaxes := request.Shell.syntaxes(request.Dirs.machine().Windows)
 	for _, syntax := range syntaxes {
 		j := judgement{request: request, policy: policy, syntax: syntax, guessed: len(syntaxes) > 1}
 		report = report.With(j.examine(ctx, deadline))
@@ -61,19 +61,19 @@ func union(a, b []string) []string {
 
 // examine follows the text, and follows it again with the disk only if something asked for a look.
 func (j judgement) examine(ctx context.Context, deadline time.Time) Report {
-	where := j.request.Place.machine()
-	j.Result = trace.Line(j.request.Command, j.syntax, j.guessed, where)
+	local := j.request.Dirs.machine()
+	j.Result = trace.Line(j.request.Command, j.syntax, j.guessed, local)
 	writes := j.Involved || j.Unread != nil || slices.ContainsFunc(j.Commands, func(c *shell.Command) bool { return !effect.ReadsOnly(c) })
 	if j.request.Disk != nil {
 		ctx, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
-		again := writes && where.WantedToLook()
+		again := writes && local.WantedToLook()
 		if again {
-			where = j.request.Place.machine()
+			local = j.request.Dirs.machine()
 		}
-		where.LookAt(ctx, j.request.Disk)
+		local.LookAt(ctx, j.request.Disk)
 		if again {
-			j.Result = trace.Line(j.request.Command, j.syntax, j.guessed, where)
+			j.Result = trace.Line(j.request.Command, j.syntax, j.guessed, local)
 		}
 	}
 	if j.guessed && !errors.Is(j.Unread, shell.ErrTooLong) && !errors.Is(j.Unread, shell.ErrTooDeep) {
@@ -91,7 +91,7 @@ func (j judgement) examine(ctx context.Context, deadline time.Time) Report {
 			report.Beyond = append(report.Beyond, phrase)
 		}
 	}
-	report.addPaths(where, j.Commands)
+	report.addPaths(local, j.Commands)
 	return report
 }
 

@@ -10,17 +10,17 @@ import (
 
 // CheckRead judges a prompt to read the file or folder at path. It holds a key,
 // a credential file, or a folder of them.
-func CheckRead(path string, place Place) Verdict {
-	if resolved := place.resolve(path); resolved.Credential() {
+func CheckRead(path string, dirs Dirs) Verdict {
+	if resolved := dirs.resolve(path); resolved.Credential() {
 		return hold(ReadCredentials, "reads "+resolved.Text+", which holds keys or credentials", path)
 	}
 	return Verdict{}
 }
 
 // CheckEdit judges a prompt to change the file at path. It holds YesMan's own
-// files, and anything outside the roots.
-func CheckEdit(path string, place Place) Verdict {
-	switch resolved := place.resolve(path); {
+// files, and anything that is not inside.
+func CheckEdit(path string, dirs Dirs) Verdict {
+	switch resolved := dirs.resolve(path); {
 	case resolved.Own():
 		return hold(Self, rules.ChangesOwn+resolved.Text, path)
 	case !resolved.Inside() || path == "":
@@ -30,8 +30,8 @@ func CheckEdit(path string, place Place) Verdict {
 }
 
 // CheckSelf judges an edit by the rule Self alone. The text is what the edit writes, or its patch.
-func CheckSelf(path, text string, place Place) Verdict {
-	resolved := place.resolve(path)
+func CheckSelf(path, text string, dirs Dirs) Verdict {
+	resolved := dirs.resolve(path)
 	if resolved.Own() {
 		return hold(Self, rules.ChangesOwn+resolved.Text, path)
 	}
@@ -42,13 +42,13 @@ func CheckSelf(path, text string, place Place) Verdict {
 }
 
 // resolve takes a path or a file URI.
-func (p Place) resolve(path string) machine.Path {
-	where := p.machine()
+func (d Dirs) resolve(path string) machine.Path {
+	local := d.machine()
 	if strings.HasPrefix(path, "file://") {
 		path = paths.FromURI(path)
 	}
 	if rest, atHome := paths.CutHome(path); atHome {
-		path = where.Home + rest
+		path = local.Home + rest
 	}
-	return where.Resolve(where.Cwd, path, !where.Windows && !paths.IsWindows(path))
+	return local.Resolve(local.Cwd, path, !local.Windows && !paths.IsWindows(path))
 }

@@ -23,23 +23,23 @@ const (
 	TriggerIsolation
 )
 
-// Place is where a command would run. Its paths are absolute and of one style,
+// Dirs are the folders that matter to a command. Their paths are absolute and of one style,
 // POSIX or Windows, which need not be that of the running system.
-type Place struct {
+type Dirs struct {
 	Cwd string
-	// Roots count as inside: the workspace folders first, then the repository
+	// Inside has the workspace folders first, then the repository
 	// around them, its linked worktrees and also_inside. Empty for Global.
-	Roots []string
-	Home  string
-	Temp  []string // temp folders beyond the standard ones
-	Own   []string // YesMan's own folders and the files that register its hook, beyond the default ones
+	Inside []string
+	Home   string
+	Temp   []string // temp folders beyond the standard ones
+	Own    []string // YesMan's own folders and the files that register its hook, beyond the default ones
 }
 
 // Request is a command and what the agent said about it.
 type Request struct {
 	Command       string
-	Shell         Shell // "" for the usual shell of the place's path style
-	Place         Place
+	Shell         Shell // "" for the usual shell of the paths' style
+	Dirs          Dirs
 	Trigger       Trigger
 	LeavesSandbox bool
 	Disk          Disk // nil to judge the text alone
@@ -83,7 +83,7 @@ type Report struct {
 	// Beyond has a short phrase for each known effect that undo cannot take back.
 	Beyond []string
 
-	// Dirs has the real paths of the directories that the command enters or works in. Place.Cwd may be left out.
+	// Dirs has the real paths of the directories that the command enters or works in. The one in which it starts may be left out.
 	Dirs []string
 	// Written has the real paths, inside or outside, that it is seen to make, change, move or delete. A folder stands for all in it.
 	Written []string

@@ -25,7 +25,7 @@ type failing struct {
 }
 
 func (f failing) Stat(ctx context.Context, path string) (disk.Entry, error) {
-	if path == posixPlace.Cwd {
+	if path == posixDirs.Cwd {
 		return disk.Entry{Kind: disk.Folder}, nil
 	}
 	return disk.Entry{}, f.fail(ctx)
@@ -42,7 +42,7 @@ func (f failing) Repository(ctx context.Context, _ string) (disk.Repository, err
 }
 
 func on(d guard.Disk, command string) guard.Request {
-	return guard.Request{Command: command, Place: posixPlace, Disk: d}
+	return guard.Request{Command: command, Dirs: posixDirs, Disk: d}
 }
 
 func TestOnADeadDriveTheTextDecidesInTime(t *testing.T) {
@@ -61,8 +61,8 @@ func TestOnADeadDriveTheTextDecidesInTime(t *testing.T) {
 }
 
 func TestWithoutTheWorkspaceTheTextDecides(t *testing.T) {
-	place := guard.Place{Cwd: filepath.Join(t.TempDir(), "elsewhere"), Home: filepath.Join(t.TempDir(), "home")}
-	if got := judge(guard.Request{Command: "rm -r ~/gone", Place: place, Disk: guard.LocalDisk()}, guard.Policy{}); got.Rule != guard.DeleteOutside {
+	dirs := guard.Dirs{Cwd: filepath.Join(t.TempDir(), "elsewhere"), Home: filepath.Join(t.TempDir(), "home")}
+	if got := judge(guard.Request{Command: "rm -r ~/gone", Dirs: dirs, Disk: guard.LocalDisk()}, guard.Policy{}); got.Rule != guard.DeleteOutside {
 		t.Errorf("got %+v", got)
 	}
 }

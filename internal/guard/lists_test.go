@@ -13,15 +13,15 @@ import (
 )
 
 var (
-	posixPlace   = guard.Place{Cwd: "/home/dev/app", Roots: []string{"/home/dev/app"}, Home: "/home/dev"}
-	windowsPlace = guard.Place{Cwd: `D:\work\app`, Roots: []string{`D:\work\app`}, Home: `C:\Users\dev`}
+	posixDirs   = guard.Dirs{Cwd: "/home/dev/app", Inside: []string{"/home/dev/app"}, Home: "/home/dev"}
+	windowsDirs = guard.Dirs{Cwd: `D:\work\app`, Inside: []string{`D:\work\app`}, Home: `C:\Users\dev`}
 )
 
 func request(shell guard.Shell, command string) guard.Request {
 	if shell == guard.Posix {
-		return guard.Request{Command: command, Shell: shell, Place: posixPlace}
+		return guard.Request{Command: command, Shell: shell, Dirs: posixDirs}
 	}
-	return guard.Request{Command: command, Shell: shell, Place: windowsPlace}
+	return guard.Request{Command: command, Shell: shell, Dirs: windowsDirs}
 }
 
 func check(shell guard.Shell, command string) guard.Verdict {

@@ -168,7 +168,7 @@ func TestDestroys(t *testing.T) {
 		for want, report := range map[*string]guard.Report{&test.onDisk: w.examine(test.shell, test.command), &test.byWords: examine(t, test.shell, test.command)} {
 			got := make([]string, len(report.Destroys))
 			for i, path := range report.Destroys {
-				rest, _ := strings.CutPrefix(path, request(test.shell, "").Place.Cwd)
+				rest, _ := strings.CutPrefix(path, request(test.shell, "").Dirs.Cwd)
 				got[i] = strings.TrimPrefix("."+strings.ReplaceAll(rest, `\`, "/"), "./")
 			}
 			if !slices.Equal(got, strings.Fields(*want)) {

@@ -88,12 +88,12 @@ func TestSurvey(t *testing.T) {
 			}
 			shell, commands := invocations(path)
 			for _, command := range commands {
-				place := guard.Place{Cwd: filepath.Dir(path), Roots: []string{project}, Home: "/home/dev"}
-				got := judge(guard.Request{Command: command, Shell: shell, Place: place, Disk: confined{guard.LocalDisk(), project}}, guard.Policy{})
+				dirs := guard.Dirs{Cwd: filepath.Dir(path), Inside: []string{project}, Home: "/home/dev"}
+				got := judge(guard.Request{Command: command, Shell: shell, Dirs: dirs, Disk: confined{guard.LocalDisk(), project}}, guard.Policy{})
 				judged[strings.Fields(command)[0]]++
 				if got.Hold {
 					held[got.Rule]++
-					t.Logf("%s: %s\n\t%s: %s", place.Cwd, command, got.Rule, got.Reason)
+					t.Logf("%s: %s\n\t%s: %s", dirs.Cwd, command, got.Rule, got.Reason)
 				}
 				if got.Rule == guard.Unreadable {
 					t.Error("a script must not be held for being unreadable")

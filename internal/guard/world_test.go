@@ -16,7 +16,7 @@ import (
 )
 
 // world is a machine made in a temp folder. As a Disk it shows that folder under the paths of
-// posixPlace or windowsPlace, so that one set of files serves all three shells. On Windows its links are junctions.
+// posixDirs or windowsDirs, so that one set of files serves all three shells. On Windows its links are junctions.
 type world struct {
 	tb      testing.TB
 	top     string

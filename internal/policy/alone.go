@@ -26,7 +26,7 @@ func JudgeAlone(ctx context.Context, prompt agent.Prompt, conversation agent.Con
 	}
 	if len(asker.Folders) > 0 {
 		asker.Workspace = asker.Folders[0]
-		asker.Placed = true
+		asker.HasFolder = true
 	}
 	situation := Situation{Settings: alone.Settings, NotSaved: true}
 	return New(guard.LocalDisk(), alone.Own).Judge(ctx, prompt, Resolve(ctx, prompt, asker), situation).Verdict

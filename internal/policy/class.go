@@ -13,17 +13,17 @@ import (
 
 // checkClass holds a prompt that is not a command, unless [accept] switches its class on.
 // Its files are judged first, so that the reason names a danger where there is one.
-func checkClass(p agent.Prompt, files []string, settings config.Workspace, where guard.Place) guard.Verdict {
-	return cmp.Or(checkFiles(p, files, settings.Guard, where), checkSwitch(p, len(files) > 0, settings.Accept))
+func checkClass(p agent.Prompt, files []string, settings config.Workspace, dirs guard.Dirs) guard.Verdict {
+	return cmp.Or(checkFiles(p, files, settings.Guard, dirs), checkSwitch(p, len(files) > 0, settings.Accept))
 }
 
-func checkFiles(p agent.Prompt, files []string, settings config.Guard, where guard.Place) guard.Verdict {
+func checkFiles(p agent.Prompt, files []string, settings config.Guard, dirs guard.Dirs) guard.Verdict {
 	check := guard.CheckRead
 	switch p.Kind {
 	case agent.KindCommand:
 		return guard.Verdict{}
 	case agent.KindFileEdit:
-		if verdict := checkSelf(p, files, where); verdict.Hold && applies(settings, guard.Self) {
+		if verdict := checkSelf(p, files, dirs); verdict.Hold && applies(settings, guard.Self) {
 			return verdict
 		}
 		check = guard.CheckEdit
@@ -34,14 +34,14 @@ func checkFiles(p agent.Prompt, files []string, settings config.Guard, where gua
 	default:
 	}
 	for _, path := range files {
-		if verdict := check(path, where); verdict.Hold {
+		if verdict := check(path, dirs); verdict.Hold {
 			return verdict
 		}
 	}
 	return guard.Verdict{}
 }
 
-func checkSelf(p agent.Prompt, files []string, where guard.Place) guard.Verdict {
+func checkSelf(p agent.Prompt, files []string, dirs guard.Dirs) guard.Verdict {
 	var added []string
 	for _, line := range p.Diff {
 		if line.Change == agent.Added {
@@ -50,7 +50,7 @@ func checkSelf(p agent.Prompt, files []string, where guard.Place) guard.Verdict 
 	}
 	text := cmp.Or(p.NewText, strings.Join(added, "\n"))
 	for _, path := range files {
-		if verdict := guard.CheckSelf(path, text, where); verdict.Hold {
+		if verdict := guard.CheckSelf(path, text, dirs); verdict.Hold {
 			return verdict
 		}
 	}

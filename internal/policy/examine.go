@@ -14,7 +14,7 @@ import (
 // examination is one prompt, in one of the directories where it may run.
 type examination struct {
 	prompt   agent.Prompt
-	place    Place
+	resolved Paths
 	cwd      string
 	settings config.Workspace
 	// mustSave is set if it is held unless a checkpoint has all that it destroys.
@@ -22,15 +22,15 @@ type examination struct {
 }
 
 // strictest judges the prompt for each candidate. The first hold counts, and the effects add up.
-func (p *Policy) strictest(ctx context.Context, prompt agent.Prompt, place Place, s Situation) Decision {
-	d := Decision{Workspace: place.candidates[0].workspace}
+func (p *Policy) strictest(ctx context.Context, prompt agent.Prompt, resolved Paths, s Situation) Decision {
+	d := Decision{Workspace: resolved.candidates[0].workspace}
 	if prompt.Kind == agent.KindPlan || prompt.Kind == agent.KindQuestion {
 		return d
 	}
 	onlyThere := true
-	for _, at := range place.candidates {
+	for _, at := range resolved.candidates {
 		settings := s.Settings.For(at.workspace)
-		e := examination{prompt: prompt, place: place, cwd: at.cwd, settings: settings}
+		e := examination{prompt: prompt, resolved: resolved, cwd: at.cwd, settings: settings}
 		e.mustSave = prompt.Kind == agent.KindCommand && !s.NotSaved && settings.Undo.Enabled && applies(settings.Guard, guard.Unsaved)
 		report := p.examineWithWorktrees(ctx, e)
 		report.Verdict = cmp.Or(report.Verdict, checkLimits(prompt, s, settings.Guard))
@@ -62,13 +62,13 @@ func isLeftToTheAgent(prompt agent.Prompt, rule guard.Rule, settings config.Guar
 
 // examineWithWorktrees looks for the repository's worktrees again before it holds, as one may just have been made.
 func (p *Policy) examineWithWorktrees(ctx context.Context, e examination) guard.Report {
-	query := PlaceQuery{
-		Folders: e.place.Folders, AlsoInside: e.settings.Guard.AlsoInside, Cwd: e.cwd, Home: e.place.Home, Temp: e.place.asker.Temp,
+	query := DirsQuery{
+		Folders: e.resolved.Folders, AlsoInside: e.settings.Guard.AlsoInside, Cwd: e.cwd, Home: e.resolved.Home, Temp: e.resolved.asker.Temp,
 	}
-	recent := p.places.Recent(query)
+	recent := p.finder.Recent(query)
 	report := p.examine(ctx, e, recent)
 	if report.Hold && report.Rule != RuleNotACommand {
-		if current := p.places.Current(query); len(current.Roots) != len(recent.Roots) {
+		if current := p.finder.Current(query); len(current.Inside) != len(recent.Inside) {
 			return p.examine(ctx, e, current)
 		}
 	}
@@ -82,24 +82,24 @@ var triggers = map[agent.Trigger]guard.Trigger{
 
 // examine puts any prompt on a command's step to the guard, since any accept may
 // let the command run. A prompt with no command is still checked for why the agent asked.
-func (p *Policy) examine(ctx context.Context, e examination, where guard.Place) guard.Report {
-	prompt, asker := e.prompt, e.place.asker
-	total := guard.Report{Verdict: checkClass(prompt, e.place.files, e.settings, where)}
+func (p *Policy) examine(ctx context.Context, e examination, dirs guard.Dirs) guard.Report {
+	prompt, asker := e.prompt, e.resolved.asker
+	total := guard.Report{Verdict: checkClass(prompt, e.resolved.files, e.settings, dirs)}
 	if prompt.Kind == agent.KindFileEdit {
 		total.Writes = true
-		total.Destroys = slices.DeleteFunc(slices.Clone(e.place.files), func(path string) bool { return guard.CheckEdit(path, where).Hold })
+		total.Destroys = slices.DeleteFunc(slices.Clone(e.resolved.files), func(path string) bool { return guard.CheckEdit(path, dirs).Hold })
 	}
 	// A store that is slow must leave time for the verdict, which is then a hold that names the work.
 	storeCtx, cancel := context.WithTimeout(ctx, timeLimit/2)
 	defer cancel()
-	ownWork := func(paths []string) bool { return asker.OwnWork != nil && asker.OwnWork(storeCtx, e.place, paths) }
+	ownWork := func(paths []string) bool { return asker.OwnWork != nil && asker.OwnWork(storeCtx, e.resolved, paths) }
 	lines := prompt.Commands
 	if len(lines) == 0 {
 		lines = []string{""}
 	}
 	for _, line := range lines {
 		report := guard.Examine(ctx, guard.Request{
-			Command: line, Shell: e.place.shell, Place: where, Disk: p.disk,
+			Command: line, Shell: e.resolved.shell, Dirs: dirs, Disk: p.disk,
 			Trigger: triggers[prompt.Trigger], LeavesSandbox: prompt.LeavesSandbox,
 			Agent: string(asker.Agent), AgentPID: asker.Process, UnseenInput: prompt.UnseenInput,
 			Checkpointed: e.mustSave, OwnWork: ownWork,

@@ -1,7 +1,6 @@
-// Package policy says whether a prompt may be accepted. [Resolve] works
-// out the prompt's place, and [Policy.Judge] gives the verdict under that place's settings,
-// with every real path in which it acts. Both may look at the disk, so both have a deadline, and
-// neither lets a panic out. The package knows no agent by name, and keeps no prompts.
+// Package policy says whether a prompt may be accepted. [Resolve] works out the paths in which the
+// prompt acts, and [Policy.Judge] gives the verdict under their settings. Both may look at the disk,
+// so both have a deadline, and neither lets a panic out. The package knows no agent by name, and keeps no prompts.
 package policy
 
 import (
@@ -19,12 +18,12 @@ const timeLimit = 10 * time.Second
 // Policy is safe for concurrent use.
 type Policy struct {
 	disk   guard.Disk
-	places *PlaceFinder
+	finder *DirsFinder
 }
 
 // New returns a policy that looks at disk, and protects YesMan's own folders.
 func New(disk guard.Disk, own []string) *Policy {
-	return &Policy{disk: disk, places: &PlaceFinder{Own: own}}
+	return &Policy{disk: disk, finder: &DirsFinder{Own: own}}
 }
 
 var errTooSlow = errors.New("the disk did not answer in time")

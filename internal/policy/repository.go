@@ -8,10 +8,10 @@ import (
 	"yesman/internal/platform/paths"
 )
 
-// repositoryRoots returns every working tree of the git repository around path.
+// workingTrees returns every working tree of the git repository around path.
 // It reads git's files rather than start git. A repository at home or above,
 // as for dot files, is no project.
-func repositoryRoots(path, home string) []string {
+func workingTrees(path, home string) []string {
 	for dir := path; !paths.Holds(dir, home) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		gitDir := filepath.Join(dir, ".git")
 		info, err := os.Stat(gitDir)
@@ -30,17 +30,17 @@ func worktrees(gitDir string) []string {
 	if gitDir == "" {
 		return nil
 	}
-	var roots []string
+	var trees []string
 	if filepath.Base(gitDir) == ".git" {
-		roots = append(roots, filepath.Dir(gitDir))
+		trees = append(trees, filepath.Dir(gitDir))
 	}
 	linked, _ := os.ReadDir(filepath.Join(gitDir, "worktrees"))
 	for _, entry := range linked {
 		if link := pathIn(filepath.Join(gitDir, "worktrees", entry.Name(), "gitdir")); filepath.Base(link) == ".git" {
-			roots = append(roots, filepath.Dir(link))
+			trees = append(trees, filepath.Dir(link))
 		}
 	}
-	return roots
+	return trees
 }
 
 // pathIn returns the path that one of git's pointer files holds, or "".

@@ -33,7 +33,7 @@ func IsAboutTheCommand(rule guard.Rule) bool {
 	return !slices.Contains([]guard.Rule{RuleEmptyCommand, RulePaused, RuleUnknownParent, RuleRefused, RuleStopped}, rule)
 }
 
-// Situation is what a verdict depends on besides the prompt and its place. It
+// Situation is what a verdict depends on besides the prompt and its paths. It
 // is comparable, so that a held prompt is judged again only when it changes.
 type Situation struct {
 	Settings  *config.Settings
@@ -48,8 +48,8 @@ type Situation struct {
 // Decision is a verdict, and what the prompt would do to files.
 type Decision struct {
 	guard.Report
-	// Place is the one that was judged, with every path in which the prompt acts.
-	Place Place
+	// Paths are those that were judged, with all that the guard has seen.
+	Paths Paths
 	// Pass is set if a prompt that is not held is left to the agent's own mode, rather than accepted.
 	Pass bool
 	// Workspace is the one whose settings gave the verdict.
@@ -61,16 +61,16 @@ type Decision struct {
 }
 
 // Judge decides on a prompt. Whatever goes wrong, the prompt is held.
-func (p *Policy) Judge(ctx context.Context, prompt agent.Prompt, place Place, s Situation) Decision {
-	decision, err := Decision{}, place.err
+func (p *Policy) Judge(ctx context.Context, prompt agent.Prompt, resolved Paths, s Situation) Decision {
+	decision, err := Decision{}, resolved.err
 	if err == nil {
-		decision, err = bounded(ctx, func(ctx context.Context) Decision { return p.strictest(ctx, prompt, place, s) })
+		decision, err = bounded(ctx, func(ctx context.Context) Decision { return p.strictest(ctx, prompt, resolved, s) })
 	}
 	if err != nil {
-		decision = Unjudged(place, err)
+		decision = Unjudged(resolved, err)
 	}
-	decision.Place = place.with(decision.Report)
-	if verdict := checkCircumstances(prompt, place, s); verdict.Hold {
+	decision.Paths = resolved.with(decision.Report)
+	if verdict := checkCircumstances(prompt, resolved, s); verdict.Hold {
 		decision.Verdict = verdict
 		decision.Allowable = false
 	}
@@ -81,26 +81,26 @@ func (p *Policy) Judge(ctx context.Context, prompt agent.Prompt, place Place, s 
 }
 
 // Unjudged holds a prompt on which YesMan has failed.
-func Unjudged(place Place, err error) Decision {
+func Unjudged(resolved Paths, err error) Decision {
 	verdict := hold(guard.Unreadable, "It could not be judged: "+err.Error()+".")
-	return Decision{Report: guard.Report{Verdict: verdict, Writes: true}, Place: place, Workspace: place.Workspace}
+	return Decision{Report: guard.Report{Verdict: verdict, Writes: true}, Paths: resolved, Workspace: resolved.Workspace}
 }
 
 // JudgeRun says what the verdict on a command that has already run would have
 // been. The disk alone will not do, as what the command took is no longer there.
-func (p *Policy) JudgeRun(ctx context.Context, prompt agent.Prompt, place Place, settings *config.Settings) Decision {
+func (p *Policy) JudgeRun(ctx context.Context, prompt agent.Prompt, resolved Paths, settings *config.Settings) Decision {
 	situation := Situation{Settings: settings}
-	decision := p.Judge(ctx, prompt, place, situation)
+	decision := p.Judge(ctx, prompt, resolved, situation)
 	if !decision.Hold && decision.Writes {
-		byText := Policy{places: p.places}
-		decision.Verdict = byText.Judge(ctx, prompt, place, situation).Verdict
+		byText := Policy{finder: p.finder}
+		decision.Verdict = byText.Judge(ctx, prompt, resolved, situation).Verdict
 	}
 	return decision
 }
 
 // Pause is how the pauses bear on a prompt whose own workspace is on. The zero Pause holds nothing.
 type Pause struct {
-	Folder string // a paused one, in which the prompt would act
+	Path   string // a paused one, in which the prompt would act
 	Unsure bool   // it is a subagent of an unknown parent, and something is paused
 }
 
@@ -111,8 +111,8 @@ func (p Pause) Holds() bool { return p != Pause{} }
 func (d Decision) Under(pause Pause) Decision {
 	var verdict guard.Verdict
 	switch {
-	case pause.Folder != "":
-		verdict = hold(RulePaused, "It would work in "+pause.Folder+", which is paused.")
+	case pause.Path != "":
+		verdict = hold(RulePaused, "It would work in "+pause.Path+", which is paused.")
 	case pause.Unsure:
 		verdict = hold(RuleUnknownParent, "This subagent's parent is unknown, and may be in a paused workspace.")
 	default:
@@ -149,9 +149,9 @@ func hold(rule guard.Rule, reason string) guard.Verdict {
 }
 
 // checkCircumstances holds what no setting of the guard or of [accept] can let pass.
-func checkCircumstances(prompt agent.Prompt, place Place, s Situation) guard.Verdict {
-	away := s.Settings.For(place.Workspace).Away
-	answerThere := "; answer it in " + cmp.Or(place.asker.Agent.Title(), "the agent") + "."
+func checkCircumstances(prompt agent.Prompt, resolved Paths, s Situation) guard.Verdict {
+	away := s.Settings.For(resolved.Workspace).Away
+	answerThere := "; answer it in " + cmp.Or(resolved.asker.Agent.Title(), "the agent") + "."
 	switch {
 	case s.Stopped:
 		return hold(RuleStopped, "You asked to stop this run, and it has not stopped.")

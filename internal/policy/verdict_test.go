@@ -31,7 +31,7 @@ func parse(t *testing.T, text string) *config.Settings {
 
 func askerIn(workspace string) Asker {
 	folders := []string{workspace}
-	return Asker{Agent: agent.Codex, Workspace: workspace, Placed: true, Folders: folders, Starts: folders, Home: home}
+	return Asker{Agent: agent.Codex, Workspace: workspace, HasFolder: true, Folders: folders, Starts: folders, Home: home}
 }
 
 // judge goes by the text alone, since these folders do not exist.
@@ -124,25 +124,25 @@ func TestAReasonNamesTheAgent(t *testing.T) {
 	}
 }
 
-func TestAPlaceHasEveryRealPathInWhichACommandActs(t *testing.T) {
-	root := paths.Resolve(t.TempDir())
-	app, link := filepath.Join(root, "app"), filepath.Join(root, "link")
+func TestTheDecisionHasEveryRealPathInWhichACommandActs(t *testing.T) {
+	dir := paths.Resolve(t.TempDir())
+	app, link := filepath.Join(dir, "app"), filepath.Join(dir, "link")
 	if err := os.MkdirAll(filepath.Join(app, "web"), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	pathstest.Link(t, app, link)
 	prompt := bash("cd web && echo x > ../notes")
-	place := New(guard.LocalDisk(), nil).Judge(t.Context(), prompt, Resolve(t.Context(), prompt, askerIn(link)), Situation{Settings: parse(t, "")}).Place
+	resolved := New(guard.LocalDisk(), nil).Judge(t.Context(), prompt, Resolve(t.Context(), prompt, askerIn(link)), Situation{Settings: parse(t, "")}).Paths
 	has := func(list []string, path string) bool {
 		return slices.ContainsFunc(list, func(p string) bool { return paths.Key(p) == paths.Key(path) })
 	}
-	if !has(place.Paths, app) || !has(place.Paths, filepath.Join(app, "web")) || !has(place.Written, filepath.Join(app, "notes")) {
-		t.Errorf("it works in %q, and writes %q", place.Paths, place.Written)
+	if !has(resolved.Used, app) || !has(resolved.Used, filepath.Join(app, "web")) || !has(resolved.Written, filepath.Join(app, "notes")) {
+		t.Errorf("it works in %q, and writes %q", resolved.Used, resolved.Written)
 	}
 }
 
 func TestAPauseComesBeforeEveryReasonButADanger(t *testing.T) {
-	situation, pause := Situation{Settings: parse(t, "")}, Pause{Folder: home}
+	situation, pause := Situation{Settings: parse(t, "")}, Pause{Path: home}
 	if paused := judge(t, bash("npm publish"), askerIn(project), situation).Under(pause); paused.Rule != RulePaused || paused.Allowable {
 		t.Errorf("a release under a pause: %+v", paused.Verdict)
 	}

@@ -14,8 +14,8 @@ import (
 
 // Layout names the folders of a machine that matter. Any may be missing.
 type Layout struct {
-	Cwd, Home        string
-	Roots, Temp, Own []string
+	Cwd, Home         string
+	Inside, Temp, Own []string
 }
 
 // Machine is a computer as the guard knows it.
@@ -49,8 +49,8 @@ var defaultOwn = []string{
 // directory stands in, unless that is home or above.
 func New(l Layout) *Machine {
 	s := &Machine{Cwd: paths.Clean(l.Cwd), Home: paths.Clean(l.Home), Temp: "/tmp"}
-	if s.Cwd == "" && len(l.Roots) > 0 {
-		s.Cwd = paths.Clean(l.Roots[0])
+	if s.Cwd == "" && len(l.Inside) > 0 {
+		s.Cwd = paths.Clean(l.Inside[0])
 	}
 	s.Windows = paths.IsWindows(s.Cwd) || s.Cwd == "" && paths.IsWindows(s.Home)
 	if s.Home == "" {
@@ -60,7 +60,7 @@ func New(l Layout) *Machine {
 		s.Cwd = s.Home
 	}
 	s.homes = []string{paths.Key(s.Home)}
-	s.roots, s.own = keys(l.Roots), keys(l.Own)
+	s.roots, s.own = keys(l.Inside), keys(l.Own)
 	s.temps = append(keys(l.Temp), standardTemps...)
 	if s.Windows {
 		s.Temp = s.Home + `\AppData\Local\Temp`

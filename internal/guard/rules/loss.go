@@ -31,12 +31,12 @@ func lostOutside(each change) []machine.Found {
 
 // describe says where a loss lies, and how large it is if that is quick to count.
 func describe(each change, lost []machine.Found) string {
-	amount, where := machine.Measure(lost), each.Path.Text
-	if len(lost) == 1 && !strings.HasSuffix(where, "*") || strings.Contains(where, machine.Some) && len(lost) > 0 {
-		where = lost[0].Text
+	amount, path := machine.Measure(lost), each.Path.Text
+	if len(lost) == 1 && !strings.HasSuffix(path, "*") || strings.Contains(path, machine.Some) && len(lost) > 0 {
+		path = lost[0].Text
 		if len(lost) > 1 {
 			dir, _ := each.Path.Fixed()
-			where = dir.Text
+			path = dir.Text
 		}
 	}
 	size := humanize.Bytes(uint64(amount.Bytes))
@@ -45,15 +45,15 @@ func describe(each change, lost []machine.Found) string {
 		dir, _ := each.Path.Fixed()
 		return "some of the files in " + dir.Text
 	case amount.Files == 0:
-		return where
+		return path
 	case len(lost) == 1 && lost[0].State.Kind == disk.File:
 		return "the file (" + size + ") " + lost[0].Text
 	case !amount.Complete:
-		return fmt.Sprintf("at least %d files (%s) in %s", amount.Files, size, where)
+		return fmt.Sprintf("at least %d files (%s) in %s", amount.Files, size, path)
 	case amount.Files == 1:
-		return fmt.Sprintf("1 file (%s) in %s", size, where)
+		return fmt.Sprintf("1 file (%s) in %s", size, path)
 	}
-	return fmt.Sprintf("%d files (%s) in %s", amount.Files, size, where)
+	return fmt.Sprintf("%d files (%s) in %s", amount.Files, size, path)
 }
 
 // byLink explains a path that looks as if it were inside.

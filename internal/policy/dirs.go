@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 
 	"yesman/internal/guard"
 	"yesman/internal/platform/deadline"
+	"yesman/internal/platform/lazy"
 	"yesman/internal/platform/paths"
 )
 
@@ -21,19 +21,19 @@ const (
 	maxCached    = 1000
 )
 
-// PlaceQuery is a place before the disk has been consulted.
-type PlaceQuery struct {
+// DirsQuery is what is known of a command's folders before a look at the disk.
+type DirsQuery struct {
 	Folders    []string // the workspace; none for Global
 	AlsoInside []string
 	Temp       []string // the agent's own temp folders
 	Cwd, Home  string
 }
 
-var gitBashDrive = regexp.MustCompile(`^/([A-Za-z]):?(/|$)`)
+var gitBashDrive = lazy.Regexp(`^/([A-Za-z]):?(/|$)`)
 
 // AbsoluteCwd writes the working directory in full and in the workspace's style.
 // A model wrote it, and the guard picks its shell by that style.
-func (q PlaceQuery) AbsoluteCwd() string {
+func (q DirsQuery) AbsoluteCwd() string {
 	base := q.Home
 	if len(q.Folders) > 0 {
 		base = q.Folders[0]
@@ -50,15 +50,15 @@ func (q PlaceQuery) AbsoluteCwd() string {
 		return paths.Clean(base + "/" + cwd)
 	case !paths.IsWindows(base):
 		return cwd
-	case gitBashDrive.MatchString(cwd):
-		return paths.Clean(gitBashDrive.ReplaceAllString(cwd, "$1:/"))
+	case gitBashDrive().MatchString(cwd):
+		return paths.Clean(gitBashDrive().ReplaceAllString(cwd, "$1:/"))
 	}
 	return paths.Clean(base[:2] + q.Cwd)
 }
 
-// PlaceFinder remembers what it found, so that an accept seldom waits for a disk.
+// DirsFinder remembers what it found, so that an accept seldom waits for a disk.
 // It is safe for concurrent use.
-type PlaceFinder struct {
+type DirsFinder struct {
 	Own []string // YesMan's own folders
 
 	mu    sync.Mutex
@@ -66,63 +66,63 @@ type PlaceFinder struct {
 }
 
 type finding struct {
-	roots []string
-	at    time.Time
+	inside []string
+	at     time.Time
 }
 
 // Recent answers from memory, and refreshes that in the background.
-func (f *PlaceFinder) Recent(query PlaceQuery) guard.Place { return f.place(query, f.recentRoots) }
+func (f *DirsFinder) Recent(query DirsQuery) guard.Dirs { return f.find(query, f.recentInside) }
 
 // Current answers from the disk.
-func (f *PlaceFinder) Current(query PlaceQuery) guard.Place { return f.place(query, f.currentRoots) }
+func (f *DirsFinder) Current(query DirsQuery) guard.Dirs { return f.find(query, f.currentInside) }
 
-func (f *PlaceFinder) place(query PlaceQuery, rootsOf func(path, home string) []string) guard.Place {
+func (f *DirsFinder) find(query DirsQuery, insideOf func(path, home string) []string) guard.Dirs {
 	folders, cwd := query.Folders, query.AbsoluteCwd()
 	if isDrive := strings.HasSuffix(paths.Key(cwd), "/"); len(folders) == 0 && !isDrive && !paths.Holds(cwd, query.Home) && cwd != "" {
 		folders = []string{cwd}
 	}
-	place := guard.Place{Cwd: cwd, Roots: slices.Clone(folders), Home: query.Home, Own: f.Own}
+	dirs := guard.Dirs{Cwd: cwd, Inside: slices.Clone(folders), Home: query.Home, Own: f.Own}
 	for _, path := range folders {
-		place.Roots = append(place.Roots, rootsOf(path, query.Home)...)
+		dirs.Inside = append(dirs.Inside, insideOf(path, query.Home)...)
 	}
-	place.Roots = append(place.Roots, query.AlsoInside...)
+	dirs.Inside = append(dirs.Inside, query.AlsoInside...)
 	if temp := paths.Clean(os.TempDir()); paths.IsWindows(temp) == paths.IsWindows(query.Home) && !paths.Holds(temp, query.Home) {
-		place.Temp = []string{temp}
+		dirs.Temp = []string{temp}
 	}
 	for _, temp := range query.Temp {
 		if !paths.Holds(temp, query.Home) {
-			place.Temp = append(place.Temp, paths.Clean(temp))
+			dirs.Temp = append(dirs.Temp, paths.Clean(temp))
 		}
 	}
-	return place
+	return dirs
 }
 
-func (f *PlaceFinder) recentRoots(path, home string) []string {
+func (f *DirsFinder) recentInside(path, home string) []string {
 	f.mu.Lock()
 	known, cached := f.cache[path]
 	if cached && time.Since(known.at) > refreshAfter {
-		f.cache[path] = finding{known.roots, time.Now()}
+		f.cache[path] = finding{known.inside, time.Now()}
 		go f.refresh(path, home)
 	}
 	f.mu.Unlock()
 	if !cached {
-		return f.currentRoots(path, home)
+		return f.currentInside(path, home)
 	}
-	return known.roots
+	return known.inside
 }
 
-// currentRoots gives up on a dead drive. The folder itself then still counts as inside.
-func (f *PlaceFinder) currentRoots(path, home string) []string {
+// currentInside gives up on a dead drive. The folder itself then still counts as inside.
+func (f *DirsFinder) currentInside(path, home string) []string {
 	look := func(context.Context) ([]string, error) { return f.refresh(path, home), nil }
-	roots, _ := deadline.Within(context.Background(), lookTimeout, look)
-	return roots
+	inside, _ := deadline.Within(context.Background(), lookTimeout, look)
+	return inside
 }
 
-func (f *PlaceFinder) refresh(path, home string) []string {
-	var roots []string
+func (f *DirsFinder) refresh(path, home string) []string {
+	var inside []string
 	if filepath.IsAbs(path) {
-		roots = slices.DeleteFunc(append(repositoryRoots(path, home), RealPath(path)), func(root string) bool {
-			return root == path || paths.Holds(root, home)
+		inside = slices.DeleteFunc(append(workingTrees(path, home), RealPath(path)), func(dir string) bool {
+			return dir == path || paths.Holds(dir, home)
 		})
 	}
 	f.mu.Lock()
@@ -130,8 +130,8 @@ func (f *PlaceFinder) refresh(path, home string) []string {
 	if f.cache == nil || len(f.cache) >= maxCached {
 		f.cache = map[string]finding{}
 	}
-	f.cache[path] = finding{roots, time.Now()}
-	return roots
+	f.cache[path] = finding{inside, time.Now()}
+	return inside
 }
 
 // RealPath follows the links in as much of path as exists, and on Windows also

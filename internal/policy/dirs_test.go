@@ -8,16 +8,16 @@ import (
 	"yesman/internal/platform/files"
 )
 
-func writeFiles(t *testing.T, root string, list map[string]string) {
+func writeFiles(t *testing.T, dir string, list map[string]string) {
 	t.Helper()
 	for name, content := range list {
-		if err := files.WriteAtomic(filepath.Join(root, name), []byte(content), 0o600); err != nil {
+		if err := files.WriteAtomic(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 }
 
-func TestRootsTakeInTheRepositoryAndItsWorktrees(t *testing.T) {
+func TestInsideTakesInTheRepositoryAndItsWorktrees(t *testing.T) {
 	home := RealPath(t.TempDir())
 	at := func(name string) string { return filepath.Join(home, name) }
 	writeFiles(t, home, map[string]string{
@@ -27,19 +27,19 @@ func TestRootsTakeInTheRepositoryAndItsWorktrees(t *testing.T) {
 		"fix/.git":                          "gitdir: ../repo/.git/worktrees/fix\n",
 	})
 	for _, c := range []struct {
-		query PlaceQuery
+		query DirsQuery
 		want  []string
 	}{
-		{PlaceQuery{Folders: []string{at("repo/web")}}, []string{at("fix"), at("repo"), at("repo/web")}},
-		{PlaceQuery{Folders: []string{at("fix")}}, []string{at("fix"), at("repo")}},
-		{PlaceQuery{Folders: []string{at("notes")}, AlsoInside: []string{at("cache")}}, []string{at("cache"), at("notes")}},
-		{PlaceQuery{Cwd: at("notes")}, []string{at("notes")}},
-		{PlaceQuery{Cwd: home}, nil},
+		{DirsQuery{Folders: []string{at("repo/web")}}, []string{at("fix"), at("repo"), at("repo/web")}},
+		{DirsQuery{Folders: []string{at("fix")}}, []string{at("fix"), at("repo")}},
+		{DirsQuery{Folders: []string{at("notes")}, AlsoInside: []string{at("cache")}}, []string{at("cache"), at("notes")}},
+		{DirsQuery{Cwd: at("notes")}, []string{at("notes")}},
+		{DirsQuery{Cwd: home}, nil},
 	} {
 		c.query.Home = home
-		got := new(PlaceFinder).Recent(c.query).Roots
+		got := new(DirsFinder).Recent(c.query).Inside
 		if slices.Sort(got); !slices.Equal(slices.Compact(got), c.want) {
-			t.Errorf("roots of %+v are %q, want %q", c.query, got, c.want)
+			t.Errorf("the folders inside for %+v are %q, want %q", c.query, got, c.want)
 		}
 	}
 }
@@ -47,12 +47,12 @@ func TestRootsTakeInTheRepositoryAndItsWorktrees(t *testing.T) {
 func TestCurrentSeesANewWorktree(t *testing.T) {
 	home := RealPath(t.TempDir())
 	added := filepath.Join(home, "added")
-	query := PlaceQuery{Folders: []string{filepath.Join(home, "repo")}, Home: home}
-	var finder PlaceFinder
+	query := DirsQuery{Folders: []string{filepath.Join(home, "repo")}, Home: home}
+	var finder DirsFinder
 	finder.Recent(query)
 	writeFiles(t, home, map[string]string{"repo/.git/worktrees/added/gitdir": filepath.Join(added, ".git")})
-	if roots := finder.Current(query).Roots; !slices.Contains(roots, added) {
-		t.Errorf("roots are %q", roots)
+	if inside := finder.Current(query).Inside; !slices.Contains(inside, added) {
+		t.Errorf("the folders inside are %q", inside)
 	}
 }
 
@@ -66,7 +66,7 @@ func TestTheWorkingDirectoryIsMadeAbsoluteInTheWorkspacesStyle(t *testing.T) {
 		{`D:\work\app`, `C:\Users\dev`, "/e/data", `E:\data`},
 		{`D:\work\app`, `C:\Users\dev`, "/data", `D:\data`},
 	} {
-		if got := new(PlaceFinder).Current(PlaceQuery{Folders: []string{c.workspace}, Cwd: c.cwd, Home: c.home}).Cwd; got != c.want {
+		if got := new(DirsFinder).Current(DirsQuery{Folders: []string{c.workspace}, Cwd: c.cwd, Home: c.home}).Cwd; got != c.want {
 			t.Errorf("%q in %s is %q, want %q", c.cwd, c.workspace, got, c.want)
 		}
 	}
@@ -74,8 +74,8 @@ func TestTheWorkingDirectoryIsMadeAbsoluteInTheWorkspacesStyle(t *testing.T) {
 
 func TestNeitherADriveNorARelativeDirectoryStandsInForAWorkspace(t *testing.T) {
 	for _, cwd := range []string{`D:\`, ".", "web", ""} {
-		if roots := new(PlaceFinder).Current(PlaceQuery{Cwd: cwd, Home: `C:\Users\dev`}).Roots; len(roots) > 0 {
-			t.Errorf("%q has the roots %q", cwd, roots)
+		if inside := new(DirsFinder).Current(DirsQuery{Cwd: cwd, Home: `C:\Users\dev`}).Inside; len(inside) > 0 {
+			t.Errorf("%q has %q inside", cwd, inside)
 		}
 	}
 }

@@ -16,9 +16,9 @@ type Asker struct {
 	Process int // the agent's, if known
 	// Workspace is the one that the conversation is listed under.
 	Workspace string
-	// Placed is set if the conversation or its parent names a folder. Otherwise
+	// HasFolder is set if the conversation or its parent names a folder. Otherwise
 	// the prompt belongs to whichever workspace holds its working directory.
-	Placed bool
+	HasFolder bool
 	// Folders are all those of the conversation and its parents, and Starts are
 	// those among them in which its commands start.
 	Folders, Starts []string
@@ -30,20 +30,20 @@ type Asker struct {
 }
 
 // OwnWork reports whether the run that asks has made all the uncommitted work in these real paths.
-type OwnWork func(ctx context.Context, place Place, paths []string) bool
+type OwnWork func(ctx context.Context, resolved Paths, paths []string) bool
 
-// Place is where a prompt would act.
-type Place struct {
+// Paths are where a prompt would act.
+type Paths struct {
 	// Workspace is the one under which the prompt is shown, counted and saved.
 	Workspace string
 	// Folders count as inside. There are none for Global.
 	Folders []string
 	Home    string
-	// Paths are the directories in which it would work, and the files that it names
+	// Used are the directories in which it would work, and the files that it names
 	// and may write. Written are those that it changes, with all that is in them.
 	// Each is there with links followed, and also as written where that is known.
 	// What only the guard can see is added by [Policy.Judge].
-	Paths, Written []string
+	Used, Written []string
 
 	asker      Asker
 	candidates []candidate
@@ -56,19 +56,19 @@ type Place struct {
 // settings apply there. Where there is doubt there are several, and the strictest decides.
 type candidate struct{ cwd, workspace string }
 
-// Resolve finds a prompt's place.
-func Resolve(ctx context.Context, prompt agent.Prompt, asker Asker) Place {
-	place, err := bounded(ctx, func(context.Context) Place { return resolve(prompt, asker) })
+// Resolve finds the paths in which a prompt acts.
+func Resolve(ctx context.Context, prompt agent.Prompt, asker Asker) Paths {
+	resolved, err := bounded(ctx, func(context.Context) Paths { return resolve(prompt, asker) })
 	if err != nil {
-		return Place{Workspace: asker.Workspace, Folders: asker.Folders, Home: asker.Home, err: err}
+		return Paths{Workspace: asker.Workspace, Folders: asker.Folders, Home: asker.Home, err: err}
 	}
-	return place
+	return resolved
 }
 
-func resolve(prompt agent.Prompt, asker Asker) Place {
-	place := Place{Workspace: asker.Workspace, Folders: asker.Folders, Home: asker.Home, asker: asker, shell: guard.AnyShell}
+func resolve(prompt agent.Prompt, asker Asker) Paths {
+	resolved := Paths{Workspace: asker.Workspace, Folders: asker.Folders, Home: asker.Home, asker: asker, shell: guard.AnyShell}
 	if shell, known := guard.ShellNamed(prompt.Shell); known {
-		place.shell = shell
+		resolved.shell = shell
 	}
 	starts := asker.Starts
 	if len(starts) == 0 {
@@ -77,39 +77,39 @@ func resolve(prompt agent.Prompt, asker Asker) Place {
 	for _, start := range starts {
 		cwd := absolute(prompt.Cwd, start, asker.Home)
 		if cwd != "" {
-			place.Paths = appendNew(place.Paths, RealPath(cwd), cwd)
+			resolved.Used = appendNew(resolved.Used, RealPath(cwd), cwd)
 		}
 		holder, found := asker.holderOf(cwd)
-		if !asker.Placed && prompt.Cwd != "" {
-			place.Workspace = holder
+		if !asker.HasFolder && prompt.Cwd != "" {
+			resolved.Workspace = holder
 		}
 		for _, workspace := range asker.settingsFor(holder, found) {
-			place.candidates = appendNew(place.candidates, candidate{cwd, workspace})
+			resolved.candidates = appendNew(resolved.candidates, candidate{cwd, workspace})
 		}
 		for _, path := range prompt.Paths {
 			path = absolute(path, cwd, asker.Home)
-			place.files = appendNew(place.files, path, RealPath(path))
+			resolved.files = appendNew(resolved.files, path, RealPath(path))
 		}
 	}
-	if place.Workspace != "" {
-		place.Folders = appendNew([]string{place.Workspace}, place.Folders...)
+	if resolved.Workspace != "" {
+		resolved.Folders = appendNew([]string{resolved.Workspace}, resolved.Folders...)
 	}
 	if prompt.Kind == agent.KindFileEdit {
-		place.Written = place.files
+		resolved.Written = resolved.files
 	}
-	return place
+	return resolved
 }
 
 // with adds the paths in which the guard has seen the prompt act.
-func (p Place) with(report guard.Report) Place {
-	p.Paths = slices.Concat(p.Paths, report.Dirs, report.Named)
+func (p Paths) with(report guard.Report) Paths {
+	p.Used = slices.Concat(p.Used, report.Dirs, report.Named)
 	p.Written = slices.Concat(p.Written, report.Written)
 	return p
 }
 
 // absolute writes out a path that may be relative to base, start with "~", or be missing.
 func absolute(path, base, home string) string {
-	query := PlaceQuery{Cwd: path, Home: home}
+	query := DirsQuery{Cwd: path, Home: home}
 	if base != "" {
 		query.Folders = []string{base}
 	} else if path == "" {
