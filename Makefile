@@ -41,7 +41,7 @@ test: ## Run the tests
 
 test-agents: build ## Test with the real terminal agents, sealed off (Linux); NEWEST=1 tries their newest versions
 	YESMAN_TEST_AGENTS="$(abspath $(AGENTS))" YESMAN_TEST_AGENTS_NEWEST="$(NEWEST)" YESMAN_TEST_PROGRAM="$(CURDIR)/bin/yesman" \
-		go test -count=1 -parallel 2 -timeout 60m $(TESTFLAGS) ./internal/dev/agents
+		go test -count=1 -parallel 3 -timeout 60m $(TESTFLAGS) ./internal/dev/agents
 
 lint-js: ## Run ESLint on every JavaScript file
 	npm ci --prefix .ci/eslint --ignore-scripts --no-audit --no-fund

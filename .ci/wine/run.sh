@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # run.sh [desktop] [tests] tries the Windows build under Wine 10, in a prefix and on
-# a screen of its own. docs/install.md says what that proves, and what it cannot.
+# a screen of its own. docs/dev/tested.md says what that proves, and what it cannot.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 cd "$here/../.."
