@@ -45,7 +45,7 @@ type alarm struct {
 	timer  *time.Timer
 }
 
-func (a *alarm) reset(awake time.Time) {
+func (a *alarm) resetAlarm(awake time.Time) {
 	a.now = run.Now{Awake: awake, Wall: time.Now().Round(0)}
 	a.wakeAt = time.Time{}
 }
@@ -64,7 +64,7 @@ func (a *alarm) isDue(at time.Time) bool {
 // isDueByWall is isDue for a time of day.
 func (a *alarm) isDueByWall(at time.Time) bool { return a.isDue(a.now.Awake.Add(time.Until(at))) }
 
-func (a *alarm) set(wake func()) {
+func (a *alarm) setAlarm(wake func()) {
 	switch {
 	case a.wakeAt.IsZero():
 	case a.timer == nil:

@@ -90,7 +90,7 @@ func (f *family) review() {
 	f.expireUnguarded()
 	f.show()
 	f.sendReplies()
-	f.alarm.set(f.wake)
+	f.setAlarm(f.wake)
 }
 
 // workspace returns the path of the workspace that the family belongs to.
@@ -128,7 +128,7 @@ func (f *family) update(m membership, update agent.Update) {
 		c.membership = m
 		c.moves++
 	}
-	c.whenFree(func(f *family) { c.absorb(update) })
+	c.whenFree(func(*family) { c.absorb(update) })
 }
 
 // join hands a subagent's family to its parent's, with its holds and counts.

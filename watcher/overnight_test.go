@@ -144,6 +144,7 @@ func TestARunThatWaitsOutlastsARestart(t *testing.T) {
 					w.relaunch()
 					w.SetAway(away, 0)
 					w.wait(soon)
+					w.check(len(w.Status().Runs) == 1, "the run is forgotten")
 					after := w.Status().Runs[0]
 					w.check(after.RunID == before.RunID && after.Asked == "Fix the build" && after.Since.Equal(before.Since), "the run is %+v", after)
 					if away {

@@ -117,7 +117,7 @@ func (w *workspace) serve(f *family) {
 		return
 	}
 	f.settings = w.engine.switches.currentSettings()
-	f.alarm.reset(w.engine.clock.now())
+	f.resetAlarm(w.engine.clock.now())
 	for _, job := range jobs {
 		if f.joined != nil {
 			f.joined.post(job)

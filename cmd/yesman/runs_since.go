@@ -38,7 +38,7 @@ type runReport struct {
 }
 
 func reportRunsSince(cmd *cobra.Command, since time.Time, workspace string, asJSON bool) error {
-	store, dirs, err := openStore(cmd)
+	dirs, err := reachedDirs(cmd, "runs")
 	if err != nil {
 		return err
 	}
@@ -59,6 +59,7 @@ func reportRunsSince(cmd *cobra.Command, since time.Time, workspace string, asJS
 	for _, summary := range collector.Runs {
 		reports.addSummary(summary)
 	}
+	store := checkpoint.Open(dirs.State)
 	saved, listErr := store.List(checkpoint.Filter{Since: since.Add(-longestRun)})
 	for _, c := range saved {
 		reports.addCheckpoint(c)
