@@ -41,7 +41,7 @@ func TestDoctorWritesAReportAndNamesAFailedMessage(t *testing.T) {
 		w.startHeadless()
 		shop.propose("npm test").awaitAccept()
 		shop.server.End(shop.ID, sim.Errored, sim.NoCapacity())
-		w.eventually("the run is dead", func() bool { return strings.Contains(w.yesman("runs"), "dead") })
+		w.eventually("the run is dead", func() bool { return strings.Contains(w.yesman("runs", "--json"), `"state":"dead"`) })
 		w.exits(1, "continue", shop.ID)
 
 		file := filepath.Join(w.root, "report.txt")
