@@ -45,7 +45,7 @@ func TestDoctorWritesAReportAndNamesAFailedMessage(t *testing.T) {
 		w.exits(1, "continue", shop.ID)
 
 		file := filepath.Join(w.root, "report.txt")
-		w.wantIn(w.yesman("doctor", "--report", file), "bypass the guard", "never met a live Antigravity", "failed: the server refused the call")
+		w.wantIn(w.yesman("doctor", "--report", file), "runs most commands without asking", "never met a live Antigravity", "failed: the server refused the call")
 		report := w.read(file)
 		w.note("report", report)
 		w.wantIn(report, "GetCascadeTrajectorySteps: works", "name:run_command")
