@@ -97,8 +97,12 @@ func (f *undoFlags) confirmStray(cmd *cobra.Command, chosen choice) error {
 		return nil
 	}
 	workspace := text.Line(workspaceLabel(chosen.subject.Of.Workspace), 0)
+	advice := "go there, or name it with --workspace"
+	if path := chosen.subject.Of.Workspace; path != "" && !pathExists(path) {
+		advice = "that is gone, so name it with --workspace or, if it was renamed, use 'yesman restore last --run --to DIR'"
+	}
 	if !isTerminal(os.Stdin) {
-		return usageError(fmt.Errorf("nothing was changed: this folder has no checkpoints, and the last change was in %s; go there, or name it with --workspace", workspace))
+		return usageError(fmt.Errorf("nothing was changed: this folder has no checkpoints, and the last change was in %s; %s", workspace, advice))
 	}
 	return confirm(cmd, "This folder has no checkpoints. The last change was in "+workspace+". Go on there?")
 }

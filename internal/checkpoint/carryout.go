@@ -15,16 +15,16 @@ import (
 func (v *review) carryOut(ctx context.Context, plans []folderPlan, preview UndoResult) (UndoResult, error) {
 	owner, disown, err := v.own(ctx)
 	if err != nil {
-		return UndoResult{}, notSavedFirst(err)
+		return UndoResult{}, v.notSavedFirst(err)
 	}
 	defer disown()
 	own := v.ownRecord(plans)
 	own.Owner = owner
 	if err := v.append(own); err != nil {
-		return UndoResult{}, notSavedFirst(err)
+		return UndoResult{}, v.notSavedFirst(err)
 	}
 	if err := v.sync(); err != nil {
-		return UndoResult{}, notSavedFirst(err)
+		return UndoResult{}, v.notSavedFirst(err)
 	}
 
 	folders := foldersOf(plans)
@@ -50,8 +50,12 @@ func (v *review) carryOut(ctx context.Context, plans []folderPlan, preview UndoR
 	return result, err
 }
 
-func notSavedFirst(err error) error {
-	return fmt.Errorf("nothing was changed, since the present state cannot be saved first: %w", err)
+func (v *review) notSavedFirst(err error) error {
+	return fmt.Errorf("nothing was changed, since the present state cannot be saved first: %w; %s", err, v.restoreAdvice())
+}
+
+func (v *review) restoreAdvice() string {
+	return "'yesman restore " + v.chosen[0].stepID() + " --to DIR' can write the files to another folder"
 }
 
 func (v *review) ownRecord(plans []folderPlan) *record {

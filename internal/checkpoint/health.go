@@ -38,17 +38,28 @@ func (a archive) noteSave(workspace string, err error) {
 	}
 	if err == nil {
 		s.resolve("room for " + a.key)
+		if s.hasLess(s.dir, leastFree) { // A save that found nothing new does not notice.
+			s.raiseStoreProblem()
+		}
 		return
 	}
 	if _, calm := errors.AsType[*UnavailableError](err); calm || errors.Is(err, context.Canceled) {
 		return
 	}
 	s.logFailure("saving a workspace", fmt.Errorf("%s: %w", nameOf(workspace), err))
-	if text := s.storeProblem(); text != "" {
-		s.raise(storeSubject, text, func() bool { return s.storeProblem() == "" })
-	} else if errors.Is(err, errNoRoom) {
+	isOfStore := s.raiseStoreProblem()
+	if !isOfStore && errors.Is(err, errNoRoom) {
 		s.raise("room for "+a.key, fmt.Sprintf("Some files in %s have no copy: %v.", nameOf(workspace), err), nil)
 	}
+}
+
+// raiseStoreProblem reports whether there is one.
+func (s *Store) raiseStoreProblem() bool {
+	text := s.storeProblem()
+	if text != "" {
+		s.raise(storeSubject, text, func() bool { return s.storeProblem() == "" })
+	}
+	return text != ""
 }
 
 func nameOf(workspace string) string {

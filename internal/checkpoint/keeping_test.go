@@ -322,3 +322,16 @@ func TestAFullDiskIsAProblem(t *testing.T) {
 		same(t, "the problems", w.problems(), "[]")
 	}
 }
+
+func TestAFullDiskIsAProblemAlthoughNothingHasChanged(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "a"})
+	w.command(func() {})
+	w.store.freeSpace = func(path string) (int64, error) {
+		if path == w.dir {
+			return 1e12, nil
+		}
+		return 100e6, nil
+	}
+	w.command(func() {})
+	w.wantProblem("Nothing new can be saved", "Free some space")
+}

@@ -277,3 +277,29 @@ func TestAFileThatIsInUseForAMomentIsStillReplaced(t *testing.T) {
 	same(t, "the tries", sinceWritten, 3)
 	w.holds(map[string]string{"a": "old"})
 }
+
+func TestAnUndoSaysThatADatabaseWasSavedInUse(t *testing.T) {
+	w := newWorld(t, map[string]string{"busy.db": "old", "busy.db-wal": "old", "idle.db": "old", "idle.db-wal": ""})
+	result := w.undoWhole(w.command(func() { w.write(map[string]string{"busy.db": "new", "idle.db": "new"}) }).ID)
+	hasNote(t, result, "busy.db was in use when it was saved")
+	same(t, "the number of notes", len(result.Notes), 1)
+}
+
+func TestOneDamagedCheckpointDoesNotBlockTheRestOfItsRun(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old", "b": "old"})
+	w.command(func() { w.write(map[string]string{"a": "bad"}) })
+	damaged := w.command(func() { w.write(map[string]string{"b": "bad"}) }).ID
+	w.restart()
+	a := w.store.archive(w.dir)
+	records, _, err := a.records("")
+	w.must(err)
+	records[len(records)-1].Before[0].Tree[0]++
+	w.must(a.setRecords(records))
+
+	result := w.undo(UndoRequest{Selection: Selection{ID: damaged, Run: true}})
+	hasNote(t, result, "the saved state of "+damaged+" is damaged")
+	same(t, "that it is incomplete", result.Incomplete, true)
+	w.holds(map[string]string{"a": "old", "b": "bad"})
+	w.undo(UndoRequest{Selection: w.tonight(), Force: true})
+	w.holds(map[string]string{"a": "old", "b": "old"})
+}

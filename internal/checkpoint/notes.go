@@ -25,6 +25,9 @@ func (v *review) gaps() (notes []string) {
 	if v.damaged > 0 && v.hasLostRecords() {
 		notes = append(notes, "This may not be all of it: a record in the store is damaged. 'yesman doctor' tells more.")
 	}
+	if len(v.skipped) > 0 {
+		notes = append(notes, "This is not all of it: the saved state of "+naming(slices.Compact(v.skipped))+" is damaged. 'yesman doctor' tells more.")
+	}
 	if len(v.selection.Paths) == 0 {
 		notes = append(notes, v.elsewhere()...)
 	}

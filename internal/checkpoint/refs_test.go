@@ -230,3 +230,14 @@ func hasNote(t *testing.T, result UndoResult, words string) {
 		t.Errorf("no note has %q: %q", words, result.Notes)
 	}
 }
+
+func TestAnEditThatStaysWithAnInnerWorktreesBranchIsNamed(t *testing.T) {
+	w := newRepository(t)
+	w.git("worktree", "add", "-q", "inner", "work")
+	inner, run := w.in(w.path("inner")), w.turn("run")
+	run.editsUnasked("edit", "inner/a", "bad")
+	run.asks(commandStep("commit"), func() { inner.git("commit", "-q", "-am", "bad") })
+	run.over()
+	same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: "run"}})), []string{"inner/a"})
+	same(t, "the worktree's status", inner.git("status", "--porcelain"), "")
+}

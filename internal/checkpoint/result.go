@@ -176,6 +176,9 @@ func (v *review) explain(result *UndoResult, plan folderPlan, unit *rewind.Unit)
 	if unit.Tell && unit.Outcome == rewind.Kept {
 		notes = append(notes, fmt.Sprintf("%s stays: %s.", path(first.Path), unit.Reason))
 	}
+	if unit.Acts() && unit.WasSavedInUse() {
+		notes = append(notes, path(first.Path)+" was in use when it was saved, so it comes back as after a power cut. Check it before you rely on it.")
+	}
 	if unit.Git != nil {
 		notes = unit.Git.Notes
 		for _, left := range unit.Git.Left {

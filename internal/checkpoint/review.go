@@ -31,6 +31,9 @@ type review struct {
 	base     string
 
 	folders []*folderChanges // outer folders first
+	// skipsDamage lets the other steps be compared although some cannot be read. Their ids are then in skipped.
+	skipsDamage bool
+	skipped     []string
 	// takenBack has by record the undos that have dealt with it.
 	takenBack map[string][]*earlierUndo
 	arrivals  []arrival
@@ -117,7 +120,9 @@ func (v *review) compare(ctx context.Context) (err error) {
 			f.steps = append(f.steps, changes)
 			return v.markDoubts(r, before, changes)
 		})
-		if err != nil {
+		if isDamage(err) && v.skipsDamage {
+			v.skipped = append(v.skipped, r.stepID())
+		} else if err != nil {
 			return err
 		}
 	}

@@ -53,13 +53,13 @@ func (s *Store) Undo(ctx context.Context, request UndoRequest) (result UndoResul
 		if !request.DryRun {
 			done, err := s.announceUndo(ctx, v.chosen)
 			if err != nil {
-				return err
+				return v.notSavedFirst(err)
 			}
 			defer done()
 		}
 		leave, err := v.joinLine(ctx)
 		if err != nil {
-			return err
+			return v.notSavedFirst(err)
 		}
 		defer leave()
 		result, err = v.undo(ctx, request)
@@ -90,6 +90,7 @@ func (v *review) undo(ctx context.Context, request UndoRequest) (UndoResult, err
 
 // prepare makes the plans, from the log as it is now that nobody else can add to it.
 func (v *review) prepare(ctx context.Context, force bool) ([]folderPlan, error) {
+	v.skipsDamage = v.named == "" || v.selection.Run
 	err := v.read()
 	if err == nil {
 		err = v.findTakenBack()
@@ -155,17 +156,16 @@ func (v *review) plan(ctx context.Context, force, isExact bool) (plans []folderP
 
 // look saves a folder's present state, and begins its plan.
 func (v *review) look(ctx context.Context, f *folderChanges) (plan folderPlan, err error) {
-	const advice = "'yesman restore ID --to DIR' can write the files to another folder"
 	path := string(f.last.Folder)
 	if !isReal(path) {
-		return plan, fmt.Errorf("%s now leads elsewhere through a link; %s", path, advice)
+		return plan, fmt.Errorf("%s now leads elsewhere through a link; %s", path, v.restoreAdvice())
 	}
 	if !f.deleted && !exists(path) {
-		return plan, fmt.Errorf("%s is gone, perhaps renamed; %s", path, advice)
+		return plan, fmt.Errorf("%s is gone, perhaps renamed; %s", path, v.restoreAdvice())
 	}
 	plan.first = f.first
 	if plan.now, err = v.savePresent(ctx, f); err != nil {
-		return plan, fmt.Errorf("cannot save the present state: %w", err)
+		return plan, v.notSavedFirst(err)
 	}
 	plan.Folder = &rewind.Folder{Path: path, Changes: f.changes, Before: f.first.top(), Now: plan.now.top()}
 	for _, start := range v.interrupted(f.first) {

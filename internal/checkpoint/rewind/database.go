@@ -64,6 +64,13 @@ func (p *planner) companionsOf(main string, changes []Change) (found []Change) {
 	return found
 }
 
+// WasSavedInUse reports whether a unit is a database that goes back to a state with writes in its log.
+func (u *Unit) WasSavedInUse() bool {
+	return len(u.Changes) > 1 && slices.ContainsFunc(u.Changes[1:], func(c Change) bool {
+		return c.From.Size > 0 && !strings.HasSuffix(c.Path, "-shm")
+	})
+}
+
 // needsStaging reports whether a unit is a database of which some file is to be written.
 func (u *Unit) needsStaging() bool {
 	isPlain := func(m tree.Meta) bool { return m.Kind == tree.File || m.Kind == tree.Absent }

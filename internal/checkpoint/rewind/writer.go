@@ -239,7 +239,7 @@ func (w *writer) writeLink(dir *os.Root, temp string, want tree.Meta) error {
 	if want.Kind == tree.Junction {
 		err = disk.MakeJunction(dir, temp, string(target))
 	} else {
-		err = dir.Symlink(string(target), temp)
+		err = explainLink(dir.Symlink(string(target), temp))
 	}
 	if err == nil && w.keepTimes {
 		_ = disk.SetLinkTime(dir, temp, want.Modified) // Not every file system keeps one.
