@@ -36,13 +36,13 @@ stays. A path that cannot go back without it is left alone, and the exit status
 is then 1. An undo can itself be undone.
 
 With --since, --force takes back everybody's changes to files, so that they are
-exactly as the first of those agents found them.`,
+exactly as the first of those runs found them.`,
 		Example: "  yesman undo --since 23:00\n  yesman undo last --run --dry-run\n  yesman undo last .env\n  yesman undo 3fa9c1d207 src",
 		RunE:    flags.undo,
 	}
 	flags.addTo(cmd)
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "only show the list")
-	cmd.Flags().BoolVar(&flags.force, "force", false, "also take back what has changed again since")
+	cmd.Flags().BoolVar(&flags.force, "force", false, "also take back the conflicts, with the other work in them")
 	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "do not ask")
 	return cmd
 }
@@ -203,6 +203,8 @@ func printUndoList(out io.Writer, result checkpoint.UndoResult, words undoWords)
 			what += "/"
 		case change.Merged:
 			what += " (other edits in it stay)"
+		case change.Forced:
+			what += " (with any other work in it)"
 		}
 		fmt.Fprintf(list, "  %-9s %s\n", words.of(change), what)
 	}

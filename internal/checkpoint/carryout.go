@@ -42,6 +42,7 @@ func (v *review) carryOut(ctx context.Context, plans []folderPlan, preview UndoR
 	for _, folder := range folders {
 		*folder = rewind.Folder{}
 	}
+	clear(plans)
 	v.folders = nil
 	v.reader = tree.NewReader(v.objects)
 	v.progress = nil

@@ -45,6 +45,8 @@ type Change struct {
 	Unsaved string `json:"unsaved,omitempty"`
 	// Merged is set in an undo's result if other edits of the file stay.
 	Merged bool `json:"merged,omitempty"`
+	// Forced is set in an undo's result if other work in the file may go with it.
+	Forced bool `json:"forced,omitempty"`
 }
 
 func verbOf(c rewind.Change) Verb {

@@ -303,3 +303,34 @@ func TestOneDamagedCheckpointDoesNotBlockTheRestOfItsRun(t *testing.T) {
 	w.undo(UndoRequest{Selection: w.tonight(), Force: true})
 	w.holds(map[string]string{"a": "old", "b": "old"})
 }
+
+func TestForceSettlesConflictsAndKeepsWhatCanBeMerged(t *testing.T) {
+	for _, triesFirst := range []bool{false, true} {
+		w := newWorld(t, map[string]string{"text": tenLines()["text"], "clash": "old", "plain": "old"})
+		id := w.command(func() {
+			w.write(map[string]string{"text": tenLines("1", "bad")["text"], "clash": "bad", "plain": "bad"})
+		}).ID
+		w.write(map[string]string{"text": tenLines("1", "bad", "8", "mine")["text"], "clash": "mine"})
+		if triesFirst {
+			w.undo(UndoRequest{Selection: Selection{ID: id}})
+		}
+		var forced []string
+		for _, change := range w.undo(UndoRequest{Selection: Selection{ID: id}, Force: true}).Undone {
+			if change.Forced {
+				forced = append(forced, change.Path)
+			}
+		}
+		same(t, "the files in which other work went", forced, []string{"clash"})
+		w.holds(map[string]string{"text": tenLines("8", "mine")["text"], "clash": "old", "plain": "old"})
+
+		w.undo(UndoRequest{Selection: Selection{ID: id, Paths: []string{"text"}}, Force: true})
+		w.holds(tenLines())
+	}
+}
+
+func TestAFileWithNoCopyIsNamedOnlyIfItMustGoBack(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old", "large": "more than ten bytes"})
+	w.settings.Limits.MaxFile = 10
+	same(t, "the notes", w.undoWhole(w.command(func() { w.remove("a") }).ID).Notes, []string{})
+	same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: w.command(func() { w.remove("large") }).ID}})), []string{"large"})
+}

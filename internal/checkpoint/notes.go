@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"yesman/internal/checkpoint/rewind"
 	"yesman/internal/checkpoint/tree"
 	"yesman/internal/platform/paths"
 	"yesman/internal/ui/text"
@@ -101,7 +100,8 @@ func (v *review) uncovered() (notes []string) {
 		if len(r.Beyond) > 0 {
 			notes = append(notes, "Undo brings back files only, and "+who+" also "+strings.Join(r.Beyond, " and ")+".")
 		}
-		if r.Uncovered != "" {
+		// A file that had no copy may have got one since. If it has not and must go back, it is listed as left alone.
+		if r.Uncovered != "" && !strings.Contains(r.Uncovered, " with no copy, such as ") {
 			notes = append(notes, "The checkpoint does not cover "+r.Uncovered+".")
 		}
 	}
@@ -127,7 +127,7 @@ func (v *review) othersWork(plans []folderPlan, force bool) (notes []string) {
 		}
 		// Damage here costs only these notes.
 		_ = v.reader.Compare("", plan.Before, plan.Now, func(inside string, then, now tree.Meta) (bool, error) {
-			_, isOwn := slices.BinarySearchFunc(plan.Changes, inside, func(c rewind.Change, path string) int { return strings.Compare(c.Path, path) })
+			_, isOwn := plan.ownAt(inside)
 			switch name := shown(v.base, plan.first, inside); {
 			case path.Base(inside) == ".git":
 				return false, nil

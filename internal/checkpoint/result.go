@@ -123,6 +123,7 @@ func (v *review) result(result UndoResult, plans []folderPlan) UndoResult {
 		for c := range eachListed(undoneChanges(plan.Units)) {
 			change := v.change(plan.first, c)
 			change.Merged = merged[c.Path]
+			change.Forced = !change.Merged && plan.overwritesOtherWork(c)
 			result.Undone = append(result.Undone, change)
 		}
 	}

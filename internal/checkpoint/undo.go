@@ -30,6 +30,27 @@ var ErrChanged = errors.New("the files have changed since the preview, so nothin
 type folderPlan struct {
 	*rewind.Folder
 	first, now root
+	// own are the steps' changes, which are all of Changes unless everybody's go back.
+	own      []rewind.Change
+	isForced bool
+}
+
+// ownAt returns what the steps did to a path.
+func (p folderPlan) ownAt(path string) (rewind.Change, bool) {
+	at, found := slices.BinarySearchFunc(p.own, path, func(c rewind.Change, path string) int { return cmp.Compare(c.Path, path) })
+	if !found {
+		return rewind.Change{}, false
+	}
+	return p.own[at], true
+}
+
+// overwritesOtherWork takes what the plan does to a path, from the wanted state to the present one.
+func (p folderPlan) overwritesOtherWork(c rewind.Change) bool {
+	if !p.isForced || c.Git != "" || !c.To.Kind.HasContent() {
+		return false
+	}
+	own, isOwn := p.ownAt(c.Path)
+	return !isOwn || own.HoldsOtherWork(c.To)
 }
 
 func foldersOf(plans []folderPlan) (folders []*rewind.Folder) {
@@ -136,7 +157,10 @@ func (v *review) startAtFirstStep() {
 }
 
 func (v *review) plan(ctx context.Context, force, isExact bool) (plans []folderPlan, err error) {
-	options := rewind.Options{Workspace: v.base, Force: force, Since: v.named == "", Writers: v.store.writers}
+	options := rewind.Options{Workspace: v.base, Force: force, Since: v.named == "", Named: map[string]bool{}, Writers: v.store.writers}
+	for _, path := range v.selection.Paths {
+		options.Named[v.absolute(path)] = true
+	}
 	for _, f := range v.folders {
 		plan, err := v.look(ctx, f)
 		if err == nil && isExact && f.first.isWhole() && plan.now.isWhole() {
@@ -148,6 +172,8 @@ func (v *review) plan(ctx context.Context, force, isExact bool) (plans []folderP
 		if f.last.isWhole() {
 			options.Saved = append(options.Saved, plan.Path)
 		}
+		plan.own = f.changes
+		plan.isForced = force
 		plans = append(plans, plan)
 	}
 	options.Advance = v.checking(plans)

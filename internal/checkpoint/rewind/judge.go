@@ -25,7 +25,8 @@ func (p *planner) judge(unit *Unit, c Change) {
 	case remade && len(p.folder.Interrupted) > 0: // Its mode is set last.
 	case remade || now.Same(c.From):
 		return
-	case p.Force, isDatabase && strings.HasSuffix(c.Path, "-shm"): // Every reader of a database writes that file.
+	case isDatabase && (p.Force || strings.HasSuffix(c.Path, "-shm")): // Every reader of a database writes that file.
+	case p.Force && p.wantsExactly(c):
 	case c.TakenBack && !now.Same(c.To):
 		return
 	case c.TakenBack:
@@ -34,6 +35,8 @@ func (p *planner) judge(unit *Unit, c Change) {
 		want, conflict = p.revert(c, now, !isDatabase)
 	}
 	switch {
+	case conflict != "" && p.Force:
+		want, conflict = version{Meta: c.From}, ""
 	case conflict == "" || now.Kind != tree.Absent || c.To.Kind != tree.Absent:
 	case isDatabase || want.Kind != tree.File:
 		want, conflict = version{Meta: c.From}, "" // Nothing is there to be lost.
@@ -53,6 +56,21 @@ func (p *planner) judge(unit *Unit, c Change) {
 		unit.setContent(c.Path, want.merged)
 	}
 	unit.add(Step{c.Path, now, want.Meta})
+}
+
+// wantsExactly reports whether force puts a file back as it was although it is no conflict. Otherwise it leaves
+// the edits that a merge would, since the person who adds it to settle one file has been told that those stay.
+func (p *planner) wantsExactly(c Change) bool {
+	// A file that was changed and then deleted may have come back only as it was when it was deleted.
+	mayBeHalfBack := c.TakenBack && c.steps != nil && c.To.Kind == tree.Absent
+	return p.Since || mayBeHalfBack || p.Named[p.folder.absolute(c.Path)]
+}
+
+// HoldsOtherWork reports whether a path may have more in it now than the steps did to it.
+func (c Change) HoldsOtherWork(now tree.Meta) bool {
+	spans := c.spans()
+	isAsLeft := now.Same(c.To) || slices.ContainsFunc(spans, func(s span) bool { return slices.ContainsFunc(s.between, now.Same) })
+	return !isAsLeft || len(spans) > 1 || c.Doubt != ""
 }
 
 // revert goes back from the present, span by span, as far as it can. It says why it stops short, if it does.

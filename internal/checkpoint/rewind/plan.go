@@ -106,6 +106,8 @@ type Options struct {
 	Force     bool
 	// Since is set if the changes are all that agents did from some time on.
 	Since bool
+	// Named has the real paths that the person has given.
+	Named map[string]bool
 	// Writers returns, for each of the files that a program has open for writing, that program's name.
 	Writers func(ctx context.Context, paths []string) map[string]string
 	// Advance is called with the size of each copy that has been checked.
