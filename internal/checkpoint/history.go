@@ -60,8 +60,8 @@ func (s *Store) hits(ctx context.Context, selection Selection, most int, matches
 // matching returns by checkpoint the newest changes that match. A damaged checkpoint must not hide the others.
 func (v *review) matching(ctx context.Context, most int, matches func(path string) bool) (map[string][]Change, error) {
 	found, count := map[string][]Change{}, 0
-	for i, r := range slices.Backward(v.chosen) {
-		v.trim(i)
+	for _, r := range slices.Backward(v.chosen) {
+		v.reader.Trim()
 		err := v.eachRoot(ctx, r, func(before, _ root, changes []rewind.Change) error {
 			for c := range eachListed(slices.Values(changes)) {
 				if change := v.change(before, c); matches(change.Path) && (most == 0 || count < most) {

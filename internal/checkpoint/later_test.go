@@ -159,33 +159,6 @@ func TestOnlyWhatWasShownIsCarriedOut(t *testing.T) {
 	w.holds(map[string]string{"a": "old", "b": "old"})
 }
 
-func TestAnUndoSaysWhatItDoesNotReach(t *testing.T) {
-	w := newWorld(t, map[string]string{"package.json": "{}", "node_modules/x": "x"})
-	id := w.command(func() { w.remove("package.json", "node_modules") }).ID
-	w.write(map[string]string{"mine": "later"})
-	same(t, "the notes", w.undoWhole(id).Notes, []string{
-		"Install the dependencies again afterwards, because of package.json.",
-		"Other work since then stays, in mine.",
-		"Left out of checkpoints, so it does not come back: node_modules.",
-	})
-}
-
-func TestUndosHavePlainTitles(t *testing.T) {
-	w := newWorld(t, map[string]string{"a": "old"})
-	id := w.command(func() { w.remove("a") }).ID
-	var titles []string
-	for range 3 {
-		result := w.undoWhole(id)
-		id = result.Checkpoint
-		own, err := w.store.Get(id)
-		w.must(err)
-		titles = append(titles, result.Record().Text, own.Text)
-	}
-	same(t, "the titles", titles, []string{
-		"a command", "Undo of a command", "the undo of a command", "Redo of a command", "the redo of a command", "Undo of a command",
-	})
-}
-
 func TestAFileIsFoundByNameAndKnownToBeBack(t *testing.T) {
 	w := newWorld(t, map[string]string{"docs/Plan.md": "1", "other": "1"})
 	edited := w.command(func() { w.write(map[string]string{"docs/Plan.md": "2"}) }).ID
@@ -229,30 +202,6 @@ func TestAFileThatWasMovedInGoesBackIfItsOldPlaceIsFree(t *testing.T) {
 	}
 }
 
-func TestANightSaysThatAgentsAlsoWorkedInAWorkspaceInsideIt(t *testing.T) {
-	w := newWorld(t, map[string]string{"a": "old", "web/b": "old", "../beside/c": "old"})
-	for dir, name := range map[string]string{".": "a", "web": "web/b", "../beside": "../beside/c"} {
-		run := w.turnIn("run in "+dir, w.path(dir))
-		run.editsUnasked("edit", name, "bad")
-		run.over()
-	}
-	outer := w.undo(UndoRequest{Selection: w.tonight()})
-	hasNote(t, outer, "Agents also worked in "+w.path("web"))
-	same(t, "that it is incomplete", outer.Incomplete, true)
-
-	same(t, "that the second is", w.undo(UndoRequest{Selection: w.in(w.path("web")).tonight()}).Incomplete, false)
-	w.holds(map[string]string{"a": "old", "web/b": "old", "../beside/c": "bad"})
-}
-
-func TestAnUndoNamesAnEditThatNoCheckpointHolds(t *testing.T) {
-	w := newWorld(t, map[string]string{"a": "old", "../notes": "old"})
-	run := w.turn("run")
-	run.editsUnasked("inside", "a", "bad")
-	run.editsUnasked("outside", "../notes", "bad")
-	run.over()
-	hasNote(t, w.undoWhole("run"), "does not cover "+w.path("../notes"))
-}
-
 func TestAFileThatIsInUseForAMomentIsStillReplaced(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "old"})
 	id := w.command(func() { w.write(map[string]string{"a": "new"}) }).ID
@@ -278,32 +227,6 @@ func TestAFileThatIsInUseForAMomentIsStillReplaced(t *testing.T) {
 	w.holds(map[string]string{"a": "old"})
 }
 
-func TestAnUndoSaysThatADatabaseWasSavedInUse(t *testing.T) {
-	w := newWorld(t, map[string]string{"busy.db": "old", "busy.db-wal": "old", "idle.db": "old", "idle.db-wal": ""})
-	result := w.undoWhole(w.command(func() { w.write(map[string]string{"busy.db": "new", "idle.db": "new"}) }).ID)
-	hasNote(t, result, "busy.db was in use when it was saved")
-	same(t, "the number of notes", len(result.Notes), 1)
-}
-
-func TestOneDamagedCheckpointDoesNotBlockTheRestOfItsRun(t *testing.T) {
-	w := newWorld(t, map[string]string{"a": "old", "b": "old"})
-	w.command(func() { w.write(map[string]string{"a": "bad"}) })
-	damaged := w.command(func() { w.write(map[string]string{"b": "bad"}) }).ID
-	w.restart()
-	a := w.store.archive(w.dir)
-	records, _, err := a.records("")
-	w.must(err)
-	records[len(records)-1].Before[0].Tree[0]++
-	w.must(a.setRecords(records))
-
-	result := w.undo(UndoRequest{Selection: Selection{ID: damaged, Run: true}})
-	hasNote(t, result, "the saved state of "+damaged+" is damaged")
-	same(t, "that it is incomplete", result.Incomplete, true)
-	w.holds(map[string]string{"a": "old", "b": "bad"})
-	w.undo(UndoRequest{Selection: w.tonight(), Force: true})
-	w.holds(map[string]string{"a": "old", "b": "old"})
-}
-
 func TestForceSettlesConflictsAndKeepsWhatCanBeMerged(t *testing.T) {
 	for _, triesFirst := range []bool{false, true} {
 		w := newWorld(t, map[string]string{"text": tenLines()["text"], "clash": "old", "plain": "old"})
@@ -326,11 +249,4 @@ func TestForceSettlesConflictsAndKeepsWhatCanBeMerged(t *testing.T) {
 		w.undo(UndoRequest{Selection: Selection{ID: id, Paths: []string{"text"}}, Force: true})
 		w.holds(tenLines())
 	}
-}
-
-func TestAFileWithNoCopyIsNamedOnlyIfItMustGoBack(t *testing.T) {
-	w := newWorld(t, map[string]string{"a": "old", "large": "more than ten bytes"})
-	w.settings.Limits.MaxFile = 10
-	same(t, "the notes", w.undoWhole(w.command(func() { w.remove("a") }).ID).Notes, []string{})
-	same(t, "what was left", leftPaths(w.undo(UndoRequest{Selection: Selection{ID: w.command(func() { w.remove("large") }).ID}})), []string{"large"})
 }

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,28 +17,41 @@ const Last = "last"
 // WorkspaceOf returns the innermost workspace with checkpoints that holds a path or, failing that, the one
 // that last saved it. One with no whole checkpoints, such as the home folder, does not claim the projects below it.
 func (s *Store) WorkspaceOf(path string) (workspace string, found bool, err error) {
-	records, err := s.all()
+	archives, err := s.archives()
+	if err != nil {
+		return "", false, err
+	}
 	path = paths.Resolve(path)
-	bases := map[string]string{}
-	for _, r := range records {
-		if _, known := bases[r.Workspace]; !known {
-			bases[r.Workspace] = r.base()
+	var innermost string
+	for _, a := range archives {
+		name := a.workspace()
+		if !filepath.IsAbs(name) {
+			continue
 		}
-		base := bases[r.Workspace]
-		claims := paths.Holds(base, path) && (slices.ContainsFunc(r.Before, root.isWhole) || paths.Holds(path, base))
-		if claims && (!found || len(base) > len(bases[workspace])) {
-			workspace, found = r.Workspace, true
+		base := paths.Resolve(name)
+		if len(base) > len(innermost) && paths.Holds(base, path) && a.logSize() > 0 && (paths.Holds(path, base) || a.hasWholeState()) {
+			workspace, innermost = name, base
 		}
 	}
-	if found {
-		return workspace, true, err
+	if innermost != "" {
+		return workspace, true, nil
 	}
+	records, err := s.all()
 	for _, r := range records {
 		if slices.ContainsFunc(r.Before, func(saved root) bool { return !saved.Git && saved.holds(path) }) {
 			return r.Workspace, true, err
 		}
 	}
 	return "", false, err
+}
+
+// hasWholeState reads the records only if the latest state does not tell.
+func (a archive) hasWholeState() bool {
+	if slices.ContainsFunc(a.head().Roots, root.isWhole) {
+		return true
+	}
+	records, _, _ := a.records("") // Whatever is done with the workspace will report a failure.
+	return slices.ContainsFunc(records, func(r *record) bool { return slices.ContainsFunc(r.Before, root.isWhole) })
 }
 
 // WorkspaceNamed returns the one workspace with checkpoints that has a name or a path.
@@ -76,7 +90,14 @@ type Search struct {
 // Latest returns the id that Last stands for. An undo that did not finish stands for the
 // checkpoint that it was taking back, and with force so does one that met conflicts.
 func (s *Store) Latest(ctx context.Context, search Search) (string, error) {
-	records, err := s.all()
+	archives, err := s.archives()
+	if err != nil {
+		return "", err
+	}
+	if !search.Anywhere {
+		archives = []archive{s.archive(search.Workspace)}
+	}
+	records, err := stepsOf(archives)
 	if err != nil {
 		return "", err
 	}
@@ -92,7 +113,7 @@ func (s *Store) Latest(ctx context.Context, search Search) (string, error) {
 	}
 	for _, r := range records {
 		switch {
-		case r.Kind == KindOther || r.Held || !search.Anywhere && paths.Key(r.Workspace) != paths.Key(search.Workspace):
+		case r.Kind == KindOther || r.Held:
 		case r.Undoes != "" && (r.Open || r.Unfinished || search.Force && r.Conflicts) && (len(search.Paths) == 0 || changed[r.Undoes]):
 			return r.Undoes, nil
 		case len(search.Paths) > 0 && !changed[r.ID]:

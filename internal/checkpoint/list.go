@@ -42,12 +42,17 @@ func (s *Store) List(filter Filter) ([]Checkpoint, error) {
 	return list, err
 }
 
-// all returns a record for each checkpoint of every workspace, newest first.
-func (s *Store) all() (all []*record, err error) {
+// all is stepsOf every workspace.
+func (s *Store) all() ([]*record, error) {
 	archives, err := s.archives()
 	if err != nil {
 		return nil, err
 	}
+	return stepsOf(archives)
+}
+
+// stepsOf returns a record for each checkpoint in some archives, newest first.
+func stepsOf(archives []archive) (all []*record, err error) {
 	for _, a := range archives {
 		records, _, err := a.records("")
 		if err != nil {

@@ -133,7 +133,7 @@ func (v *review) result(result UndoResult, plans []folderPlan) UndoResult {
 			notes = append(notes, a.from+" was moved in from there, and goes back.")
 		}
 	}
-	result.Notes = slices.Concat([]string{}, notes, dependencyNote(result.Undone), result.Notes)
+	result.Notes = append([]string{}, slices.Concat(notes, dependencyNote(result.Undone), result.Notes)...)
 	return result
 }
 

@@ -82,6 +82,14 @@ func (v *review) read() (err error) {
 	return v.refresh() // The records may name objects that are newer than the lock.
 }
 
+// readAgain is read once the line has been joined, which withdraws a held step whose app has gone.
+func (v *review) readAgain() error {
+	if err := v.read(); err != nil || len(v.chosen) > 0 {
+		return err
+	}
+	return fmt.Errorf("%w: the step %s never ran", ErrNotFound, v.target.ID)
+}
+
 // catchUp has what the chosen steps have done so far recorded, if one of them has not ended.
 func (v *review) catchUp(ctx context.Context) error {
 	if !slices.ContainsFunc(v.chosen, func(r *record) bool { return r.Open }) {
@@ -92,7 +100,7 @@ func (v *review) catchUp(ctx context.Context) error {
 		return err
 	}
 	defer leave()
-	return v.read()
+	return v.readAgain()
 }
 
 // compareSteps is compare for a reader who is not about to undo.
@@ -109,8 +117,8 @@ func (v *review) compareSteps(ctx context.Context, withUndos bool) error {
 
 // compare finds what the chosen steps changed within the selection's paths.
 func (v *review) compare(ctx context.Context) (err error) {
-	for i, r := range v.chosen {
-		v.trim(i)
+	for _, r := range v.chosen {
+		v.reader.Trim()
 		err := v.eachRoot(ctx, r, func(before, after root, changes []rewind.Change) error {
 			v.markTakenBack(r, before, changes)
 			if err := v.findArrivals(r, before, after, changes); err != nil {
@@ -138,14 +146,6 @@ func (v *review) compare(ctx context.Context) (err error) {
 
 func (v *review) sortFolders() {
 	slices.SortFunc(v.folders, func(a, b *folderChanges) int { return cmp.Compare(a.first.Folder, b.first.Folder) })
-}
-
-// trim keeps the reader from remembering the listings of every step. It takes the number of steps so far.
-func (v *review) trim(steps int) {
-	const remembered = 8
-	if steps%remembered == remembered-1 {
-		v.reader.Trim()
-	}
 }
 
 // eachRoot calls visit for each of a record's folders in which it changed something within the selection's paths.

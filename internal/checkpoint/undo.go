@@ -112,7 +112,7 @@ func (v *review) undo(ctx context.Context, request UndoRequest) (UndoResult, err
 // prepare makes the plans, from the log as it is now that nobody else can add to it.
 func (v *review) prepare(ctx context.Context, force bool) ([]folderPlan, error) {
 	v.skipsDamage = v.named == "" || v.selection.Run
-	err := v.read()
+	err := v.readAgain()
 	if err == nil {
 		err = v.findTakenBack()
 	}

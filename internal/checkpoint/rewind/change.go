@@ -99,10 +99,12 @@ func describe(reader *tree.Reader, from, to tree.Meta) (description string, isGi
 		return "", false, err
 	}
 	if !wasGit {
+		if isGit, err = gitdir.Is(reader, to); !isGit {
+			return "", false, err
+		}
 		// A folder that held files before "git init --bare" is compared like any other.
-		held, failed := reader.List(from)
-		isGit, err = gitdir.Is(reader, to)
-		return madeRepository, isGit && len(held) == 0 && !from.Kind.HasNoCopy(), cmp.Or(failed, err)
+		held, err := reader.List(from)
+		return madeRepository, len(held) == 0 && !from.Kind.HasNoCopy(), err
 	}
 	if to.Kind != tree.Folder {
 		return DeletedRepository, !to.Kind.Unsaved(), nil
