@@ -98,3 +98,19 @@ func TestAHeldStepWhoseAppWasKilledIsNoCheckpoint(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAProgramIsNamedAlsoIfItKeepsItsFileFromBeingSaved(t *testing.T) {
+	w := newWorld(t, map[string]string{"recording": "old"})
+	id := w.command(func() { w.write(map[string]string{"recording": "new"}) }).ID
+	w.openFiles = map[string]string{w.path("recording"): "ffmpeg (pid 7)"}
+	content := "new, and"
+	keepWriting := func(doing string, _, _ int64) {
+		if doing == "Saving" {
+			content += " more"
+			w.write(map[string]string{"recording": content})
+		}
+	}
+	keepWriting("Saving", 0, 0)
+	left := w.undo(UndoRequest{Selection: Selection{ID: id}, Force: true, Progress: keepWriting}).Left
+	same(t, "what was left", left, []Left{{"recording", "ffmpeg (pid 7) has it open for writing; stop it, and undo again", false}})
+}

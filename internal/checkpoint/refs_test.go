@@ -204,7 +204,7 @@ func TestAFetchIsNoConflictAndRemoteBranchesStay(t *testing.T) {
 
 func TestGitRunsNoProgramThatTheRepositoryNames(t *testing.T) {
 	needsUnix(t)
-	inEachRefFormat(t, func(t *testing.T, w *world) {
+	inEachRefFormat(t, func(_ *testing.T, w *world) {
 		id := w.command(func() { w.commit("a", "the agent's") }).ID
 		w.write(map[string]string{"b": "staged later"})
 		w.git("add", "b")

@@ -61,7 +61,7 @@ func writersAmong(ctx context.Context, paths []string, processes func() []int) m
 func lease(path string) error {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil //nolint:nilerr // The undo will meet the same error, and tell of it.
+		return nil // The undo will meet the same error, and tell of it.
 	}
 	defer unix.Close(fd)
 	if _, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK); err != nil {

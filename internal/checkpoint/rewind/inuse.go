@@ -18,11 +18,12 @@ func (p *planner) spareOpenFiles(ctx context.Context) {
 	var files []string
 	units := map[string]*Unit{}
 	for _, unit := range p.folder.Units {
-		if unit.IsRepository() || !unit.Acts() && unit.Outcome != Conflict {
+		if unit.IsRepository() || !unit.Acts() && unit.Outcome != Conflict && !unit.cannotBeSaved() {
 			continue
 		}
 		for _, c := range unit.Changes {
-			if p.at(p.folder.Now, c.Path).Kind == tree.File {
+			// A program may be why a file cannot be read, or never stands still.
+			if kind := p.at(p.folder.Now, c.Path).Kind; kind == tree.File || kind == tree.Unreadable || kind == tree.Changing {
 				files = append(files, p.folder.absolute(c.Path))
 				units[files[len(files)-1]] = unit
 			}
@@ -37,14 +38,21 @@ func (p *planner) spareOpenFiles(ctx context.Context) {
 		switch unit := units[file]; {
 		case !isOpen:
 		case p.isDatabase(unit):
-			unit.stop(Lost, program+" has this database open, and would write its state back; stop it and undo again, with --force if it writes on closing")
+			unit.Outcome, unit.Steps = Lost, nil
+			unit.Reason = program + " has this database open, and would write its state back; stop it and undo again, with --force if it writes on closing"
 		case isLog(unit.Changes[0].Path):
 			unit.Outcome, unit.Steps, unit.Tell = Kept, nil, true
 			unit.Reason = "it is a log that " + program + " is writing"
+		case unit.cannotBeSaved():
+			unit.Reason = program + " has it open for writing; stop it, and undo again"
 		case !p.Force:
 			unit.stop(Conflict, program+" has it open for writing")
 		}
 	}
+}
+
+func (u *Unit) cannotBeSaved() bool {
+	return u.Outcome == Lost && strings.HasPrefix(u.Reason, cannotSaveFirst)
 }
 
 func (p *planner) isDatabase(unit *Unit) bool {
