@@ -21,7 +21,7 @@ type restoreFlags struct {
 func newRestoreCommand() *cobra.Command {
 	var flags restoreFlags
 	cmd := &cobra.Command{
-		Use:   "restore ID [PATH...] --to DIR",
+		Use:   "restore {ID | --since WHEN} [PATH...] --to DIR",
 		Short: "Write a saved state into a new folder",
 		Long: `Write the state before a step or a run into a new or empty folder, whole or just some
 paths. ID is a checkpoint's id, a run's, or 'last'. The workspace is not touched, and

@@ -150,7 +150,7 @@ func introduce(cmd *cobra.Command, chosen choice) {
 	}
 	if statusIfAny(cmd).HasRunIn(subject.Of.Workspace) {
 		fmt.Fprintln(out, "An agent is running in this workspace. YesMan answers nothing there until the undo is done,\n"+
-			"but the agent is not told of it; 'yesman runs' lists the run, and 'yesman stop ID' ends it.")
+			"but the agent is not told of it, so it is best stopped first. 'yesman runs' lists the run.")
 	}
 }
 
