@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -97,35 +98,36 @@ func (r *agentRun) awaitQuiet() {
 	}
 }
 
-// timeRecord returns how long after an event the workspace's log has a record with some text in it.
-func (r *agentRun) timeRecord(text string, event func()) (time.Duration, error) {
+// awaitRecord plays an event, and returns the closed record with some text in it as soon as the log has that.
+func (r *agentRun) awaitRecord(text string, event func()) (closed checkpoint.Checkpoint, err error) {
 	logs, _ := filepath.Glob(filepath.Join(paths.Under(r.state).Checkpoints(), "*", "checkpoints.jsonl"))
 	if len(logs) != 1 {
-		return 0, fmt.Errorf("the store has %d logs", len(logs))
+		return closed, fmt.Errorf("the store has %d logs", len(logs))
 	}
 	log, err := os.Open(logs[0])
 	if err != nil {
-		return 0, err
+		return closed, err
 	}
 	defer log.Close()
 	if _, err := log.Seek(0, io.SeekEnd); err != nil {
-		return 0, err
+		return closed, err
 	}
 	start := time.Now()
 	event()
 	for time.Since(start) < savePatience {
 		added, err := io.ReadAll(log)
 		if err != nil {
-			return 0, err
+			return closed, err
 		}
 		for line := range strings.Lines(string(added)) {
 			if strings.Contains(line, text) && strings.Contains(line, `"after":`) {
-				return time.Since(start), nil
+				err := json.Unmarshal([]byte(line), &closed)
+				return closed, err
 			}
 		}
 		time.Sleep(100 * time.Microsecond)
 	}
-	return 0, fmt.Errorf("%s was never recorded", text)
+	return closed, fmt.Errorf("%s was never recorded", text)
 }
 
 // wantWhole makes sure that the figures are those of real checkpoints.

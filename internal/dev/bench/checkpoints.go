@@ -32,6 +32,8 @@ type treeRun struct {
 	bedtime string
 	// slowestSave is the longest that a prompt has waited with nothing else going on.
 	slowestSave time.Duration
+	// noSave is how long one usually waits that needs no save.
+	noSave time.Duration
 }
 
 func (b *bench) startTreeRun(copies int) (*treeRun, error) {
@@ -123,12 +125,13 @@ func (r *treeRun) prompts(shareOfGit float64) error {
 		reads = append(reads, read.Waited)
 	}
 	r.slowestSave = slices.Max(ours)
+	r.noSave = median(reads)
 	r.bench.reportAgainstGit("prompt to answer, one file changed", median(ours), median(git), shareOfGit)
 	r.bench.reportMedian("prompt to answer, a command that reads", reads, 5*time.Millisecond)
 	return r.wantWhole()
 }
 
-// edits includes the way from the server and back, so the save itself is quicker still.
+// edits times the save before as what a prompt takes more than one that needs none, and the save after from when the store hears of it.
 func (r *treeRun) edits() error {
 	var before, after []time.Duration
 	for range checkpointRounds {
@@ -136,44 +139,46 @@ func (r *treeRun) edits() error {
 		answer, err := r.ask(sim.Edit(r.tree.changed(), "a", "b"))
 		r.awaitQuiet()
 		againErr := r.tree.changeOne()
-		took, recordErr := r.timeRecord(`"kind":"edit"`, func() { r.server.Append("run", sim.Done(sim.App.Editing(r.tree.changed(), "a", "b"))) })
+		closed, recordErr := r.awaitRecord(filepath.Base(r.tree.changed()), func() {
+			r.server.Append("run", sim.Done(sim.App.Editing(r.tree.changed(), "a", "b")))
+		})
+		after = append(after, time.Since(closed.Time))
 		if err := cmp.Or(changeErr, err, againErr, recordErr); err != nil {
 			return err
 		}
 		r.steps += 2
-		before = append(before, answer.Waited)
-		after = append(after, took)
+		before = append(before, answer.Waited-r.noSave)
 		r.awaitQuiet()
 	}
-	r.bench.reportMedian("an edit, from prompt to answer", before, editTarget)
-	r.bench.reportMedian("an edit, from its end to its record", after, editTarget)
+	r.bench.reportMedian("saving before an edit", before, editTarget)
+	r.bench.reportMedian("saving after an edit", after, editTarget)
 	return r.wantWhole()
 }
 
 // unasked plays ten steps a second, with a prompt after each tenth. If saves were not merged, those of a big tree would pile up.
 func (r *treeRun) unasked() error {
-	var longest, behind time.Duration
+	var longest time.Duration
 	tick := time.Tick(100 * time.Millisecond)
-	for i := range unaskedSteps {
+	for i := range unaskedSteps - 1 {
 		<-tick
 		index := r.server.Append("run", r.writing(true))
 		err := r.tree.changeOne()
-		finish := func() { r.server.Finish("run", index, 0) }
-		var lateErr error
-		if i == unaskedSteps-1 {
-			behind, lateErr = r.timeRecord(fmt.Sprintf(`"make step-%d"`, r.steps), finish)
-		} else {
-			finish()
-		}
+		r.server.Finish("run", index, 0)
 		if err == nil && i%10 == 4 {
 			var waited time.Duration
 			waited, err = r.command(noEffect)
 			longest = max(longest, waited)
 		}
-		if err := cmp.Or(err, lateErr); err != nil {
+		if err != nil {
 			return err
 		}
 	}
+	last := r.writing(true)
+	closed, err := r.awaitRecord(fmt.Sprintf(`"make step-%d"`, r.steps), func() { r.server.Finish("run", r.server.Append("run", last), 0) })
+	if err != nil {
+		return err
+	}
+	behind := time.Since(closed.Time)
 	target := fmt.Sprint("two saves: ", brief(2*r.slowestSave))
 	r.bench.report("100 unasked steps, the longest prompt", brief(longest).String(), target, longest <= 2*r.slowestSave)
 	r.bench.report("100 unasked steps, the last one's record", brief(behind).String(), target, behind <= 2*r.slowestSave)
