@@ -1,6 +1,8 @@
 package checkpoint
 
 import (
+	"slices"
+
 	"yesman/internal/checkpoint/rewind"
 	"yesman/internal/checkpoint/tree"
 )
@@ -19,7 +21,7 @@ func (r *record) closedWith(reader *tree.Reader, after []root) (*record, [][]rew
 		if err != nil {
 			return nil, nil, err
 		}
-		for _, c := range listed(changes[i]) {
+		for c := range eachListed(slices.Values(changes[i])) {
 			switch verbOf(c) {
 			case Added:
 				closed.Added++

@@ -12,7 +12,7 @@ const stillRuns = "a command still runs in the background"
 
 // netChange is what a run has made of one path.
 type netChange struct {
-	rewind.Change
+	from, to tree.Meta
 	// made is set if the run surely made the file, and did not just move it there.
 	made bool
 }
@@ -27,17 +27,17 @@ func (r *runState) count(e entered) {
 
 func (r *runState) countIn(of *record, before root, changes []rewind.Change) {
 	isMade := madeAmong(before, changes)
-	for _, c := range listed(changes) {
+	for c := range eachListed(slices.Values(changes)) {
 		r.first = cmp.Or(r.first, of.stepID())
 		if c.Git != "" || onlyFolders(c) {
 			continue
 		}
 		path := before.path(c.Path)
 		if r.files[path] == nil {
-			r.files[path] = &netChange{Change: rewind.Change{From: c.From}}
+			r.files[path] = &netChange{from: c.From}
 		}
 		net := r.files[path]
-		net.To = c.To
+		net.to = c.To
 		net.made = of.Doubt == "" && isMade(c, net.made)
 	}
 }
@@ -51,8 +51,9 @@ func (r *runState) totals(failure error) Totals {
 		totals.Unseen = failure.Error()
 	}
 	for _, net := range r.files {
-		switch verb := verbOf(net.Change); {
-		case net.IsNone():
+		change := rewind.Change{From: net.from, To: net.to}
+		switch verb := verbOf(change); {
+		case change.IsNone():
 		case verb == Added:
 			totals.Added++
 		case verb == Deleted:
