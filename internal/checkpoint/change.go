@@ -64,12 +64,7 @@ func onlyFolders(c rewind.Change) bool {
 	return c.Git == "" && isFolder(c.From) && isFolder(c.To)
 }
 
-// listed leaves out the changes that others imply.
-func listed(changes []rewind.Change) []rewind.Change {
-	return slices.AppendSeq(make([]rewind.Change, 0, len(changes)), eachListed(slices.Values(changes)))
-}
-
-// eachListed goes through the changes twice.
+// eachListed leaves out the changes that others imply. It goes through the changes twice.
 func eachListed(changes iter.Seq[rewind.Change]) iter.Seq[rewind.Change] {
 	return func(yield func(rewind.Change) bool) {
 		parents := map[string]bool{}

@@ -51,7 +51,7 @@ func (s *session) saveLost(ctx context.Context, st *stepState, run Run, cause st
 			return err
 		}
 		cover.AtRisk, cover.Cause = s.atRisk(ctx, saver, st.run, lost, all, missed, cmp.Or(err, saver.largeRefusal))
-		cover.ID, err = s.openInHaste(ctx, saver, st, all, cover.Uncovered)
+		cover.ID, err = s.openInHaste(ctx, st, all, cover.Uncovered)
 		return err
 	}
 	var err error
@@ -70,7 +70,7 @@ func (s *session) saveLost(ctx context.Context, st *stepState, run Run, cause st
 	return cover
 }
 
-func (s *session) openInHaste(ctx context.Context, saver *saver, st *stepState, all []saved, uncovered string) (id string, err error) {
+func (s *session) openInHaste(ctx context.Context, st *stepState, all []saved, uncovered string) (id string, err error) {
 	owner, err := s.owner.take(ctx, s.archive)
 	if err != nil {
 		return "", err

@@ -43,7 +43,8 @@ func (s *Store) withLedger(change func(*ledger) error) error {
 	l := &s.keeper.ledger
 	l.changing.Lock()
 	defer l.changing.Unlock()
-	l.dir, l.gate = filepath.Join(s.dir, lossesDir), s.gate
+	l.dir = filepath.Join(s.dir, lossesDir)
+	l.gate = s.gate
 	summaries := func() string { return fmt.Sprint(s.OpenLosses()) }
 	before := summaries()
 	err := errors.Join(l.read(), change(l), l.write())

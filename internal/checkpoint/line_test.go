@@ -93,7 +93,7 @@ func (w *world) changesIn(s *saver, r *record) (lines []string) {
 	}
 	_, changes, err := r.closedWith(tree.NewReader(s.objects), r.After)
 	w.must(err)
-	for _, c := range listed(slices.Concat(changes...)) {
+	for c := range eachListed(slices.Values(slices.Concat(changes...))) {
 		if c.Git == "" {
 			lines = append(lines, fmt.Sprint(verbOf(c), " ", c.Path))
 			continue

@@ -12,10 +12,7 @@ import (
 
 // layOut finds the folders to save, unless the runs and their settings are the same as before.
 func (w *worker) layOut(p *plan) {
-	key := fmt.Sprint(p.limits)
-	for _, run := range p.runs {
-		key += fmt.Sprint(run.ID, run.Folders, run.LeftOut, run.Home)
-	}
+	key := p.layoutKey()
 	if key == w.layout.key && w.layout.refusal == nil {
 		return
 	}

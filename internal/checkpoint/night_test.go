@@ -306,7 +306,7 @@ func (n *night) checkLine() {
 func (n *night) writtenIn(reader *tree.Reader, r *record) (contents []string) {
 	_, changes, err := r.closedWith(reader, r.After)
 	n.must(err)
-	for _, c := range listed(changes[0]) {
+	for c := range eachListed(slices.Values(changes[0])) {
 		if c.To.Kind == tree.File && r.Kind != KindUndo {
 			content, err := reader.Content(c.To)
 			n.must(err)

@@ -2,7 +2,9 @@ package checkpoint
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 )
 
 // plan is what one save is to do: all that had been asked for when it began.
@@ -93,4 +95,14 @@ func (p *plan) answer(st *stepState, with reply) {
 		replies <- with
 	}
 	delete(p.replies, st)
+}
+
+// layoutKey is the same for as long as the runs and their settings are.
+func (p *plan) layoutKey() string {
+	var key strings.Builder
+	fmt.Fprint(&key, p.limits)
+	for _, run := range p.runs {
+		fmt.Fprint(&key, run.ID, run.Folders, run.LeftOut, run.Home)
+	}
+	return key.String()
 }

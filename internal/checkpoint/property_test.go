@@ -159,12 +159,7 @@ func TestUndoLeavesLaterWorkAlone(t *testing.T) {
 
 		forced := m.undo(UndoRequest{Selection: Selection{ID: id}, Force: true})
 		same(m.t, "what force left", forced.Left, []Left{})
-		for _, c := range slices.Concat(result.Undone, forced.Undone) {
-			if c.Merged { // It holds the later edit too.
-				delete(before, c.Path)
-				delete(after, c.Path)
-			}
-		}
+		forgetMerged(slices.Concat(result.Undone, forced.Undone), before, after)
 		m.holdsWhatChanged(m.picture(), before, after)
 		for _, own := range []string{forced.Checkpoint, result.Checkpoint} {
 			if own != "" {
@@ -180,6 +175,16 @@ func (m *mutator) holdsWhatChanged(now, before, after picture) {
 	for path, text := range before {
 		if !isFolder(text) && text != after[path] {
 			same(m.t, path, now[path], text)
+		}
+	}
+}
+
+// forgetMerged takes the files out of some pictures that hold a later edit too.
+func forgetMerged(undone []Change, before, after picture) {
+	for _, c := range undone {
+		if c.Merged {
+			delete(before, c.Path)
+			delete(after, c.Path)
 		}
 	}
 }

@@ -85,9 +85,6 @@ func (r *runState) end() <-chan Totals {
 	return totals
 }
 
-// began is when the run began, or else when it was heard of.
-func (r *runState) began() time.Time { return cmp.Or(r.Started, r.heard) }
-
 func (r *runState) mark(owner string) runMark {
 	return runMark{ID: r.ID, Conversation: r.Conversation, Agent: r.Agent, Asked: shortened(r.Asked), Workspace: r.Workspace, Owner: owner}
 }

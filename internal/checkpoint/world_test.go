@@ -225,7 +225,8 @@ func (w *world) holds(files map[string]string) {
 	got := map[string]string{}
 	for name := range files {
 		content, _ := os.ReadFile(w.path(name))
-		if got[name] = string(content); len(content) == 0 && exists(w.path(name)) {
+		got[name] = string(content)
+		if len(content) == 0 && exists(w.path(name)) {
 			got[name] = "(it exists)"
 		}
 	}

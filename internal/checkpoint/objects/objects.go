@@ -149,7 +149,8 @@ func (s *Store) frame(at location) ([]byte, error) {
 			s.closeReaders()
 		}
 		var err error
-		if file, err = os.Open(s.path(at.pack, packExtension)); err != nil {
+		file, err = os.Open(s.path(at.pack, packExtension))
+		if err != nil {
 			return nil, err
 		}
 		s.readers[at.pack] = file

@@ -60,7 +60,8 @@ func (s *Store) add(hash Hash, frame []byte, again bool) (full *packWriter, err 
 		if err := s.flush(); err != nil {
 			return nil, err
 		}
-		full, s.writer = s.writer, nil
+		full = s.writer
+		s.writer = nil
 	}
 	if s.writer == nil {
 		if err := s.gate.Do(func() error { return os.MkdirAll(s.dir, 0o700) }); err != nil {
@@ -91,7 +92,9 @@ func (s *Store) flush() error {
 	if w := s.writer; w != nil && len(w.lines) > 0 {
 		s.append(w.name+packExtension, w.frames)
 		s.append(w.name+indexExtension, w.lines)
-		w.frames, w.lines, w.written = w.frames[:0], w.lines[:0], w.size
+		w.frames = w.frames[:0]
+		w.lines = w.lines[:0]
+		w.written = w.size
 	}
 	return s.failed
 }

@@ -11,6 +11,19 @@ import (
 	"yesman/internal/checkpoint/objects"
 )
 
+// putModes stores a folder of files that differ only in their modes.
+func putModes(t *rapid.T, store *objects.Store, modes map[string]uint32) Meta {
+	var entries []Entry
+	for _, name := range slices.Sorted(maps.Keys(modes)) {
+		entries = append(entries, Entry{Name: name, Meta: Meta{Kind: File, Mode: modes[name]}})
+	}
+	hash, err := putListing(store, entries)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Meta{Kind: Folder, Hash: hash}
+}
+
 func TestLongListingsAreComparedAndSearchedByTheirParts(t *testing.T) {
 	store := objects.New(t.TempDir(), nil)
 	defer store.Close()
@@ -18,17 +31,6 @@ func TestLongListingsAreComparedAndSearchedByTheirParts(t *testing.T) {
 		t.Fatal(err)
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		put := func(modes map[string]uint32) Meta {
-			var entries []Entry
-			for _, name := range slices.Sorted(maps.Keys(modes)) {
-				entries = append(entries, Entry{Name: name, Meta: Meta{Kind: File, Mode: modes[name]}})
-			}
-			hash, err := putListing(store, entries)
-			if err != nil {
-				t.Fatal(err)
-			}
-			return Meta{Kind: Folder, Hash: hash}
-		}
 		count := rapid.SampledFrom([]int{0, 64, 65, 500, 2100, 3000}).Draw(t, "names")
 		before := map[string]uint32{}
 		for i := range count {
@@ -45,7 +47,7 @@ func TestLongListingsAreComparedAndSearchedByTheirParts(t *testing.T) {
 			}
 		}
 		slices.Sort(want)
-		from, to, reader := put(before), put(after), NewReader(store)
+		from, to, reader := putModes(t, store, before), putModes(t, store, after), NewReader(store)
 		if rapid.Bool().Draw(t, "one is joined already") {
 			_, _ = reader.List(from) // A failure shows below.
 		}

@@ -17,7 +17,7 @@ type Copy struct {
 	pieces []objects.Hash
 }
 
-// Continue stores pieces until the file ends or stop returns true. It returns only the store's errors.
+// Continue stores pieces until the file ends or stop returns true. It returns only the store's errors: trouble with the file sets Kind.
 func (c *Copy) Continue(store *objects.Store, stop func() bool) error {
 	file, err := c.open()
 	if err != nil {
@@ -36,14 +36,14 @@ func (c *Copy) Continue(store *objects.Store, stop func() bool) error {
 	}
 	if file.SkipTo(int64(len(c.pieces))*PieceSize) != nil {
 		c.Kind = Unreadable
-		return nil //nolint:nilerr // Trouble with the file is recorded in its entry.
+		return nil
 	}
 	buffer := make([]byte, PieceSize)
 	for offset := int64(len(c.pieces)) * PieceSize; offset < c.Size; offset += PieceSize {
 		piece := buffer[:min(c.Size-offset, PieceSize)]
 		if _, err := io.ReadFull(file, piece); err != nil {
 			c.Kind = Changing
-			return nil //nolint:nilerr // Trouble with the file is recorded in its entry.
+			return nil
 		}
 		hash, err := store.Put(piece)
 		if err != nil {
