@@ -46,6 +46,7 @@ var floods = map[string][3]string{
 	"sql arguments": {"psql ", "'drop table tmp; a' "},
 	"sql columns":   {"psql -c 'alter table a ", "drop index ", "'"},
 	"orm":           {"node -e '", "db.delete(a).where(b);", "'"},
+	"orm strings":   {"node -e '", `a.query("b");`, "'"},
 	"orm names":     {"php -r 'update ", "A.a", "'"},
 	"verbs":         {"", "a b-c --d-e f;"},
 	"addresses":     {"", "a rm --url b://c $DB_URL;"},

@@ -102,7 +102,7 @@ func (f *DirsFinder) recentInside(path, home string) []string {
 	known, cached := f.cache[path]
 	if cached && time.Since(known.at) > refreshAfter {
 		f.cache[path] = finding{known.inside, time.Now()}
-		go f.refresh(path, home)
+		go f.currentInside(path, home)
 	}
 	f.mu.Unlock()
 	if !cached {

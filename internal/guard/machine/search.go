@@ -72,7 +72,7 @@ func (p Path) Walk(visit func(entry Found, relative string) (enter bool)) (compl
 		}
 		entries, all := queue[0].dir.Entries()
 		complete = complete && all
-		count = count + len(entries)
+		count += len(entries)
 		for _, entry := range entries {
 			relative := queue[0].prefix + entry.Name()
 			switch enter := visit(entry, relative); {

@@ -71,6 +71,11 @@ func databaseNames(c *command) (names []string) {
 	if client && given == nil {
 		given = o.Operands
 	}
+	for _, w := range o.Operands {
+		if strings.Contains(w.Text, "_ENV=") { // Rake takes variables among its operands.
+			given = append(given, w)
+		}
+	}
 	for outer := c.Outer; outer != nil && given == nil; outer = outer.Outer {
 		if strings.HasPrefix(outer.Name, "dotenv") {
 			given = shell.Parse(outer.Args, "-e -f").Values("-e -f")

@@ -100,7 +100,7 @@ func saysItDestroys(c *command) bool {
 	switch {
 	case slices.ContainsFunc(c.Args, acceptsDataLoss):
 		return true
-	case !found, s.passes("cache"), s.passes(passing) && !live:
+	case !found, s.passes("cache"), c.HasArg("--cache --caches --cache-only"), s.passes(passing) && !live:
 		return false
 	case s.verb == "purge" && (len(c.Args) < 2 || c.HasArg("--url --urls --soft")): // Alone or with an address, it is said of a cache.
 		return false

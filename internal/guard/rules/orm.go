@@ -25,21 +25,22 @@ var ormLosses = []ormLoss{
 	{"destroy", "*", "({truncate:true* ({where:{}*"},
 
 	// The receiver or the argument is a whole table.
-	{"delete forcedelete update truncate", "objects __table__ query query(*) all() filter() find_all() scan() table() from()", "(*"},
-	{"deleteall destroyall updateall", "Model all unscoped &", "*"},
+	{"delete forcedelete update truncate", "objects __table__ query query(*) all() filter() find_all() scan() table(') from(')", "(*"},
+	{"deleteall destroyall updateall", "Model all unscoped in_batches &", "*"},
 	{"each findeach", "Model all", "(&.destroy* (&.delete*"},
-	{"del delete truncate", "knex() db() trx() k()", "()*"},
+	{"del delete truncate", "knex(') db(') trx(') k(') (')", "()*"},
 	{"clear", "getRepository(*)", "()*"},
-	{"delete deletefrom", "*", "().execute* ().from(*"},
-	{"delete update", "db", "(*"},
-	{"execute", "*", "(delete(*))*"},
+	{"delete deletefrom", "*", "().execute* (').execute* ().from(*"},
+	{"delete", "db", "(*"},
+	{"update", "db", "(*).set(*"},
+	{"execute exec", "*", "(delete(*))*"},
 
 	// The table or the schema itself goes.
 	{"drop truncate", "Model sequelize db", "()* ({*"},
 	{"drop", "*", "()*"},
 	{"sync synchronize", "*", "({force:true* (true)*"},
 	{"droptable deletetable truncatetables dropalltables dropschema dropdatabase deletedatabase", "*", "(*"},
-	{"dropcollection deletecollection deleteindex deletebucket", "*", "(*"},
+	{"dropall dropcollection deletecollection deleteindex deletebucket", "*", "(*"},
 }
 
 var ormLossesByMethod = sync.OnceValue(func() map[string][]ormLoss {
@@ -60,10 +61,14 @@ var withDots = sync.OnceValue(func() *strings.Replacer { return strings.NewRepla
 
 // lossInCode returns the call in inline code that deletes or overwrites every row of a table on a server.
 func lossInCode(text string) string {
-	if strings.Contains(text, "sqlite") {
+	if wordlist.List("*sqlite* *duckdb* *tinydb* *lowdb* *lancedb* *PersistentClient*").Matches(text) { // These keep their rows in a file.
 		return ""
 	}
-	code := withDots().Replace(bareCode(text))
+	code, queries := bareCode(text)
+	if loss := destructiveSQL(strings.Join(queries, ";")); loss != "" {
+		return loss
+	}
+	code = withDots().Replace(code)
 	for dot := range len(code) {
 		if code[dot] != '.' {
 			continue
@@ -103,19 +108,22 @@ func receiverOf(code string) string {
 	return receiver
 }
 
-// bareCode leaves out the strings and the blanks. Those that part two expressions become a semicolon.
-func bareCode(text string) string {
+// bareCode leaves a single quote of each string, and a semicolon of the blanks that part two expressions.
+// It also returns the strings that are handed to a database as SQL.
+func bareCode(text string) (bare string, queries []string) {
 	var code []byte
 	for text != "" {
-		size := 1
+		rest := text[1:]
 		switch first := text[0]; {
-		case strings.HasPrefix(text, `"""`):
-			size = len(text) - len(afterString(text[len(`"""`):], `"""`))
 		case first == '"' || first == '\'' || first == '`':
-			size = len(text) - len(afterString(text[1:], text[:1]))
+			var content string
+			content, rest = cutString(text)
+			if sendsSQL.Matches(string(code[max(len(code)-maxMethod, 0):])) {
+				queries = append(queries, content)
+			}
+			code = append(code, '\'')
 		case first <= ' ':
-			rest := strings.TrimLeftFunc(text, func(r rune) bool { return r <= ' ' })
-			size = len(text) - len(rest)
+			rest = strings.TrimLeftFunc(text, func(r rune) bool { return r <= ' ' })
 			endsValue := len(code) > 0 && (isNameRune(rune(code[len(code)-1])) || code[len(code)-1] == ')')
 			if endsValue && rest != "" && isNameRune(rune(rest[0])) {
 				code = append(code, ';')
@@ -123,16 +131,26 @@ func bareCode(text string) string {
 		default:
 			code = append(code, first)
 		}
-		text = text[size:]
+		text = rest
 	}
-	return string(code)
+	return string(code), queries
 }
 
-// afterString returns what follows the quote that ends a string. A quote that is never closed is in a comment.
-func afterString(text, quote string) string {
-	end := strings.Index(text, quote)
-	if end < 0 || len(quote) == 1 && quote != "`" && strings.Contains(text[:end], "\n") {
-		return text
+const (
+	// sendsSQL are the endings of the code before a string of SQL, of which none is longer than maxMethod.
+	sendsSQL  wordlist.List = "*.query( *.execute( *.execute(text( *.raw( *executeRaw *RawUnsafe( *::statement("
+	maxMethod               = 16
+)
+
+// cutString parts the string with which text starts from what follows it. A quote that is never closed is in a comment.
+func cutString(text string) (content, rest string) {
+	quote := text[:1]
+	if strings.HasPrefix(text, `"""`) {
+		quote = `"""`
 	}
-	return text[end+len(quote):]
+	content, rest, closed := strings.Cut(text[len(quote):], quote)
+	if !closed || (quote == `"` || quote == "'") && strings.Contains(content, "\n") {
+		return "", text[len(quote):]
+	}
+	return content, rest
 }

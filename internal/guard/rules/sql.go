@@ -68,7 +68,8 @@ func (s *sqlScanner) statement(list []sqlToken) []sqlToken {
 		case strings.HasPrefix(rest, "/*"):
 			s.skipPast("*/")
 		case isSQLName(c):
-			for s.pos < len(s.text) && isSQLName(s.text[s.pos]) {
+			quoted := c == '"' || c == '`' || c == '['
+			for s.pos < len(s.text) && (isSQLName(s.text[s.pos]) || quoted && s.text[s.pos] == '-' && isWordByte(s.text[s.pos-1])) {
 				s.pos++
 			}
 			name := strings.Trim(s.text[start:s.pos], "\"`[]")

@@ -80,8 +80,8 @@ func replacesData(c *command) bool {
 		return false
 	}
 	spoken := allTerms(c)
-	if sqlClients.Has(c.Name) || c.HasArg("execute") || len(c.Stdin) > 0 && among(spoken, "sql psql") {
-		return loadsDump(c) && (isHosted(c) || !sqlClients.Has(c.Name) && len(c.Stdin) > 0)
+	if sqlClients.Has(c.Name) || c.HasArg("execute") || len(c.Stdin) > 0 && among(spoken, "sql psql db") {
+		return loadsDump(c) && isHosted(c)
 	}
 	if among(spoken, "copy sync clone push") && among(spoken, "db database dataset content") && endsInProduction(c) {
 		return true
@@ -215,10 +215,11 @@ func makesPublic(c *command) bool {
 		return false
 	}
 	if !c.HasArg("patch put -xpatch -xput") && !among(allTerms(c), "edit update set setting put modify ch binding visibility") ||
-		among(slices.Concat(subcommands(c.Args)...), "list view create remove") || c.HasArg("--body -b -d") && !httpClients.Has(c.Name) {
+		among(slices.Concat(subcommands(c.Args)...), "list view create remove config") || c.Name == "gsutil" && c.HasArg("-d") {
 		return false
 	}
-	text := " " + strings.Join(terms(shell.Join(c.Args, " ").Text), " ") + " "
+	isProse := func(w word) bool { return strings.Contains(w.Text, " ") && !strings.HasPrefix(w.Text, "{") }
+	text := " " + strings.Join(terms(shell.Join(slices.DeleteFunc(slices.Clone(c.Args), isProse), " ").Text), " ") + " "
 	return c.HasArg("--public") && !strings.Contains(text, " public false ") ||
 		slices.ContainsFunc(publicSettings, func(setting string) bool { return strings.Contains(text, " "+setting+" ") })
 }

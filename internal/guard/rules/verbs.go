@@ -24,7 +24,7 @@ const (
 	trying wordlist.List = "test tests spec plan preview search query view log logs build check lint validate status set update edit exec start open say"
 
 	// lasting things are not made again by running a command.
-	lasting wordlist.List = `db database table schema bucket volume disk pool partition snapshot backup archive cluster project repo repository registry user
+	lasting wordlist.List = `db database table schema bucket volume disk pool partition snapshot backup archive cluster kubernetes project repo repository registry user
 		account org organization tenant customer member key keychain keystore keyring secret vault cert certificate wallet index indices indexes
 		collection topic queue stream namespace vm instance server droplet site app stack domain zone dataset subscription mailbox data storage
 		history deployment release order record number addon application token branches object factory prod production live`

@@ -30,7 +30,7 @@ func lines(script shell.Script) []line {
 	for end := 0; end < len(script.Text); {
 		text, _, _ := strings.Cut(script.Text[end:], "\n")
 		end = end + len(text) + 1
-		number = number + 1
+		number++
 		if !strings.HasSuffix(text, `\`) || end >= len(script.Text) {
 			list = append(list, line{script.Text[start : end-1], script.Below(first)})
 			start = end

@@ -143,11 +143,11 @@ func (sh session) getopts(args []word) shell.Truth {
 	switch valued := strings.Contains(args[0].Text, letter+":"); {
 	case valued && rest == "" && index < len(positional):
 		sh.Set("OPTARG", positional[index:index+1])
-		index = index + 2
+		index += 2
 		offset = 0
 	case valued || rest == "":
 		sh.Set("OPTARG", shell.Words(rest))
-		index = index + 1
+		index++
 		offset = 0
 	default:
 		offset++

@@ -90,7 +90,7 @@ func (sh session) variable(p *syntax.ParamExp) []word {
 		return shell.Words(machine.Some)
 	case err == nil && index > 0:
 		values = sh.Get("@")
-		index = index - 1
+		index--
 	case p.Index == nil:
 		return values
 	default:
