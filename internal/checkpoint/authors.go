@@ -19,6 +19,7 @@ const (
 	olderThanRun     = "the saved state is older than the run, so this may be other work"
 	afterItsEnd      = "it changed after the command had ended, so this may be other work"
 	sharedRepository = "the repository had also changed before the command began, so this may hold other work"
+	severalRefs      = "several refs had changed since the last save, so some may be other work"
 	unwatched        = "YesMan was not running, so this may be other work"
 )
 

@@ -180,7 +180,9 @@ func (l *line) follow(r *record, h head) {
 func (s *saver) adopt(r *record, later []*record) error {
 	draft := *r
 	draft.Before = slices.DeleteFunc(slices.Clone(r.Before), root.isOnLine)
-	a := &author{draft: &draft, paths: stepPaths{edits: convert[string](r.Edits)}, from: r.Began, foreground: !r.Background, idle: r.Held}
+	a := &author{draft: &draft, paths: stepPaths{edits: convert[string](r.Edits)}, foreground: !r.Background, idle: r.Held}
+	a.from = r.Began
+	a.accepted = r.Began.IsZero()
 	if !s.isOwned(r) {
 		a.closes = true
 		a.idle = false

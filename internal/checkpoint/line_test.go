@@ -311,3 +311,18 @@ func TestTheCommandLineKnowsWhenAnUnaskedCommandBegan(t *testing.T) {
 	w.write(map[string]string{"theirs": "new"})
 	same(t, "what it has changed so far", w.changes(Selection{ID: id}), []string{"changed theirs"})
 }
+
+func TestATagMadeBeforeAnUnaskedCommitStays(t *testing.T) {
+	inEachRefFormat(t, func(t *testing.T, w *world) {
+		w.git("pack-refs", "--all")
+		night := w.turn("night")
+		w.git("tag", "mine")
+		w.age()
+		step := commandStep("commit")
+		step.Started = time.Now()
+		w.commit("a", "the agent's")
+		w.git("pack-refs") // Git does this by itself sooner or later.
+		w.undo(UndoRequest{Selection: Selection{ID: night.ends(step)}})
+		same(t, "the tags", w.git("tag"), "mine\n")
+	})
+}

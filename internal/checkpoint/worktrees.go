@@ -144,12 +144,18 @@ func (j *judge) shareRepository(at int, folder string, differences []tree.Differ
 	if len(work) == 0 {
 		work = append(work, j.changeOf(at, ours[len(ours)-1]))
 	}
-	j.give(j.whoseWork(work, func(a *author) reach {
+	v := j.whoseWork(work, func(a *author) reach {
 		if isShared && slices.ContainsFunc(a.elsewhere, func(r root) bool { return r.holds(gitFolder) }) {
 			return alike
 		}
 		return j.reachOf(a, home)
-	}), at, ours...)
+	})
+	isSure := v.author != savedApart && v.author.draft.Kind != KindOther && v.doubt == ""
+	if from := j.iv.from[at].entry.At(folder); isSure && !v.author.accepted && from.Kind == tree.Folder &&
+		gitdir.HasUntimedWork(j.reader, from.Meta, j.iv.to[at].entry.At(folder).Meta) {
+		v.doubt = severalRefs
+	}
+	j.give(v, at, ours...)
 }
 
 // whoseWork finds the author of a repository's last change. If its first was somebody else's, that is a doubt.
