@@ -43,14 +43,14 @@ type report struct {
 	step checkpoint.Step
 }
 
-// savedIn reports false if undo is off for all of a place.
-func savedIn(run checkpoint.Run, place policy.Paths, settings *config.Settings) (checkpoint.Run, bool) {
-	undo := settings.For(place.Workspace).Undo
-	run.Workspace = place.Workspace
-	run.Home = place.Home
+// savedIn reports false if undo is off for all of these paths.
+func savedIn(run checkpoint.Run, paths policy.Paths, settings *config.Settings) (checkpoint.Run, bool) {
+	undo := settings.For(paths.Workspace).Undo
+	run.Workspace = paths.Workspace
+	run.Home = paths.Home
 	run.Limits = limitsOf(undo)
 	run.Wait = undo.Wait
-	for _, path := range place.Folders {
+	for _, path := range paths.Folders {
 		if settings.For(path).Undo.Enabled {
 			run.Folders = append(run.Folders, path)
 		} else {
@@ -99,6 +99,6 @@ func (e *Engine) closeCheckpoints() {
 	}
 }
 
-func (e *Engine) isUndoing(place policy.Paths) bool {
-	return slices.ContainsFunc(place.Folders, e.options.Checkpoints.Undoing)
+func (e *Engine) isUndoing(paths policy.Paths) bool {
+	return slices.ContainsFunc(paths.Folders, e.options.Checkpoints.Undoing)
 }

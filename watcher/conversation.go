@@ -178,7 +178,7 @@ func (c *conversation) countStep(step agent.Step) {
 
 // workspaces returns the workspaces whose pause covers a conversation, its own first.
 func (c *conversation) workspaces() []string {
-	if c.membership.placed {
+	if c.membership.hasFolder {
 		return c.membership.folders
 	}
 	return append([]string{c.family.lastFolder}, c.membership.folders...)
@@ -198,7 +198,7 @@ func (c *conversation) follow() {
 		c.on = on
 		c.switched = f.now.Awake
 	}
-	followed := c.seen && (on || f.settings != nil && !c.membership.placed)
+	followed := c.seen && (on || f.settings != nil && !c.membership.hasFolder)
 	if followed != c.followed {
 		c.followed = followed
 		f.source.Follow(c.ID, followed)
@@ -251,7 +251,7 @@ func (c *conversation) syncPrompts(lapsed map[string]agent.Lapse) {
 	for _, shown := range c.waiting() {
 		p := known[shown.Key]
 		if p == nil {
-			p = &prompt{conversation: c, seen: time.Now(), place: policy.Paths{Workspace: f.workspace()}}
+			p = &prompt{conversation: c, seen: time.Now(), paths: policy.Paths{Workspace: f.workspace()}}
 			if showsThatAllAsk(shown) {
 				f.engine.settleAdvice(f.source.Agent)
 			}
@@ -284,7 +284,7 @@ func (c *conversation) reviewPrompts() {
 		}
 		situation := p.presentSituation()
 		isHeld := p.decision.Hold && p.situation == situation && p.moves == c.moves &&
-			p.pause == f.engine.switches.pauseOf(p.place, c.membership.orphan)
+			p.pause == f.engine.switches.pauseOf(p.paths, c.membership.orphan)
 		switch {
 		case isHeld && p.pause.Holds() && p.mayPassWhilePaused():
 			p.pass()
@@ -298,11 +298,11 @@ func (c *conversation) reviewPrompts() {
 	}
 }
 
-// workspacesAround returns the workspaces whose pause covers a prompt, besides its
-// place's. A conversation with no folder goes wherever its next command does.
+// workspacesAround returns the workspaces whose pause covers a prompt, besides that
+// of its paths. A conversation with no folder goes wherever its next command does.
 func (c *conversation) workspacesAround() []string {
 	f := c.family
-	if c.membership.placed || c == f.top || f.lastFolder == "" {
+	if c.membership.hasFolder || c == f.top || f.lastFolder == "" {
 		return c.membership.folders
 	}
 	return c.workspaces()
@@ -322,7 +322,7 @@ func (c *conversation) asker() policy.Asker {
 	f := c.family
 	return policy.Asker{
 		Agent: f.source.Agent, Process: cmp.Or(c.Process, f.top.Process), Temp: slices.Concat(c.Temp, f.top.Temp),
-		Workspace: f.workspace(), HasFolder: c.membership.placed, Folders: c.membership.folders, Starts: c.membership.starts,
+		Workspace: f.workspace(), HasFolder: c.membership.hasFolder, Folders: c.membership.folders, Starts: c.membership.starts,
 		Home: cmp.Or(c.Home, f.engine.options.Home), HolderOf: f.engine.switches.holderOf,
 	}
 }

@@ -95,14 +95,14 @@ func (f *family) review() {
 
 // workspace returns the path of the workspace that the family belongs to.
 func (f *family) workspace() string {
-	if f.top.membership.placed {
+	if f.top.membership.hasFolder {
 		return f.top.membership.folders[0]
 	}
 	return f.lastFolder
 }
 
-// place is where the family works, whatever its steps are.
-func (f *family) place() policy.Paths {
+// paths says where the family works, whatever its steps are.
+func (f *family) paths() policy.Paths {
 	return policy.Paths{Workspace: f.workspace(), Folders: f.top.workspaces(), Home: cmp.Or(f.top.Home, f.engine.options.Home)}
 }
 
@@ -207,7 +207,7 @@ func (f *family) show() {
 		for _, p := range c.prompts {
 			if p.isShown() {
 				v.pending = append(v.pending, p.describe())
-				v.listed = append(v.listed, p.place.Workspace)
+				v.listed = append(v.listed, p.paths.Workspace)
 			}
 		}
 		v.working = v.working || c.on && c.Running && !c.waits() && !f.isDueByWall(c.Changed.Add(workingFor))

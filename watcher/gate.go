@@ -27,7 +27,7 @@ var (
 // conditions are what must still be true when an answer or a message leaves.
 type conditions struct {
 	workspaces []string     // none of these is paused
-	place      policy.Paths // nor any path of this
+	paths      policy.Paths // nor any path of this
 	orphan     bool         // nor anything at all, as the subagent's parent is unknown
 	// settings are still in force, if set; and if away is set, Away is on for the first of workspaces.
 	settings *config.Settings

@@ -23,7 +23,7 @@ type task struct {
 	prompt     agent.Prompt
 	source     *source
 	asker      policy.Asker
-	workspaces []string // those whose pause covers it, besides its place's
+	workspaces []string // those whose pause covers it, besides that of its paths
 	orphan     bool
 	situation  policy.Situation
 	settings   *config.Settings // in force; a hold is judged by older ones while the file is gone
@@ -39,7 +39,7 @@ type task struct {
 
 // outcome is what came of a task.
 type outcome struct {
-	place    policy.Paths
+	paths    policy.Paths
 	pause    policy.Pause
 	decision policy.Decision
 	report   *report // set if the store was told that the step begins
@@ -53,16 +53,16 @@ type outcome struct {
 func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 	// The switch.
 	t.asker.OwnWork = e.ownWork(t)
-	o.place = policy.Resolve(ctx, t.prompt, t.asker)
-	if e.switches.paused(t.conditions(o.place).workspaces...) {
+	o.paths = policy.Resolve(ctx, t.prompt, t.asker)
+	if e.switches.paused(t.conditions(o.paths).workspaces...) {
 		o.err = errPaused
 		return
 	}
 
 	// The policy. Only the guard can tell every path in which a command acts.
-	o.decision = e.policy.Judge(ctx, t.prompt, o.place, t.situation)
-	o.place = o.decision.Paths
-	o.pause = e.switches.pauseOf(o.place, t.orphan)
+	o.decision = e.policy.Judge(ctx, t.prompt, o.paths, t.situation)
+	o.paths = o.decision.Paths
+	o.pause = e.switches.pauseOf(o.paths, t.orphan)
 	o.decision = o.decision.Under(o.pause)
 	o.answer = t.answer
 	o.err = ctx.Err()
@@ -74,7 +74,7 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 	switch {
 	case o.pause.Path != "":
 		o.err = errPaused
-	case e.isUndoing(o.place):
+	case e.isUndoing(o.paths):
 		o.err = errUndoing
 	case t.answer == nil || t.answer.Accept:
 		o.report = t.report(o.decision)
@@ -96,7 +96,7 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 
 	// The answer. Time has passed, so the gate checks the switches again, and the
 	// source that the same prompt still waits. The event is [prompt.record]'s.
-	o.err = e.send(ctx, t.conditions(o.place), t.intent(o), func(ctx context.Context, gate agent.Gate) error {
+	o.err = e.send(ctx, t.conditions(o.paths), t.intent(o), func(ctx context.Context, gate agent.Gate) error {
 		if t.prompt.Kind == agent.KindPlan {
 			return t.source.Send(ctx, agent.Message{Conversation: t.prompt.Conversation, Ending: t.prompt.Key, Text: o.answer.Reason}, gate)
 		}
@@ -106,15 +106,15 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 
 // handleSafely holds a prompt on which handle panics.
 func (e *Engine) handleSafely(ctx context.Context, t task) outcome {
-	o := outcome{place: policy.Paths{Workspace: t.asker.Workspace}}
+	o := outcome{paths: policy.Paths{Workspace: t.asker.Workspace}}
 	failure := e.try(t.asker.Workspace, func() { e.handle(ctx, t, &o) })
 	switch {
 	case failure == nil:
 	case o.answer != nil:
 		o.err = failure
 	default:
-		o.pause = e.switches.pauseOf(o.place, t.orphan)
-		o.decision = policy.Unjudged(o.place, failure).Under(o.pause)
+		o.pause = e.switches.pauseOf(o.paths, t.orphan)
+		o.decision = policy.Unjudged(o.paths, failure).Under(o.pause)
 	}
 	return o
 }
@@ -127,8 +127,8 @@ func answerFor(prompt agent.Prompt, decision policy.Decision) agent.Answer {
 	return acceptance(prompt)
 }
 
-func (t task) conditions(place policy.Paths) conditions {
-	c := conditions{workspaces: slices.Concat([]string{place.Workspace}, t.workspaces), place: place, away: t.away}
+func (t task) conditions(paths policy.Paths) conditions {
+	c := conditions{workspaces: slices.Concat([]string{paths.Workspace}, t.workspaces), paths: paths, away: t.away}
 	if t.by != history.ByUser {
 		c.orphan = t.orphan
 		c.settings = t.settings
@@ -162,7 +162,7 @@ func (t task) report(decision policy.Decision) *report {
 // intent is the record that an answer will get, or nil for a pass, which gets none.
 func (t task) intent(o *outcome) *history.Record {
 	record := t.record
-	record.Workspace = o.place.Workspace
+	record.Workspace = o.paths.Workspace
 	record.By = t.by
 	switch {
 	case o.answer.Pass:
@@ -208,7 +208,7 @@ func (e *Engine) sendThroughGate(ctx context.Context, c conditions, request func
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case e.isUndoing(c.place):
+		case e.isUndoing(c.paths):
 			return nil, errUndoing
 		}
 		sent, err := gate()

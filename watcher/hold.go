@@ -113,7 +113,7 @@ func (p *prompt) beginHold() {
 func (p *prompt) rejectionTime() (at time.Time, byAway bool) {
 	f := p.conversation.family
 	h := p.hold
-	away := f.engine.switches.isAway(p.place.Workspace)
+	away := f.engine.switches.isAway(p.paths.Workspace)
 	if !away {
 		h.awaySince = time.Time{}
 	} else if h.awaySince.IsZero() {

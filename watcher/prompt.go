@@ -27,7 +27,7 @@ type prompt struct {
 	agent.Prompt
 	conversation *conversation
 	seen         time.Time // first, by the wall clock
-	place        policy.Paths
+	paths        policy.Paths
 	// These are the circumstances in which decision was reached.
 	situation policy.Situation
 	pause     policy.Pause
@@ -114,13 +114,13 @@ func (p *prompt) tellOfTimeout() {
 	f.emit(event)
 }
 
-// workspaces returns those whose pause covers the prompt, with that of its place once that is known.
+// workspaces returns those whose pause covers the prompt, with that of its paths once that is known.
 func (p *prompt) workspaces() []string {
 	c := p.conversation
-	if c.membership.placed || p.moves != c.moves {
+	if c.membership.hasFolder || p.moves != c.moves {
 		return c.workspacesAround()
 	}
-	return append([]string{p.place.Workspace}, c.workspacesAround()...)
+	return append([]string{p.paths.Workspace}, c.workspacesAround()...)
 }
 
 // mayStart lets only one prompt of a family through at a time where turns are counted.
@@ -165,8 +165,8 @@ func (p *prompt) newTask(situation policy.Situation) task {
 		situation: situation, settings: f.settings, run: f.storeRun(f.currentRun()), reported: f.reported, by: history.ByYesMan,
 	}
 	t.record = p.event(history.Held, t.by).Record
-	if !c.membership.placed && p.moves == c.moves {
-		t.asker.Workspace = p.place.Workspace // It stays where it was asked, though the family moves on.
+	if !c.membership.hasFolder && p.moves == c.moves {
+		t.asker.Workspace = p.paths.Workspace // It stays where it was asked, though the family moves on.
 	}
 	return t
 }
@@ -180,10 +180,10 @@ func (p *prompt) start(t task, reply func(error)) {
 		o := f.engine.handleSafely(ctx, t)
 		return func(f *family) {
 			isNew := p.moves != moves
-			p.place = o.place
+			p.paths = o.paths
 			p.moves = moves
-			if isNew && !c.membership.placed && (c == f.top || f.lastFolder == "") {
-				f.lastFolder = o.place.Workspace
+			if isNew && !c.membership.hasFolder && (c == f.top || f.lastFolder == "") {
+				f.lastFolder = o.paths.Workspace
 			}
 			p.record(t, o)
 			f.replyLater(reply, o.err)
@@ -193,7 +193,7 @@ func (p *prompt) start(t task, reply func(error)) {
 
 func (p *prompt) event(outcome history.Outcome, by string) api.Event {
 	event := p.conversation.event(outcome, by)
-	event.Workspace = p.place.Workspace
+	event.Workspace = p.paths.Workspace
 	event.Quiet = p.conversation.family.engine.switches.paused(p.workspaces()...)
 	event.ID = p.id()
 	event.Kind = string(p.Kind)
@@ -213,7 +213,7 @@ func (p *prompt) event(outcome history.Outcome, by string) api.Event {
 func (p *prompt) describe() pending {
 	f := p.conversation.family
 	return pending{workspaces: p.workspaces(), Pending: api.Pending{
-		ID: p.id(), Prompt: p.Prompt, Agent: f.source.Agent, RejectsAt: p.hold.rejectsAt, Workspace: p.place.Workspace, Title: cmp.Or(p.conversation.Title, f.top.Title),
+		ID: p.id(), Prompt: p.Prompt, Agent: f.source.Agent, RejectsAt: p.hold.rejectsAt, Workspace: p.paths.Workspace, Title: cmp.Or(p.conversation.Title, f.top.Title),
 		Rule: string(p.decision.Rule), Reason: p.decision.Reason, Part: p.decision.Part, Since: p.hold.since,
 		Allowable: p.decision.Allowable && p.decision.Hold, AllowIn: p.decision.Workspace,
 		Checkpoint: p.cover.ID, Uncovered: p.cover.Uncovered,

@@ -111,7 +111,7 @@ func (p *prompt) recordTaken(t task, answer agent.Answer) {
 		}
 		event.Allowed = p.decision.Allowed && t.by == history.ByYesMan
 		f.currentRun()
-		f.engine.workspace(p.place.Workspace).countAccept(p.Text)
+		f.engine.workspace(p.paths.Workspace).countAccept(p.Text)
 		c.steps.expect(p, true)
 	}
 	if t.by == history.ByUser {

@@ -34,12 +34,12 @@ func (e *Engine) wouldRelease(ctx context.Context, id string, settings *config.S
 	if err != nil || held.pause.Holds() {
 		return false
 	}
-	decision := e.policy.Judge(ctx, held.Prompt, held.place, situation)
+	decision := e.policy.Judge(ctx, held.Prompt, held.paths, situation)
 	if decision.Hold {
 		return false
 	}
 	// Other limits on saving may give a file the copy that it lacks.
-	before, after := held.situation.Settings.For(held.place.Workspace).Undo, settings.For(held.place.Workspace).Undo
+	before, after := held.situation.Settings.For(held.paths.Workspace).Undo, settings.For(held.paths.Workspace).Undo
 	savesMore := after.MaxFile > before.MaxFile || after.MaxSize > before.MaxSize || after.MaxFiles > before.MaxFiles ||
 		!slices.Equal(after.Exclude, before.Exclude)
 	return savesMore || !decision.Unsaved(held.cover.AtRisk, "").Hold

@@ -22,14 +22,14 @@ const (
 type membership struct {
 	// folders are those of the top-level conversation or its window, and then its subagents'.
 	// A pause of any of them pauses the conversation.
-	folders []string
-	starts  []string // those in which its commands start
-	placed  bool     // the first of folders is the top-level conversation's
-	orphan  bool     // it is a subagent, and the top of its line is unknown
+	folders   []string
+	starts    []string // those in which its commands start
+	hasFolder bool     // the first of folders is the top-level conversation's
+	orphan    bool     // it is a subagent, and the top of its line is unknown
 }
 
 func (r membership) equal(other membership) bool {
-	return slices.Equal(r.folders, other.folders) && slices.Equal(r.starts, other.starts) && r.placed == other.placed && r.orphan == other.orphan
+	return slices.Equal(r.folders, other.folders) && slices.Equal(r.starts, other.starts) && r.hasFolder == other.hasFolder && r.orphan == other.orphan
 }
 
 // router is one source's observer. It passes each update to its conversation's family.
@@ -68,7 +68,7 @@ func (r *router) restore(saved run.Saved) {
 	var m membership
 	if path := saved.Summary.Workspace; path != "" {
 		folders := r.open(nil, []string{path})
-		m = membership{folders: folders, starts: folders, placed: true}
+		m = membership{folders: folders, starts: folders, hasFolder: true}
 	}
 	id := saved.Summary.Conversation
 	f := newFamily(r.engine, r.source, id, m, r.past.Of(id))
@@ -256,7 +256,7 @@ func (r *router) lineOf(c *entry) []*entry {
 func (r *router) membershipOf(line []*entry) membership {
 	top := line[len(line)-1]
 	folders := r.open(nil, r.foldersOf(top))
-	m := membership{folders: folders, starts: folders, placed: len(folders) > 0, orphan: top.ParentID != ""}
+	m := membership{folders: folders, starts: folders, hasFolder: len(folders) > 0, orphan: top.ParentID != ""}
 	for _, member := range slices.Backward(line) {
 		if len(member.Folders) > 0 {
 			m.folders = r.open(m.folders, member.Folders)

@@ -234,7 +234,7 @@ func (f *family) reportRun() {
 		return
 	}
 	f.reportedIn = w
-	if run, on := savedIn(f.storeRun(f.run), f.place(), f.settings); on && w.path != "" {
+	if run, on := savedIn(f.storeRun(f.run), f.paths(), f.settings); on && w.path != "" {
 		f.engine.options.Checkpoints.RunBegins(run)
 	}
 }
@@ -244,7 +244,7 @@ func (f *family) reportRunEnded(done func(f *family, totals checkpoint.Totals, l
 	for _, c := range f.members {
 		c.steps.endAll(func(s *step) bool { return !s.background })
 	}
-	run, on := savedIn(f.storeRun(f.run), f.place(), f.settings)
+	run, on := savedIn(f.storeRun(f.run), f.paths(), f.settings)
 	store, absorbed := f.engine.options.Checkpoints, f.absorbed
 	f.reportedIn = nil
 	f.absorbed = nil

@@ -47,7 +47,7 @@ func (f *family) sendContinue(by string, reply func(error)) {
 	r := f.run
 	death, _ := r.Death()
 	message := agent.Message{Conversation: f.id, Ending: death.Key, Text: run.ContinueText}
-	needed := conditions{workspaces: f.top.workspaces(), place: f.place(), away: by == history.ByYesMan}
+	needed := conditions{workspaces: f.top.workspaces(), paths: f.paths(), away: by == history.ByYesMan}
 	event := f.top.event(history.Sent, by)
 	event.ID = idOf(death.Key)
 	event.Kind = history.KindMessage

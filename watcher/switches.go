@@ -124,24 +124,24 @@ func (s *switches) anyOfPaused(workspaces []string) bool {
 	return slices.ContainsFunc(workspaces, func(path string) bool { return s.pauses.Match(path).Paused })
 }
 
-// pauseOf says how the pauses bear on a place. orphan is set for a subagent whose parent is unknown.
-func (s *switches) pauseOf(place policy.Paths, orphan bool) policy.Pause {
+// pauseOf says how the pauses bear on the paths where a prompt acts. orphan is set for a subagent whose parent is unknown.
+func (s *switches) pauseOf(prompt policy.Paths, orphan bool) policy.Pause {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.matchPlace(place, orphan)
+	return s.matchPaths(prompt, orphan)
 }
 
-// matchPlace leaves Pause all to the prompt's workspaces: one that was resumed may act anywhere.
-func (s *switches) matchPlace(place policy.Paths, orphan bool) policy.Pause {
+// matchPaths leaves Pause all to the prompt's workspaces: one that was resumed may act anywhere.
+func (s *switches) matchPaths(prompt policy.Paths, orphan bool) policy.Pause {
 	if !s.pauses.Any() {
 		return policy.Pause{}
 	}
-	for _, path := range slices.Concat(place.Used, place.Written) {
+	for _, path := range slices.Concat(prompt.Used, prompt.Written) {
 		if folder := s.pausedAround(path); folder != "" {
 			return policy.Pause{Path: folder}
 		}
 	}
-	for _, path := range place.Written {
+	for _, path := range prompt.Written {
 		if folder, found := s.pauses.Within(path); found {
 			return policy.Pause{Path: folder}
 		}
@@ -244,7 +244,7 @@ func (s *switches) isAway(workspace string) bool {
 
 func (s *switches) check(c conditions) error {
 	switch {
-	case s.anyOfPaused(c.workspaces), s.matchPlace(c.place, c.orphan).Holds():
+	case s.anyOfPaused(c.workspaces), s.matchPaths(c.paths, c.orphan).Holds():
 		return errPaused
 	case c.settings != nil && c.settings != s.settings, c.away && !s.awayIn(c.workspaces[0]):
 		return errOutdated

@@ -72,7 +72,7 @@ func promptFor(c *conversation, seen agent.Step) (agent.Prompt, bool) {
 		prompt.Paths = []string{seen.Edited}
 	}
 	prompt.Text = strings.Join(prompt.Paths, ", ")
-	if len(prompt.Paths) > 0 && !c.membership.placed {
+	if len(prompt.Paths) > 0 && !c.membership.hasFolder {
 		prompt.Cwd = prompt.Paths[0] + "/.." // The edit then belongs to the workspace around its file.
 	}
 	return prompt, len(prompt.Paths) > 0

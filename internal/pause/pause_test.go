@@ -45,7 +45,7 @@ func TestWhatIsPaused(t *testing.T) {
 		{"pause", []string{""}, []string{"/", "/a"}},
 		{`pause c:\Work`, []string{`C:\work\app`, "c:/WORK"}, []string{`C:\`, `D:\work`}},
 		{`pause C:\`, []string{`C:\work`}, []string{`D:\work`}},
-		{`pause \\host\share`, []string{`\\host\share\app`}, []string{`\\host\oelsewhere`}},
+		{`pause \\host\share`, []string{`\\host\share\app`}, []string{`\\host\elsewhere`}},
 		{"pause /a; resume /a/b", []string{"/a", "/a/c"}, []string{"/a/b", "/a/b/c"}},
 		{"resume /a/b; pause /a", []string{"/a/b"}, nil},
 		{"pause /a/b; pause /a; resume /a", []string{"/a/b"}, []string{"/a", "/a/c"}},
