@@ -66,15 +66,6 @@ func cloudVerb(c *command) bool {
 	return true
 }
 
-func isRepositoryRequest(c *command) bool {
-	return c.Name == "gh" && c.HasArg("api") && c.HasArg("delete") && slices.ContainsFunc(c.Args, isRepositoryURL)
-}
-
-func isRepositoryURL(w word) bool {
-	path := strings.Trim(w.Text, "/")
-	return strings.HasPrefix(path, "repos/") && strings.Count(path, "/") == 2
-}
-
 // deletesOnlyPods reports whether kubectl deletes only pods or jobs that it picks by name or label, which is how one restarts them.
 func deletesOnlyPods(c *command) bool {
 	o := shell.Parse(c.Args, "-n --namespace --context --kubeconfig --grace-period --timeout -l --selector --field-selector -f --filename -k -o")

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/machine"
 	"yesman/internal/guard/shell"
 	"yesman/internal/guard/wordlist"
 )
@@ -141,12 +140,4 @@ func startsLikeSQL(text string) bool {
 func isFileOutside(c *command) bool {
 	file := shell.Parse(c.Args, "-c -cmd").Operand(0)
 	return file != "" && !c.Vague(word{Text: file}) && c.Real(file).Outside() && !c.Real(file).Cache()
-}
-
-// isIndexRequest reports whether c deletes a whole Elasticsearch index on another host.
-func isIndexRequest(c *command) bool {
-	return (c.Name == "curl" || c.Name == "invoke-webrequest") && c.HasArg("delete -xdelete") && slices.ContainsFunc(c.Args, func(w word) bool {
-		_, index, found := strings.Cut(w.Text, ":9200/")
-		return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/") && !machine.IsLocal(w.Text)
-	})
 }

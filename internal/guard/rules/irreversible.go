@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/guard/machine"
 	"yesman/internal/guard/shell"
 	"yesman/internal/guard/wordlist"
 )
@@ -131,23 +130,6 @@ func namesPathOutside(c *command) bool {
 
 func acceptsDataLoss(w word) bool {
 	return wordlist.List("--accept*data-loss --allow*data-loss *dataloss=false --dangerous-* --*i-really-* --*i-know-*").Matches(strings.ToLower(w.Text))
-}
-
-const httpClients wordlist.List = "curl invoke-webrequest http https xh"
-
-// deletedByRequest reports whether c asks another host over HTTP to delete something lasting, such as /projects/shop.
-func deletedByRequest(c *command) bool {
-	if !(httpClients + " gh glab").Has(c.Name) || c.Rehearses() || onThisMachine(c) {
-		return false
-	}
-	deletes, posts := c.HasArg("delete -xdelete --request=delete --method=delete"), c.HasArg("post -xpost -d --data --json")
-	return slices.ContainsFunc(c.Args, func(w word) bool {
-		address, _, _ := strings.Cut(w.Text, "?")
-		names := strings.Split(strings.TrimSuffix(address, "/"), "/")
-		last := terms(strings.Join(names[max(len(names)-2, 1):], "/"))
-		meant := deletes && among(last, lasting) || posts && machine.IsRemote(address) && among(last, destroying)
-		return meant && !strings.Contains(address, " ") && !among(last, disposable+" "+passing)
-	})
 }
 
 func deletedCertificate(c *command) string {

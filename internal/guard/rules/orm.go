@@ -136,11 +136,11 @@ func bareCode(text string) (bare string, queries []string) {
 	return string(code), queries
 }
 
-const (
-	// sendsSQL are the endings of the code before a string of SQL, of which none is longer than maxMethod.
-	sendsSQL  wordlist.List = "*.query( *.execute( *.execute(text( *.raw( *executeRaw *RawUnsafe( *::statement("
-	maxMethod               = 16
-)
+// sendsSQL are the endings of the code before a string of SQL.
+const sendsSQL wordlist.List = "*.query( *.execute( *.execute(text( *.raw( *executeRaw *RawUnsafe( *::statement("
+
+// maxMethod is longer than any of those endings.
+const maxMethod = 16
 
 // cutString parts the string with which text starts from what follows it. A quote that is never closed is in a comment.
 func cutString(text string) (content, rest string) {
