@@ -72,11 +72,11 @@ tray() {
 	expect "a click on Pause works" has_state website paused
 	yesman away off >/dev/null
 	open_menu
-	click_row 10 1
-	expect "a click on Away works" prints '"away":true' yesman status --json
-	open_menu
 	click_row 11 1
 	expect "a click on Pause all works" prints '"all_paused":true' yesman status --json
+	open_menu # In a pause Away releases no prompt, so it does not ask first.
+	click_row 10 1
+	expect "a click on Away works" prints '"away":true' yesman status --json
 	open_menu
 	shot paused
 	click_row 0 0
