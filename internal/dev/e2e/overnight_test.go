@@ -70,12 +70,11 @@ func TestAKillBetweenAnAcceptAndItsReplyLeavesARecord(t *testing.T) {
 	scenario(t, func(w *world) {
 		first := w.startHeadless()
 		shop := w.openProject("shop-api")
-		killed := make(chan struct{})
-		shop.server.OnAccept(func(sim.Answer) { <-killed }) // The reply waits for this.
-		shop.propose("./deploy").awaitAccept()
+		shop.server.SetFaults(sim.Faults{Calls: map[sim.Method]sim.Fault{sim.Interaction: sim.Hang}})
+		shop.propose("./deploy")
+		shop.server.awaitCalls(sim.Interaction, 1)
 		first.kill()
-		close(killed)
-		w.awaitHistory(0, "--outcome", "accepted")
+		shop.server.Kill()
 
 		w.startHeadless()
 		if got := w.awaitHistory(1, "--outcome", "unconfirmed")[0]; got.Text != "./deploy" || got.Workspace != shop.Folders[0] {
