@@ -134,8 +134,16 @@ func (r *agentRun) awaitRecord(text string, event func()) (closed checkpoint.Che
 func (r *agentRun) wantWhole() error {
 	r.awaitQuiet()
 	list, err := r.store.List(checkpoint.Filter{})
-	if len(list) != r.steps || slices.ContainsFunc(list, func(c checkpoint.Checkpoint) bool { return c.Uncovered != "" }) {
-		return cmp.Or(err, fmt.Errorf("there are %d checkpoints, want %d that are whole", len(list), r.steps))
+	commands := map[string]bool{}
+	for _, c := range list {
+		isCommand := c.Kind == checkpoint.KindCommand
+		if c.Uncovered != "" || isCommand && (commands[c.Text] || !strings.HasPrefix(c.Text, "make step-")) {
+			return fmt.Errorf("a checkpoint is not whole, or is one too many: %+v", c)
+		}
+		commands[c.Text] = true
+	}
+	if len(list) != r.steps {
+		return cmp.Or(err, fmt.Errorf("there are %d checkpoints, want %d", len(list), r.steps))
 	}
 	return err
 }
