@@ -15,8 +15,8 @@ builds:
     goos: [linux]
     goarch: [amd64, arm64]
     env: [CGO_ENABLED=0]
-    flags: [-trimpath]
-    ldflags: ["-s -w -X main.version={{ .Env.VERSION }}"]
+    flags: [-tags=grpcnotrace, -gcflags=yesman/...=-l, -trimpath] # The Makefile says why.
+    ldflags: ["-s -w -funcalign=16 -X main.version={{ .Env.VERSION }}"]
     hooks:
       post: sh -c 'internal/dev/packaging/notices.sh "$0" >bin/staged/notices-{{ .Os }}-{{ .Arch }}.txt' "{{ .Path }}"
   - <<: *program
@@ -26,7 +26,7 @@ builds:
     id: windowless
     binary: yesmanw
     goos: [windows]
-    ldflags: ["-s -w -X main.version={{ .Env.VERSION }} -H=windowsgui"]
+    ldflags: ["-s -w -funcalign=16 -X main.version={{ .Env.VERSION }} -H=windowsgui"]
     hooks: {}
 
 archives:

@@ -10,6 +10,9 @@ SYSTEM := $(shell go env GOOS)
 PACKAGING := internal/dev/packaging
 # Only the macOS tray needs cgo. Without it the program is static, and uses less memory.
 CGO := $(if $(filter darwin,$(SYSTEM)),1,0)
+# Without gRPC's debug pages, and with no inlining in our own packages, the program stays under 25 MB.
+# .goreleaser.yaml has the same flags.
+SMALL := -tags=grpcnotrace -gcflags=yesman/...=-l
 
 # Tools are pinned here, to keep them out of the product's go.mod.
 golangci-lint := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
@@ -34,7 +37,7 @@ demo: build ## Run the app against a simulated Antigravity
 	bin/yesman$(EXE) demo
 
 build: ## Build bin/yesman
-	CGO_ENABLED=$(CGO) go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/yesman
+	CGO_ENABLED=$(CGO) go build $(SMALL) -trimpath -ldflags '-s -w -funcalign=16 -X main.version=$(VERSION)' -o bin/ ./cmd/yesman
 
 test: ## Run the tests
 	go test $(TESTFLAGS) ./...
