@@ -87,7 +87,8 @@ func findWorkspace(store *checkpoint.Store, name string, typed []string) (worksp
 		return workspace, err == nil, err
 	}
 	if len(typed) > 0 {
-		if workspace, found, err = store.WorkspaceOf(fromHere(typed[0])); found || err != nil {
+		workspace, found, err = store.WorkspaceOf(fromHere(typed[0]))
+		if found || err != nil {
 			return workspace, found, err
 		}
 	}
@@ -101,7 +102,8 @@ func (c choice) latest(cmd *cobra.Command, store *checkpoint.Store, force bool) 
 		return store.Latest(cmd.Context(), search)
 	}
 	for _, search.Paths = range readingsOf(c.Workspace, c.typed) {
-		if id, err = store.Latest(cmd.Context(), search); !errors.Is(err, checkpoint.ErrNotFound) {
+		id, err = store.Latest(cmd.Context(), search)
+		if !errors.Is(err, checkpoint.ErrNotFound) {
 			break
 		}
 	}

@@ -16,7 +16,8 @@ func clockTime(moment time.Time) string { return text.Clock(moment.Local(), time
 type timeLimit struct{ time.Duration }
 
 func (l *timeLimit) Set(text string) (err error) {
-	if l.Duration, err = config.ParseDuration(text); err != nil || l.Duration <= 0 {
+	l.Duration, err = config.ParseDuration(text)
+	if err != nil || l.Duration <= 0 {
 		return errors.New("give a time above zero with its unit, such as 30m, 8h or 1h30m")
 	}
 	return nil

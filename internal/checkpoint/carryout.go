@@ -30,7 +30,8 @@ func (v *review) carryOut(ctx context.Context, plans []folderPlan, preview UndoR
 	folders := foldersOf(plans)
 	means := rewind.Means{Reader: v.reader, Gate: v.store.gate, Advance: restoring(v.progress, folders)}
 	result := preview
-	if err = v.returnArrivals(ctx, means); err == nil {
+	err = v.returnArrivals(ctx, means)
+	if err == nil {
 		err = rewind.Apply(ctx, folders, means)
 		result = v.result(preview, plans)
 	}

@@ -78,7 +78,8 @@ func (w *worker) noteCoverage(err error) {
 }
 
 func (w *worker) coverageAfter(err error) Coverage {
-	if err = cmp.Or(w.layout.refusal, err); err != nil {
+	err = cmp.Or(w.layout.refusal, err)
+	if err != nil {
 		return Coverage{Unavailable, causeOf(err)}
 	}
 	if slices.ContainsFunc(w.statesOf(w.layout.roots), func(s saved) bool { return s.Tree.IsZero() }) {

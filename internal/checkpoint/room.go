@@ -46,7 +46,8 @@ func (s *Store) Size() (size int64, err error) {
 	err = filepath.WalkDir(s.dir, func(_ string, entry fs.DirEntry, err error) error {
 		var info fs.FileInfo
 		if err == nil && !entry.IsDir() {
-			if info, err = entry.Info(); err == nil {
+			info, err = entry.Info()
+			if err == nil {
 				size += info.Size()
 			}
 		}

@@ -300,7 +300,8 @@ func (p *planner) leave(what string, why Left) {
 }
 
 func (p *Plan) note(sentence string) {
-	if sentence = strings.ToUpper(sentence[:1]) + sentence[1:]; !slices.Contains(p.Notes, sentence) {
+	sentence = strings.ToUpper(sentence[:1]) + sentence[1:]
+	if !slices.Contains(p.Notes, sentence) {
 		p.Notes = append(p.Notes, sentence)
 	}
 }

@@ -14,7 +14,8 @@ import (
 var worktreeSetting = regexp.MustCompile(`(?im)^[ \t]*worktree[ \t]*=[ \t]*"?(.*?)"?[ \t\r]*$`)
 
 func absolute(base, path string) string {
-	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(base, path)

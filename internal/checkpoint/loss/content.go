@@ -57,7 +57,8 @@ func keepsItsSecrets(reader *tree.Reader, from, to tree.Meta) bool {
 	}
 	var kept, gone int
 	for line := range strings.Lines(string(before)) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "" || line[0] == '#':
 		case remaining[line]:
 			kept++

@@ -79,7 +79,8 @@ func (c *comparison) visitor(gitFolder string) func(string, tree.Meta, tree.Meta
 
 func (c *comparison) repository(path string, from, to tree.Meta) (isGit bool, err error) {
 	change := Change{Path: path, From: from, To: to}
-	if change.Git, isGit, err = describe(c.reader, from, to); !isGit || err != nil {
+	change.Git, isGit, err = describe(c.reader, from, to)
+	if !isGit || err != nil {
 		return false, err
 	}
 	if change.Git != "" && c.isChosen(path) {
@@ -99,7 +100,8 @@ func describe(reader *tree.Reader, from, to tree.Meta) (description string, isGi
 		return "", false, err
 	}
 	if !wasGit {
-		if isGit, err = gitdir.Is(reader, to); !isGit {
+		isGit, err = gitdir.Is(reader, to)
+		if !isGit {
 			return "", false, err
 		}
 		// A folder that held files before "git init --bare" is compared like any other.

@@ -18,7 +18,8 @@ var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`
 // parsePatterns anchors the patterns that have a slash at the folder base.
 func parsePatterns(lines []string, base string) (patterns []pattern) {
 	for _, line := range lines {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		var p pattern
