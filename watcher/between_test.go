@@ -127,6 +127,27 @@ func (s lateSource) Answer(ctx context.Context, prompt agent.Prompt, answer agen
 	})
 }
 
+func TestAStepAcceptedInTheAgentWhileTheAnswerIsOnItsWayIsReportedOnce(t *testing.T) {
+	for name, lasts := range map[string]bool{"it runs": true, "it has ended": false} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, "", func(w *world) {
+				s, workspace := w.start(sim.Options{}), w.folder("a.go")
+				s.Put(in("a", workspace))
+				w.wait(soon)
+				w.sendDelay.Store(int64(time.Second))
+				index := s.Append("a", sim.App.Run(sim.Run{Line: "make", Cwd: workspace, Lasts: lasts}))
+				w.wait(100 * time.Millisecond)
+				w.remove(workspace, "a.go")
+				s.AcceptInIDE("a", index)
+				w.wait(soon)
+				s.Finish("a", index, 0)
+				w.wait(soon)
+				w.expectReports("begins make", "waits make", "runs make", "ends make")
+			})
+		})
+	}
+}
+
 func TestAPauseSeesOffOrCancelsAnAnswerThatHasPassedTheGate(t *testing.T) {
 	for delay, want := range map[time.Duration][]string{20 * time.Millisecond: {"ls"}, time.Second: nil} {
 		t.Run(delay.String(), func(t *testing.T) {

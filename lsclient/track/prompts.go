@@ -31,6 +31,9 @@ type prompt struct {
 	compareGap          time.Duration
 
 	sending bool
+	// movedOn hides it from the view: while it was being answered, a read showed its step to have gone on.
+	// Were the step shown beside its prompt, the observer would take them for two.
+	movedOn bool
 	takenAt time.Time // when a server last took an answer
 }
 
@@ -97,7 +100,11 @@ func (c *conversation) takePrompts(k *serverCopy, from int, reading lsclient.Rea
 	for key, p := range c.prompts {
 		covered := from <= p.Index && (p.source == k || p.Index < reading.End || k.summary.Running && !p.source.usable())
 		switch hidden := blind && p.Index <= reading.Unreadable; {
-		case waiting[key] || !covered || hidden || p.sending:
+		case waiting[key]:
+			p.movedOn = p.movedOn && p.source != k
+		case !covered || hidden:
+		case p.sending: // It is dropped by the read after the answer.
+			p.movedOn = p.movedOn || p.source == k && p.lapseIn(reading) == 0
 		case p.source == k || !p.source.usable():
 			delete(c.prompts, key)
 			c.noteLapse(p, reading)
@@ -108,17 +115,25 @@ func (c *conversation) takePrompts(k *serverCopy, from int, reading lsclient.Rea
 	return found
 }
 
-// noteLapse is for a prompt that has left, and records it if its step shows that nobody answered.
-func (c *conversation) noteLapse(p *prompt, reading lsclient.Reading) {
+// lapseIn is for a prompt that has left. It returns zero unless its step shows that nobody answered.
+func (p *prompt) lapseIn(reading lsclient.Reading) agent.Lapse {
 	at := slices.IndexFunc(reading.Steps, func(step lsclient.Step) bool { return step.Index == p.Index })
-	lapse := agent.Withdrawn
 	switch {
 	case !p.takenAt.IsZero(), at < 0 && p.Index < reading.End:
-		return
+		return 0
 	case at < 0: // A revert has taken the step away.
+		return agent.Withdrawn
 	case reading.Steps[at].TimedOut:
-		lapse = agent.TimedOut
-	case !reading.Steps[at].Cut || reading.Steps[at].Answers > p.Answers:
+		return agent.TimedOut
+	case reading.Steps[at].Cut && reading.Steps[at].Answers <= p.Answers:
+		return agent.Withdrawn
+	}
+	return 0
+}
+
+func (c *conversation) noteLapse(p *prompt, reading lsclient.Reading) {
+	lapse := p.lapseIn(reading)
+	if lapse == 0 {
 		return
 	}
 	if c.lapsed == nil {

@@ -59,6 +59,9 @@ func (t *Tracker) viewOf(c *conversation) agent.Conversation {
 		view.Fault = cmp.Or(view.Fault, t.faultOf(c, k))
 	}
 	for _, p := range c.prompts {
+		if p.movedOn {
+			continue
+		}
 		shown := *p.Prompt
 		shown.Standing = t.standingOf(c, p)
 		if c.parentID != "" {
