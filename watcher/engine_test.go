@@ -2,6 +2,7 @@ package watcher_test
 
 import (
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -57,6 +58,24 @@ func TestAPanicInATaskHoldsItsPromptAndEndsNothing(t *testing.T) {
 		w.expectPanicTold()
 		w.expectAnswered(source, "accept make b")
 		w.expectPending(guard.Unreadable)
+	})
+}
+
+func TestAPanicInAPassCountsAsAFailedTry(t *testing.T) {
+	withAgent(t, terminalAgent, "", func(w *world, source *agenttest.Memory) {
+		const endless = 20
+		var tries atomic.Int64
+		source.BeforeAnswer(func(agent.Prompt) {
+			if tries.Add(1) < endless {
+				panic("broken")
+			}
+		})
+		w.Pause(projectA, 0)
+		source.Put(working("a", projectA))
+		source.Ask("a", announced("make", true))
+		w.wait(long)
+		w.check(tries.Load() == 5, "it was tried %d times", tries.Load())
+		w.expectAnswered(source)
 	})
 }
 

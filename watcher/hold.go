@@ -2,6 +2,7 @@ package watcher
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"yesman/internal/agent"
@@ -152,10 +153,12 @@ func (p *prompt) pass() {
 	if c.hasTask() || !f.isDue(p.retryAt) {
 		return
 	}
-	source, shown := f.source, p.Prompt
+	source, shown, workspace := f.source, p.Prompt, f.workspace()
 	open := func() (func(), error) { return func() {}, nil }
 	c.startTask(func(ctx context.Context) func(*family) {
-		err := source.Answer(ctx, shown, agent.Answer{Pass: true}, open)
+		var err error
+		failure := f.engine.try(workspace, func() { err = source.Answer(ctx, shown, agent.Answer{Pass: true}, open) })
+		err = errors.Join(err, failure)
 		return func(f *family) {
 			if err != nil {
 				p.retryAt = f.now.Awake.Add(retryGaps[min(p.tries, len(retryGaps)-1)])
