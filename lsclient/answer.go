@@ -47,7 +47,8 @@ func interactionFor(step Step, answer agent.Answer) (*lspb.CascadeUserInteractio
 	}
 	scope, reason := lspb.PermissionScope_PERMISSION_SCOPE_UNSPECIFIED, answer.Reason
 	if answer.Accept {
-		scope, reason = lspb.PermissionScope_PERMISSION_SCOPE_ONCE, ""
+		scope = lspb.PermissionScope_PERMISSION_SCOPE_ONCE
+		reason = ""
 	}
 	var body protoreflect.ProtoMessage
 	switch request.asked {

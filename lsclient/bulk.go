@@ -71,7 +71,8 @@ func decodeSteps(body *bufio.Reader, each func(*lspb.Step)) error {
 			step = nil
 			_, err = io.CopyN(io.Discard, body, int64(oversized.Size))
 		} else if errors.Is(err, proto.Error) {
-			step, err = nil, nil
+			step = nil
+			err = nil
 		}
 		if err != nil {
 			return err

@@ -52,7 +52,8 @@ func terminalOf(raw *lspb.Step) *lspb.StepRenderInfo_TerminalBlock {
 func (s *Step) describeCommand(call toolCall, hasOutput bool) {
 	raw := call.raw
 	if status := raw.GetCommandStatus(); status != nil {
-		s.CommandID, s.ReportedExit = status.GetCommandId(), optionalInt(status.ExitCode)
+		s.CommandID = status.GetCommandId()
+		s.ReportedExit = optionalInt(status.ExitCode)
 		return
 	}
 	// A command is RUNNING for a moment before it asks, and can be cancelled while it waits.
@@ -71,7 +72,8 @@ func (s *Step) describeCommand(call toolCall, hasOutput bool) {
 	s.Unasked = started && !wasAsked(raw)
 	s.Daemon = raw.GetTaskDetails().GetIsDaemon() || call.isTrue("IsDaemon")
 	if call.runsCommand() {
-		s.CommandID, s.ExitCode = raw.GetRunCommand().GetCommandId(), exitCodeOf(raw)
+		s.CommandID = raw.GetRunCommand().GetCommandId()
+		s.ExitCode = exitCodeOf(raw)
 	}
 	s.Failed = s.Failed || s.ExitCode != nil && *s.ExitCode != 0
 }

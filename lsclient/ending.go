@@ -70,7 +70,8 @@ func (e *Error) describeLimit(text string, written time.Time) {
 	wait, _ := time.ParseDuration(strings.ReplaceAll(match[2], " ", ""))
 	wait += time.Duration(days) * 24 * time.Hour
 	if wait > briefLimit {
-		e.Cause, e.Resets = agent.QuotaUsedUp, written.Add(wait)
+		e.Cause = agent.QuotaUsedUp
+		e.Resets = written.Add(wait)
 	}
 }
 

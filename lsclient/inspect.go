@@ -45,10 +45,13 @@ func Inspect(ctx context.Context, machine Machine, process Process) Inspection {
 	}
 	found := server.link.Load()
 	defer found.close()
-	result.Transport, result.Address, result.Folders = found.transport, found.address, window.Folders
+	result.Transport = found.transport
+	result.Address = found.address
+	result.Folders = window.Folders
 
 	summaries, err := server.readSummaries(ctx)
-	result.Err, result.Conversations = err, len(summaries)
+	result.Err = err
+	result.Conversations = len(summaries)
 	var sample Summary
 	for _, encoded := range summaries {
 		if conversation, err := decodeSummary(encoded); err == nil && conversation.Running {

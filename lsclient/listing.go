@@ -116,7 +116,9 @@ func (l *lister) polled(start time.Time, entries [][]byte, beat bool) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.polls++
-	l.pollWanted, l.anyRunning, l.size = false, false, 0
+	l.pollWanted = false
+	l.anyRunning = false
+	l.size = 0
 	listing := Listing{Beat: beat}
 	var damage error
 	damaged := 0
@@ -131,10 +133,13 @@ func (l *lister) polled(start time.Time, entries [][]byte, beat bool) error {
 		known := l.renew(summary.ID)
 		known.lastPoll = l.polls
 		if err != nil {
-			damage, damaged = err, damaged+1
+			damage = err
+			damaged++
 		} else if known.streamed.Before(start) {
 			l.missed = l.missed || l.polls > 1 && (known.last == nil || known.last.Activity != summary.Activity)
-			known.digest, known.last, l.byDigest[digest] = digest, &summary, known
+			known.digest = digest
+			known.last = &summary
+			l.byDigest[digest] = known
 			listing.Updated = append(listing.Updated, summary)
 		}
 	}
@@ -170,10 +175,13 @@ func (l *lister) streamed(frame *lspb.JetboxSubscribeToSummariesResponse) {
 			continue // The poll may know where it belongs, and that it is paused.
 		}
 		known := l.renew(id)
-		known.streamed, known.last = now, &summary
+		known.streamed = now
+		known.last = &summary
 		listing.Updated = append(listing.Updated, summary)
 	}
-	l.frames, l.frameAt, l.missed = l.frames+1, now, false
+	l.frames++
+	l.frameAt = now
+	l.missed = false
 	l.report(listing)
 }
 
@@ -183,7 +191,9 @@ func (s *Summary) fillIn(last *Summary, lacksStatus bool) {
 	if lacksStatus {
 		s.Activity = last.Activity
 	}
-	s.Trajectory, s.StepCount, s.Modified = trajectory, count, cmp.Or(s.Modified, last.Modified)
+	s.Trajectory = trajectory
+	s.StepCount = count
+	s.Modified = cmp.Or(s.Modified, last.Modified)
 }
 
 // streamEnded makes the next stream prove itself afresh.

@@ -11,7 +11,8 @@ import (
 func parseProcargs(procargs []byte) Launch {
 	var count uint32
 	if len(procargs) >= 4 {
-		count, procargs = binary.LittleEndian.Uint32(procargs), procargs[4:]
+		count = binary.LittleEndian.Uint32(procargs)
+		procargs = procargs[4:]
 	}
 	executable, rest, _ := bytes.Cut(procargs, []byte{0})
 	words := strings.Split(string(bytes.TrimLeft(rest, "\x00")), "\x00")

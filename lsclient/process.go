@@ -77,9 +77,11 @@ func Identify(pid int32, launch Launch) (Process, bool) {
 		otherPorts:  [2]uint16{portNumber(flag("lsp_port")), portNumber(flag("extension_server_port"))},
 	}
 	if token := flag(tokenFlag); token != "" {
-		process.token, process.TokenSource = token, "the --"+tokenFlag+" flag"
+		process.token = token
+		process.TokenSource = "the --" + tokenFlag + " flag"
 	} else if token := launch.Getenv(TokenVariable); token != "" {
-		process.token, process.TokenSource = token, "the "+TokenVariable+" variable"
+		process.token = token
+		process.TokenSource = "the " + TokenVariable + " variable"
 	}
 	// A terminal's agy that was given no token has made up its own, and cannot be reached.
 	return process, process.token != "" || !process.inTerminal

@@ -62,7 +62,8 @@ func (r *Reading) skipTo(c Summary, next int) {
 			r.Steps = append(r.Steps, step)
 		}
 	}
-	r.End, r.Unreadable = next, next-1
+	r.End = next
+	r.Unreadable = next - 1
 }
 
 // nextReadable returns the first offset after a failed one from which a read
@@ -95,7 +96,8 @@ func (s *Server) readPage(ctx context.Context, c Summary, reading *Reading) erro
 		}
 		step := newStep(c, reading.End, raw)
 		step.Size = proto.Size(raw)
-		reading.Steps, reading.End = append(reading.Steps, step), reading.End+1
+		reading.Steps = append(reading.Steps, step)
+		reading.End++
 	}
 	if native := s.link.Load().transport == GRPC; !native || c.StepCount-reading.End > longRead {
 		request := &lspb.GetCascadeTrajectoryStepsRequest{CascadeId: c.ID, StepOffset: uint32(reading.End)}

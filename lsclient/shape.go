@@ -117,7 +117,8 @@ func unknownShape(encoded []byte, depth int) (parts []string, wellFormed bool) {
 			content, _ := protowire.ConsumeBytes(encoded[protowire.SizeTag(number):])
 			shape = contentShape(content, depth+1)
 		}
-		parts, encoded = append(parts, fmt.Sprintf("%d:%s", number, shape)), encoded[length:]
+		parts = append(parts, fmt.Sprintf("%d:%s", number, shape))
+		encoded = encoded[length:]
 	}
 	return slices.Compact(parts), true
 }

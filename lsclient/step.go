@@ -79,7 +79,9 @@ func newStep(s Summary, index int, raw *lspb.Step) Step {
 		step.AskedAt = askedAt(raw)
 		return step
 	case lspb.CortexStepStatus_CORTEX_STEP_STATUS_DONE:
-		step.Said, step.Input, step.Plan = saidIn(raw), inputOf(raw), planOf(call)
+		step.Said = saidIn(raw)
+		step.Input = inputOf(raw)
+		step.Plan = planOf(call)
 		if paths := editedPaths(call); len(paths) > 0 && !isArtifact(call) {
 			step.Edited = paths[0]
 		}
@@ -89,7 +91,8 @@ func newStep(s Summary, index int, raw *lspb.Step) Step {
 		step.Abandoned = step.Progress == Finished
 	}
 	output := outputOf(raw)
-	step.Output, step.LastLine = digestOf(output), lastLine(output)
+	step.Output = digestOf(output)
+	step.LastLine = lastLine(output)
 	step.describeCommand(call, output != "")
 	step.TimedOut = step.Progress == Finished && timedOut(raw)
 	step.Cut = step.Abandoned && output == "" && !step.Background && !wasRejected(raw)

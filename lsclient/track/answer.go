@@ -83,7 +83,8 @@ func (t *Tracker) claim(shown agent.Prompt) (c *conversation, p *prompt, copies 
 func (t *Tracker) release(c *conversation, p *prompt) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	p.sending, p.freshUntil = false, time.Time{}
+	p.sending = false
+	p.freshUntil = time.Time{}
 	for _, k := range c.copies {
 		if k == p.source || !p.source.usable() {
 			k.cursor.include(p.Index)
@@ -120,9 +121,13 @@ func (t *Tracker) answerOn(ctx context.Context, c *conversation, p *prompt, k *s
 	defer t.mu.Unlock()
 	switch {
 	case err == nil:
-		p.source, p.takenAt, k.hasMoved, c.lostAt = k, time.Now(), true, -1
+		p.source = k
+		p.takenAt = time.Now()
+		k.hasMoved = true
+		c.lostAt = -1
 		for _, other := range c.copies {
-			other.stale, other.behind = other != k, false // Only the server that runs it takes an answer.
+			other.stale = other != k // Only the server that runs it takes an answer.
+			other.behind = false
 		}
 		c.locate()
 	case errors.Is(err, lsclient.ErrNotRunningHere) && slices.Contains(c.copies, k):

@@ -161,6 +161,7 @@ func (c *conversation) locate() {
 	// Any window may list an idle conversation, so that never outweighs where it ran.
 	c.ranInWindow = c.ranInWindow || running
 	if (running || len(windows) > 0 && !c.ranInWindow) && !slices.Equal(windows, c.windows) {
-		c.windows, c.reopened = windows, true
+		c.windows = windows
+		c.reopened = true
 	}
 }

@@ -68,7 +68,8 @@ func (c *cursor) include(index int) {
 	if c.needUntil == 0 {
 		c.needFrom = index
 	}
-	c.needFrom, c.needUntil = min(c.needFrom, index), max(c.needUntil, index+1)
+	c.needFrom = min(c.needFrom, index)
+	c.needUntil = max(c.needUntil, index+1)
 }
 
 func (c *cursor) includeUnfinished() {
@@ -100,10 +101,12 @@ func (c *cursor) plan(d demand) span {
 	s := span{until: max(c.end, d.stepCount), needFrom: c.needFrom, needUntil: c.needUntil, began: time.Now()}
 	end := d.stepCount
 	if end == 0 {
-		end, s.until = c.end, c.end+uncountedLength
+		end = c.end
+		s.until = c.end + uncountedLength
 	}
 	if c.sweeps == nil {
-		c.sweeps, c.movedAt = &[depths]sweep{}, s.began
+		c.sweeps = &[depths]sweep{}
+		c.movedAt = s.began
 		d.owed = min(d.owed, end-tailLength)
 	}
 	s.starts = [depths]int{toUnfinished: end, toTail: max(end-tailLength, 0), toLookBack: max(end-lookBackLength, 0)}
@@ -129,9 +132,12 @@ func (c *cursor) plan(d demand) span {
 		c.addSweep(&s, d)
 	}
 	if c.needUntil > 0 {
-		s.from, s.until = min(s.from, c.needFrom), max(s.until, c.needUntil)
+		s.from = min(s.from, c.needFrom)
+		s.until = max(s.until, c.needUntil)
 	}
-	s.from, c.needUntil, c.shortNext = max(s.from, 0), 0, false
+	s.from = max(s.from, 0)
+	c.needUntil = 0
+	c.shortNext = false
 	return s
 }
 

@@ -67,7 +67,8 @@ func (r *recentSteps) since(role int, others ...int) *lsclient.Step {
 func (r *recentSteps) position(id string) string {
 	var index, created int64
 	if last := r[lastStep]; last != nil {
-		index, created = int64(last.Index), last.Created.UnixMicro()
+		index = int64(last.Index)
+		created = last.Created.UnixMicro()
 	}
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q %d %d", id, index, created))
 	return fmt.Sprintf("%x", digest[:12])

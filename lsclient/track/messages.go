@@ -115,12 +115,14 @@ func (m *messages) expect(text, position string, stepCount int) (undo func()) {
 		}
 		m.earlier[previous.step.Index] = previous.step.Created
 	}
-	m.own, m.answered = &ownMessage{text: text, from: stepCount, sentAt: time.Now(), timeBefore: m.latest}, position
+	m.own = &ownMessage{text: text, from: stepCount, sentAt: time.Now(), timeBefore: m.latest}
+	m.answered = position
 	return func() {
 		if !m.latest.Equal(m.own.timeBefore) {
 			m.takeLatest()
 		}
-		m.own, m.answered = previous, answered
+		m.own = previous
+		m.answered = answered
 	}
 }
 

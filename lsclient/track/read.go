@@ -48,7 +48,8 @@ func (c *conversation) rest(k *serverCopy) {
 		k.server.StopReading(c.id)
 	}
 	delete(k.server.polled, k)
-	k.stream, k.failingSince = stream{}, time.Time{}
+	k.stream = stream{}
+	k.failingSince = time.Time{}
 }
 
 // readAgain has each copy that matters read at once, with the steps of all known prompts.
@@ -73,7 +74,8 @@ func (t *Tracker) pollSteps(s *server) {
 	for k, c := range s.polled {
 		var gap time.Duration
 		if c.waitsOn(k) {
-			waiting, gap = waiting+1, t.interval()*time.Duration(s.waiting/waitingPerBeat)
+			waiting++
+			gap = t.interval() * time.Duration(s.waiting/waitingPerBeat)
 		} else {
 			working++
 		}
@@ -89,7 +91,8 @@ func (t *Tracker) pollSteps(s *server) {
 			t.proceed(c)
 		}
 	}
-	s.waiting, s.working = waiting, working
+	s.waiting = waiting
+	s.working = working
 }
 
 // startRead reads a copy in the background, so that one bad conversation blocks no
@@ -109,7 +112,11 @@ func (t *Tracker) startRead(c *conversation, k *serverCopy) {
 		k.cursor.include(hint.Index)
 	}
 	plan, summary, hinted := k.cursor.plan(d), k.summary, len(k.hints) > 0
-	k.reading, k.readAt, k.touched, k.hints, k.news = true, time.Now(), false, nil, nil
+	k.reading = true
+	k.readAt = time.Now()
+	k.touched = false
+	k.hints = nil
+	k.news = nil
 	ctx, cancel := context.WithCancel(t.ctx)
 	if plan.isLong {
 		k.endSweep = cancel
@@ -122,7 +129,8 @@ func (t *Tracker) startRead(c *conversation, k *serverCopy) {
 
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		k.reading, k.endSweep = false, nil
+		k.reading = false
+		k.endSweep = nil
 		switch {
 		case !k.usable():
 			k.server.StopReading(c.id)

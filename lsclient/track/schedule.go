@@ -57,7 +57,8 @@ func (t *Tracker) setAlarm(a *alarm, at time.Time, ring func()) {
 			ring()
 		}
 	})
-	a.at, a.timer = at, timer
+	a.at = at
+	a.timer = timer
 }
 
 // hasCome reports whether a time has come. If not, the conversation is looked at again then.

@@ -168,7 +168,9 @@ func (t *Tracker) confirm(ctx context.Context, d *delivery) error {
 	for deadline := time.Now().Add(effectTime); time.Now().Before(deadline); {
 		if arrived, _ := d.look(ctx); arrived {
 			t.locked(func() {
-				d.k.hasRun, d.k.hasMoved, d.k.unread = true, true, true
+				d.k.hasRun = true
+				d.k.hasMoved = true
+				d.k.unread = true
 				d.c.lostAt = -1
 				if d.intercepted == nil {
 					d.c.stopped = false

@@ -25,7 +25,8 @@ func (c *conversation) markCopiesBehind() {
 		for _, other := range c.copies {
 			if !k.behind && other.usable() && !k.reverted && other.summary.StepCount > k.summary.StepCount &&
 				!other.summary.Modified.IsZero() && !other.summary.Modified.Before(k.summary.Modified) {
-				k.behind, k.mayBeReverted = true, k.summary.Running && !k.stale
+				k.behind = true
+				k.mayBeReverted = k.summary.Running && !k.stale
 			}
 		}
 	}
@@ -40,7 +41,9 @@ func (t *Tracker) checkForRevert(c *conversation, k, longer *serverCopy) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if !otherTime.IsZero() && ownTime.Sub(otherTime) > revertTime && k.behind && longer.summary.SameProgress(other.summary) {
-			k.behind, k.reverted, longer.behind = false, true, true
+			k.behind = false
+			k.reverted = true
+			longer.behind = true
 			c.steps.rewind(k.summary.StepCount)
 			c.locate()
 			t.readAgain(c)
@@ -104,7 +107,8 @@ func (t *Tracker) compareCopies(c *conversation) {
 func (t *Tracker) compare(c *conversation, p *prompt, rivals []evidence) {
 	source, own, step := p.source, p.source.evidence, p.Step
 	p.compareGap = min(max(2*p.compareGap, firstCompareGap), lastCompareGap)
-	p.comparing, p.compareAt = true, time.Now().Add(p.compareGap)
+	p.comparing = true
+	p.compareAt = time.Now().Add(p.compareGap)
 	t.spawn(func() {
 		ctx, cancel := context.WithTimeout(t.ctx, compareTimeout)
 		defer cancel()
@@ -112,7 +116,8 @@ func (t *Tracker) compare(c *conversation, p *prompt, rivals []evidence) {
 
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		p.comparing, p.compared = false, p.compared || !outrun
+		p.comparing = false
+		p.compared = p.compared || !outrun
 		switch {
 		case !outrun:
 		case c.prompts[step.Prompt.Key] != p || p.source != source || p.sending || !source.summary.SameProgress(own.summary):

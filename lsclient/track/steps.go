@@ -67,7 +67,9 @@ func (c *conversation) catchUp() {
 // take goes through a read that began at from. replaced are indexes that hold a new step.
 func (l *stepLog) take(from int, reading lsclient.Reading, replaced []int, messages *messages) {
 	if !l.isRead() {
-		l.pending, l.underway, l.open = map[int]bool{}, map[int]lsclient.Step{}, map[string]int{}
+		l.pending = map[int]bool{}
+		l.underway = map[int]lsclient.Step{}
+		l.open = map[string]int{}
 	}
 	for index := max(l.next, from-uncountedLength); index < from; index++ {
 		l.pending[index] = false
@@ -133,7 +135,8 @@ func (l *stepLog) noteOutput(frame lsclient.Step) bool {
 	if !known || step.Background != frame.Background || step.Output == 0 && frame.Output != 0 {
 		return false
 	}
-	step.Output, step.LastLine = frame.Output, frame.LastLine
+	step.Output = frame.Output
+	step.LastLine = frame.LastLine
 	l.underway[frame.Index] = step
 	return true
 }

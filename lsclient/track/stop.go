@@ -58,7 +58,8 @@ func (t *Tracker) stop(ctx context.Context, root *conversation) error {
 			return nil
 		}
 		if time.Since(askedAt) >= askGap {
-			askedAt, err = time.Now(), cmp.Or(t.askToStop(limited, root, busy), err)
+			askedAt = time.Now()
+			err = cmp.Or(t.askToStop(limited, root, busy), err)
 		}
 		failure = cmp.Or(failure, err)
 		lsclient.Sleep(limited, lookGap)
@@ -117,7 +118,8 @@ func (t *Tracker) busyMembers(ctx context.Context, root *conversation) (busy []m
 	refreshed := map[*server]bool{}
 	for _, m := range t.family(root) {
 		if !refreshed[m.k.server] {
-			refreshed[m.k.server], err = true, cmp.Or(m.k.server.Refresh(ctx), err)
+			refreshed[m.k.server] = true
+			err = cmp.Or(m.k.server.Refresh(ctx), err)
 		}
 	}
 	for _, m := range t.family(root) {

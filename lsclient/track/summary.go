@@ -25,7 +25,8 @@ func (t *Tracker) takeSummary(s *server, summary lsclient.Summary, idleReads *in
 		c.copies = append(c.copies, k)
 	}
 	before := k.summary
-	k.summary, k.hasRun = summary, k.hasRun || summary.Running
+	k.summary = summary
+	k.hasRun = k.hasRun || summary.Running
 	s.namesWaiting = s.namesWaiting || len(summary.Waiting) > 0
 	fresh, gone := waitingOnlyIn(summary.Waiting, before.Waiting), waitingOnlyIn(before.Waiting, summary.Waiting)
 	progressed := !summary.SameProgress(before)
@@ -41,7 +42,8 @@ func (t *Tracker) takeSummary(s *server, summary lsclient.Summary, idleReads *in
 			c.lostAt = -1
 		}
 		if c.messages.noteTime(before.LastMessage, summary.LastMessage) {
-			c.stopped, k.unread = false, true
+			c.stopped = false
+			k.unread = true
 			k.schedule.soon()
 		}
 		if isNew || progressed {
@@ -71,9 +73,11 @@ func (t *Tracker) conversationFor(summary lsclient.Summary) *conversation {
 		}
 		t.conversations[c.id] = c
 	}
-	c.title, c.parentID = cmp.Or(summary.Title, c.title), cmp.Or(summary.ParentID, c.parentID)
+	c.title = cmp.Or(summary.Title, c.title)
+	c.parentID = cmp.Or(summary.ParentID, c.parentID)
 	if len(summary.Folders) > 0 && !slices.Equal(summary.Folders, c.folders) {
-		c.folders, c.windows = summary.Folders, nil
+		c.folders = summary.Folders
+		c.windows = nil
 	}
 	return c
 }
@@ -81,7 +85,10 @@ func (t *Tracker) conversationFor(summary lsclient.Summary) *conversation {
 // noteProgress is for a known copy whose summary has changed.
 func (c *conversation) noteProgress(k *serverCopy, before lsclient.Summary) {
 	now := k.summary
-	c.changedAt, k.stale, k.behind, k.touched = time.Now(), false, false, true
+	c.changedAt = time.Now()
+	k.stale = false
+	k.behind = false
+	k.touched = true
 	k.unread = k.unread || k.hasMovedOnFrom(before)
 	if now.StepCount < before.StepCount {
 		k.reverted = true

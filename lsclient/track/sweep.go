@@ -41,10 +41,13 @@ func (c *cursor) addSweep(s *span, d demand) {
 		}
 		gap, stillness := max(seconds(size/sweepRate), 10*max(last.took, c.stepTime*time.Duration(c.end-start))), time.Duration(0)
 		if depth > toTail {
-			gap, stillness = max(gap, time.Second), min(max(seconds(size/stillnessRate), time.Second), maxStillness)
+			gap = max(gap, time.Second)
+			stillness = min(max(seconds(size/stillnessRate), time.Second), maxStillness)
 		}
 		if start < s.from && time.Since(last.at)>>last.halvings >= gap && time.Since(c.movedAt) >= stillness {
-			s.from, s.isSweep, s.isLong = start, true, depth > toTail
+			s.from = start
+			s.isSweep = true
+			s.isLong = depth > toTail
 		}
 	}
 }
@@ -56,7 +59,8 @@ func (c *cursor) noteSweeps(s span) {
 		if last := &c.sweeps[depth]; s.from <= start {
 			last.at = time.Now()
 			if s.isSweep && s.from == start {
-				last.took, last.halvings = time.Since(s.began), min(last.halvings+1, maxHalvings)
+				last.took = time.Since(s.began)
+				last.halvings = min(last.halvings+1, maxHalvings)
 			}
 		}
 	}

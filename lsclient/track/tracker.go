@@ -113,7 +113,8 @@ func (t *Tracker) takeNews(overview agent.Overview) (_ agent.Overview, updates [
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.resurvey {
-		overview, t.resurvey = t.overview(), false
+		overview = t.overview()
+		t.resurvey = false
 	}
 	updates = make([]agent.Update, 0, len(t.dirty))
 	for _, c := range t.dirty {
@@ -127,7 +128,8 @@ func (t *Tracker) takeNews(overview agent.Overview) (_ agent.Overview, updates [
 	}
 	// A conversation that came back at once was never gone, for the observer.
 	forgotten = slices.DeleteFunc(t.forgotten, func(id string) bool { return t.conversations[id] != nil })
-	t.dirty, t.forgotten = nil, nil
+	t.dirty = nil
+	t.forgotten = nil
 	return overview, updates, forgotten
 }
 
@@ -177,7 +179,8 @@ func (t *Tracker) ReadEnding(id string) {
 // changed has the observer told of a conversation, if its view proves to differ.
 func (t *Tracker) changed(c *conversation) {
 	if !c.dirty {
-		c.dirty, t.dirty = true, append(t.dirty, c)
+		c.dirty = true
+		t.dirty = append(t.dirty, c)
 		t.signal()
 	}
 }

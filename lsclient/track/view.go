@@ -26,8 +26,12 @@ func (t *Tracker) updateOf(c *conversation) (agent.Update, bool) {
 		(reflect.DeepEqual(view, c.shown) || !t.hasCome(c, c.shownAt.Add(outputGap))) {
 		return update, false
 	}
-	c.shown, c.shownAt, c.reopened = view, time.Now(), false
-	c.steps.finished, c.steps.lateExits, c.lapsed = nil, nil, nil
+	c.shown = view
+	c.shownAt = time.Now()
+	c.reopened = false
+	c.steps.finished = nil
+	c.steps.lateExits = nil
+	c.lapsed = nil
 	for i, step := range update.Finished {
 		update.Finished[i].Edits = t.absolute(c, view.Home, step.Edits)
 	}
@@ -35,9 +39,11 @@ func (t *Tracker) updateOf(c *conversation) (agent.Update, bool) {
 }
 
 func withoutOutput(view agent.Conversation) agent.Conversation {
-	view.Changed, view.Underway = time.Time{}, slices.Clone(view.Underway)
+	view.Changed = time.Time{}
+	view.Underway = slices.Clone(view.Underway)
 	for i := range view.Underway {
-		view.Underway[i].Output, view.Underway[i].LastLine = 0, ""
+		view.Underway[i].Output = 0
+		view.Underway[i].LastLine = ""
 	}
 	return view
 }
@@ -49,10 +55,12 @@ func (t *Tracker) viewOf(c *conversation) agent.Conversation {
 		LastMessage: c.messages.last, Request: c.messages.request(&c.steps), Ending: t.endingOf(c),
 	}
 	if lead := c.lead(); lead != nil {
-		view.Home, view.Server = lead.server.window.Home, lead.server.String()
+		view.Home = lead.server.window.Home
+		view.Server = lead.server.String()
 		view.Temp = c.scratchFolders(lead.server)
 		view.Running = lead.summary.Running || t.isAboutToGoOn(c, lead)
-		view.HasSubagents, view.HasTasks = lead.summary.HasSubagents, lead.summary.Tasks > 0
+		view.HasSubagents = lead.summary.HasSubagents
+		view.HasTasks = lead.summary.Tasks > 0
 	}
 	for _, k := range c.copies {
 		view.Unread = view.Unread || c.followed && k.usable() && k.unread && (k.reading || k.schedule.wanted() || c.needsPolling(k))
