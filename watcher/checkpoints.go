@@ -43,7 +43,7 @@ type report struct {
 	step checkpoint.Step
 }
 
-// savedIn reports false if undo is off for all of these paths.
+// savedIn adds to a run the folders and the limits that undo has in these paths. It reports false if undo is off in all of them.
 func savedIn(run checkpoint.Run, paths policy.Paths, settings *config.Settings) (checkpoint.Run, bool) {
 	undo := settings.For(paths.Workspace).Undo
 	run.Workspace = paths.Workspace
@@ -64,15 +64,30 @@ func limitsOf(undo config.Undo) checkpoint.Limits {
 	return checkpoint.Limits{Keep: undo.Keep, MaxSize: undo.MaxSize, MaxFile: undo.MaxFile, MaxFiles: undo.MaxFiles, Exclude: undo.Exclude}
 }
 
-// save has the state before a step saved, once the store has heard of the steps before it.
-func (e *Engine) save(ctx context.Context, t task, r *report) checkpoint.Cover {
-	if t.reported != nil {
-		select {
-		case <-t.reported:
-		case <-ctx.Done():
-		}
+// awaitEarlierSteps returns once the store has heard of the steps before the task's, or ctx has ended.
+func (t task) awaitEarlierSteps(ctx context.Context) {
+	if t.reported == nil {
+		return
 	}
+	select {
+	case <-t.reported:
+	case <-ctx.Done():
+	}
+}
+
+// save has the state before a step saved.
+func (e *Engine) save(ctx context.Context, t task, r *report) checkpoint.Cover {
+	t.awaitEarlierSteps(ctx)
 	return e.options.Checkpoints.StepBegins(ctx, r.run, r.step)
+}
+
+// ownWork lets the guard ask the store whether a task's run made the work that its command would discard.
+func (e *Engine) ownWork(t task) policy.OwnWork {
+	return func(ctx context.Context, resolved policy.Paths, discarded []string) bool {
+		t.awaitEarlierSteps(ctx)
+		run, on := savedIn(t.run, resolved, t.settings)
+		return on && e.options.Checkpoints.OwnWork(ctx, run, discarded)
+	}
 }
 
 // lostIn counts the files that a run lost and that are not back. It waits for the run's last steps to be judged.

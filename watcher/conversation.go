@@ -19,7 +19,7 @@ import (
 type conversation struct {
 	agent.Conversation
 	family     *family // it changes when that joins its parent's
-	seen       bool    // the view is a real one
+	seen       bool    // its source has sent a view of it
 	membership membership
 	moves      int // counts the changes of its membership
 
@@ -123,7 +123,8 @@ func (c *conversation) startTask(work func(context.Context) func(*family)) {
 // absorb takes in an update.
 func (c *conversation) absorb(update agent.Update) {
 	f := c.family
-	before, wasSeen := c.Conversation, c.seen
+	before := c.Conversation
+	wasSeen := c.seen
 	c.Conversation = update.Conversation
 	c.seen = true
 	wrote := wasSeen && !c.LastMessage.IsZero() && !c.LastMessage.Equal(before.LastMessage)
@@ -329,7 +330,7 @@ func (c *conversation) asker() policy.Asker {
 
 func (c *conversation) listedWorkspaces() []string {
 	f := c.family
-	f.isDueByWall(c.Changed.Add(listedFor))
+	f.isDueByWall(c.Changed.Add(listedFor)) // This sets the alarm for when it is no longer current.
 	if isCurrent(c.Conversation) || f.run != nil && f.run.IsLive() && f.run.HasNews() {
 		return c.workspaces()
 	}

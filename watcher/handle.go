@@ -24,7 +24,7 @@ type task struct {
 	source     *source
 	asker      policy.Asker
 	workspaces []string // those whose pause covers it, besides that of its paths
-	orphan     bool
+	orphan     bool     // it is a subagent's whose parent is unknown
 	situation  policy.Situation
 	settings   *config.Settings // in force; a hold is judged by older ones while the file is gone
 	run        checkpoint.Run
@@ -95,7 +95,7 @@ func (e *Engine) handle(ctx context.Context, t task, o *outcome) {
 	}
 
 	// The answer. Time has passed, so the gate checks the switches again, and the
-	// source that the same prompt still waits. The event is [prompt.record]'s.
+	// source that the same prompt still waits. [prompt.record] raises the event afterwards.
 	o.err = e.send(ctx, t.conditions(o.paths), t.intent(o), func(ctx context.Context, gate agent.Gate) error {
 		if t.prompt.Kind == agent.KindPlan {
 			return t.source.Send(ctx, agent.Message{Conversation: t.prompt.Conversation, Ending: t.prompt.Key, Text: o.answer.Reason}, gate)
@@ -127,6 +127,7 @@ func answerFor(prompt agent.Prompt, decision policy.Decision) agent.Answer {
 	return acceptance(prompt)
 }
 
+// conditions are what the gate checks. The person's own answer is kept back only by a pause of its workspaces or paths.
 func (t task) conditions(paths policy.Paths) conditions {
 	c := conditions{workspaces: slices.Concat([]string{paths.Workspace}, t.workspaces), paths: paths, away: t.away}
 	if t.by != history.ByUser {

@@ -28,7 +28,7 @@ type hold struct {
 	heldAt, awaySince time.Time
 
 	rule         guard.Rule
-	untold       bool // it was left to Away
+	untold       bool // the person has not been told, as Away is to reject it
 	reminded     int
 	shownInAgent bool
 	rejectsAt    time.Time // by the wall clock, if it will be rejected
@@ -161,7 +161,7 @@ func (p *prompt) pass() {
 		err = errors.Join(err, failure)
 		return func(f *family) {
 			if err != nil {
-				p.retryAt = f.now.Awake.Add(retryGaps[min(p.tries, len(retryGaps)-1)])
+				p.retryAt = f.now.Awake.Add(p.retryGap())
 				p.tries++
 				p.lastError = err.Error()
 				return

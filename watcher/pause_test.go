@@ -120,12 +120,12 @@ func TestGlobalHasItsOwnSwitch(t *testing.T) {
 	inWorld(t, "", func(w *world) {
 		s := w.serve(sim.Faults{})
 		w.Pause("", 0)
-		s.Put(in("global"), in("placed"))
+		s.Put(in("global"), in("with-cwd"))
 		s.Append("global", command("global"))
-		s.Append("placed", sim.Command("placed", projectA))
+		s.Append("with-cwd", sim.Command("with-cwd", projectA))
 		s.Append("a", command("a"))
 		w.wait(soon)
-		w.expectAnswers(s, "a", "placed")
+		w.expectAnswers(s, "a", "with-cwd")
 	})
 }
 

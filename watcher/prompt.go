@@ -71,6 +71,7 @@ func (p *prompt) letGo(decision policy.Decision, situation policy.Situation) {
 	p.hold = nil
 }
 
+// mayPassWhilePaused reports whether the agent would ask the person itself if the prompt were passed.
 func (p *prompt) mayPassWhilePaused() bool {
 	return p.Passable && p.AsksItself && p.tries < maxTries && (p.hold == nil || !p.hold.shownInAgent)
 }

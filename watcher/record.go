@@ -21,6 +21,9 @@ const (
 	undoGap      = 200 * time.Millisecond
 )
 
+// retryGap is the wait after the try that has just failed, and is not counted yet.
+func (p *prompt) retryGap() time.Duration { return retryGaps[min(p.tries, len(retryGaps)-1)] }
+
 // record takes in a task's outcome, and raises its event.
 func (p *prompt) record(t task, o outcome) {
 	f := p.conversation.family
@@ -32,8 +35,8 @@ func (p *prompt) record(t task, o outcome) {
 		p.retryAt = f.now.Awake.Add(undoGap)
 	case errors.Is(o.err, errOutdated):
 		p.retryAt = f.now.Awake.Add(retryGaps[0])
-	case wasKeptBack(o.err):
-	case o.answer == nil:
+	case wasKeptBack(o.err): // The review after the resume or the stop decides anew.
+	case o.answer == nil: // It is held, and [prompt.reviewHold] tells the person.
 		p.decision = o.decision
 		p.situation = t.situation
 		p.pause = o.pause
@@ -122,7 +125,8 @@ func (p *prompt) recordTaken(t task, answer agent.Answer) {
 
 func (p *prompt) recordNotTaken(t task, answer agent.Answer, err error) {
 	f := p.conversation.family
-	gap, lost := retryGaps[min(p.tries, len(retryGaps)-1)], errors.Is(err, agent.ErrUnconfirmed)
+	gap := p.retryGap()
+	lost := errors.Is(err, agent.ErrUnconfirmed)
 	if t.by == history.ByYesMan {
 		p.tries++
 		p.lastError = err.Error()

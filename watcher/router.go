@@ -28,8 +28,8 @@ type membership struct {
 	orphan    bool     // it is a subagent, and the top of its line is unknown
 }
 
-func (r membership) equal(other membership) bool {
-	return slices.Equal(r.folders, other.folders) && slices.Equal(r.starts, other.starts) && r.hasFolder == other.hasFolder && r.orphan == other.orphan
+func (m membership) equal(other membership) bool {
+	return slices.Equal(m.folders, other.folders) && slices.Equal(m.starts, other.starts) && m.hasFolder == other.hasFolder && m.orphan == other.orphan
 }
 
 // router is one source's observer. It passes each update to its conversation's family.

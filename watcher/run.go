@@ -116,7 +116,7 @@ func (f *family) reviewRun() {
 	}
 	due := f.run.Review(f.situation())
 	if !due.WakeAt.IsZero() {
-		f.isDue(due.WakeAt)
+		f.isDue(due.WakeAt) // This sets the alarm.
 	}
 	if due.Busy {
 		f.reportRun()

@@ -25,7 +25,7 @@ type step struct {
 	// report is nil if the store has no interest. That of a step which YesMan did not
 	// answer is known only after a look at the disk, so it belongs to [family.inOrder].
 	report     *report
-	unanswered bool
+	unanswered bool // YesMan first saw it running or finished, not as a prompt
 
 	background bool // the store knows that the agent has gone on without it
 	closed     bool // the store knows that it is over, or can no longer be watched
@@ -38,8 +38,8 @@ type steps struct {
 	byIndex      map[int]*step
 }
 
-// at returns what is known of a step, if anything. After a revert, it may
-// have the index of an older one, which is then closed.
+// at returns what is known of a step, if anything. After a revert, a new step may
+// have the index of an older one. That older one is then ended and dropped.
 func (all *steps) at(seen agent.Step) *step {
 	s := all.byIndex[seen.Index]
 	if s == nil || seen.Earlier || !s.finished && (!seen.Unasked || s.text == seen.Command.Line) {
@@ -57,6 +57,7 @@ func (all *steps) drop(index int) {
 }
 
 // expect notes that a prompt has been answered, here or in the agent, so that its step may run.
+// accepted is set if the agent took YesMan's answer to a step that the store already counts as running.
 func (all *steps) expect(p *prompt, accepted bool) {
 	f := all.conversation.family
 	isCommand := p.Kind == agent.KindCommand

@@ -125,23 +125,24 @@ func (s *switches) anyOfPaused(workspaces []string) bool {
 }
 
 // pauseOf says how the pauses bear on the paths where a prompt acts. orphan is set for a subagent whose parent is unknown.
-func (s *switches) pauseOf(prompt policy.Paths, orphan bool) policy.Pause {
+func (s *switches) pauseOf(resolved policy.Paths, orphan bool) policy.Pause {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.matchPaths(prompt, orphan)
+	return s.matchPaths(resolved, orphan)
 }
 
-// matchPaths leaves Pause all to the prompt's workspaces: one that was resumed may act anywhere.
-func (s *switches) matchPaths(prompt policy.Paths, orphan bool) policy.Pause {
+// matchPaths does not count Pause all against a path outside every workspace, so that
+// a workspace which has been resumed meanwhile can still use a temp folder, say.
+func (s *switches) matchPaths(resolved policy.Paths, orphan bool) policy.Pause {
 	if !s.pauses.Any() {
 		return policy.Pause{}
 	}
-	for _, path := range slices.Concat(prompt.Used, prompt.Written) {
+	for _, path := range slices.Concat(resolved.Used, resolved.Written) {
 		if folder := s.pausedAround(path); folder != "" {
 			return policy.Pause{Path: folder}
 		}
 	}
-	for _, path := range prompt.Written {
+	for _, path := range resolved.Written {
 		if folder, found := s.pauses.Within(path); found {
 			return policy.Pause{Path: folder}
 		}

@@ -27,7 +27,7 @@ func (p *Policy) strictest(ctx context.Context, prompt agent.Prompt, resolved Pa
 	if prompt.Kind == agent.KindPlan || prompt.Kind == agent.KindQuestion {
 		return d
 	}
-	onlyThere := true
+	heldInOneWorkspace := true
 	for _, at := range resolved.candidates {
 		settings := s.Settings.For(at.workspace)
 		e := examination{prompt: prompt, resolved: resolved, cwd: at.cwd, settings: settings}
@@ -41,11 +41,11 @@ func (p *Policy) strictest(ctx context.Context, prompt agent.Prompt, resolved Pa
 		if report.Hold && !d.Hold {
 			d.Workspace = at.workspace
 		}
-		onlyThere = onlyThere && (!report.Hold || at.workspace == d.Workspace)
+		heldInOneWorkspace = heldInOneWorkspace && (!report.Hold || at.workspace == d.Workspace)
 		d.Report = d.With(report)
 		d.mustSave = d.mustSave || e.mustSave && !report.Allowed
 	}
-	d.Allowable = onlyThere && prompt.Kind == agent.KindCommand && len(prompt.Commands) == 1 && d.Workspace != "" &&
+	d.Allowable = heldInOneWorkspace && prompt.Kind == agent.KindCommand && len(prompt.Commands) == 1 && d.Workspace != "" &&
 		(!d.Hold || d.Rule != guard.Self && slices.Contains(guard.Rules(), d.Rule))
 	return d
 }

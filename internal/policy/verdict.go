@@ -62,7 +62,8 @@ type Decision struct {
 
 // Judge decides on a prompt. Whatever goes wrong, the prompt is held.
 func (p *Policy) Judge(ctx context.Context, prompt agent.Prompt, resolved Paths, s Situation) Decision {
-	decision, err := Decision{}, resolved.err
+	var decision Decision
+	err := resolved.err
 	if err == nil {
 		decision, err = bounded(ctx, func(ctx context.Context) Decision { return p.strictest(ctx, prompt, resolved, s) })
 	}

@@ -35,12 +35,14 @@ func (t *Tracker) Answer(ctx context.Context, shown agent.Prompt, answer agent.A
 		if first == nil {
 			first = err
 		}
-		switch _, unsent := errors.AsType[unreadError](err); {
-		case unsent, errors.Is(err, agent.ErrChanged):
-			if k == copies[0] {
+		_, unread := errors.AsType[unreadError](err)
+		refused := errors.Is(err, lsclient.ErrNotRunningHere) || errors.Is(err, lsclient.ErrNotRegistered)
+		switch {
+		case unread, errors.Is(err, agent.ErrChanged):
+			if k == copies[0] { // Only the likeliest copy can speak for the prompt.
 				return err
 			}
-		case !errors.Is(err, lsclient.ErrNotRunningHere) && !errors.Is(err, lsclient.ErrNotRegistered):
+		case !refused:
 			return err
 		}
 	}
@@ -104,7 +106,8 @@ func (e unreadError) Error() string {
 // answerOn answers on one copy, if that copy shows this very prompt now. It takes the mutex.
 func (t *Tracker) answerOn(ctx context.Context, c *conversation, p *prompt, k *serverCopy, answer agent.Answer, gate agent.Gate) error {
 	t.mu.Lock()
-	step, summary, fresh := p.Step, k.summary, k == p.source && time.Now().Before(p.freshUntil)
+	step, summary := p.Step, k.summary
+	fresh := k == p.source && time.Now().Before(p.freshUntil)
 	t.mu.Unlock()
 	if !fresh {
 		reading, err := k.server.ReadOnce(ctx, summary, step.Index)

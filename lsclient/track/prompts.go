@@ -99,10 +99,11 @@ func (c *conversation) takePrompts(k *serverCopy, from int, reading lsclient.Rea
 	waiting := keysOf(reading.Steps)
 	for key, p := range c.prompts {
 		covered := from <= p.Index && (p.source == k || p.Index < reading.End || k.summary.Running && !p.source.usable())
-		switch hidden := blind && p.Index <= reading.Unreadable; {
+		unreadable := blind && p.Index <= reading.Unreadable
+		switch {
 		case waiting[key]:
 			p.movedOn = p.movedOn && p.source != k
-		case !covered || hidden:
+		case !covered || unreadable:
 		case p.sending: // It is dropped by the read after the answer.
 			p.movedOn = p.movedOn || p.source == k && p.lapseIn(reading) == 0
 		case p.source == k || !p.source.usable():

@@ -31,7 +31,9 @@ func (t *Tracker) proceed(c *conversation) {
 		if k.endSweep != nil && (k.unread || len(k.hints) > 0 || !c.followed) {
 			k.endSweep()
 		}
-		if c.followed && k.usable() && !k.reading && k.schedule.wanted() && t.hasCome(c, k.schedule.due) && k.schedule.take() {
+		mayRead := c.followed && k.usable() && !k.reading
+		if mayRead && k.schedule.wanted() && t.hasCome(c, k.schedule.due) {
+			k.schedule.take()
 			t.startRead(c, k)
 		}
 	}
@@ -111,7 +113,9 @@ func (t *Tracker) startRead(c *conversation, k *serverCopy) {
 	for _, hint := range k.hints {
 		k.cursor.include(hint.Index)
 	}
-	plan, summary, hinted := k.cursor.plan(d), k.summary, len(k.hints) > 0
+	plan := k.cursor.plan(d)
+	summary := k.summary
+	hinted := len(k.hints) > 0
 	k.reading = true
 	k.readAt = time.Now()
 	k.touched = false
@@ -190,8 +194,9 @@ func (c *conversation) absorb(k *serverCopy, plan span, reading lsclient.Reading
 			c.steps.dropUnderway(reading.Unreadable)
 		}
 	}
-	if found := c.takePrompts(k, plan.from, reading, blind); found && !hinted && len(k.hints) == 0 {
-		k.stream.frames = min(k.stream.frames, 1)
+	found := c.takePrompts(k, plan.from, reading, blind)
+	if found && !hinted && len(k.hints) == 0 {
+		k.stream.frames = min(k.stream.frames, 1) // The stream has missed a prompt, so it must prove itself alive again.
 	}
 	k.hints = slices.DeleteFunc(k.hints, func(hint *agent.Prompt) bool { return c.prompts[hint.Key] != nil && c.prompts[hint.Key].source == k })
 	if len(k.hints) > 0 {

@@ -23,15 +23,11 @@ func (s *schedule) soon() {
 	s.due = earlier(s.due, later(time.Now(), s.spentUntil.Add(-readBurst*readGap)))
 }
 
-// take reports whether the read is due, and if so counts it as made.
-func (s *schedule) take() bool {
+// take counts the read that was due as made.
+func (s *schedule) take() {
 	now := time.Now()
-	if s.due.After(now) {
-		return false
-	}
 	s.due = time.Time{}
 	s.spentUntil = earlier(later(s.spentUntil, now).Add(readGap), now.Add((readBurst+1)*readGap))
-	return true
 }
 
 // alarm is a timer that keeps the earliest time asked of it.
