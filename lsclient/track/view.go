@@ -19,6 +19,11 @@ const (
 
 // updateOf returns a conversation's update, and whether the observer should have it now.
 func (t *Tracker) updateOf(c *conversation) (agent.Update, bool) {
+	for _, p := range c.prompts {
+		if p.movedOn && p.sending {
+			return agent.Update{}, false // A prompt leaves the list only after its answer's reply.
+		}
+	}
 	update := agent.Update{Conversation: t.viewOf(c), Finished: c.steps.finished, LateExits: c.steps.lateExits, Lapsed: c.lapsed}
 	view := update.Conversation
 	view.Window.Fits = nil
