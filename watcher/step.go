@@ -25,7 +25,8 @@ type step struct {
 	// report is nil if the store has no interest. That of a step which YesMan did not
 	// answer is known only after a look at the disk, so it belongs to [family.inOrder].
 	report     *report
-	unanswered bool // YesMan first saw it running or finished, not as a prompt
+	unanswered bool          // YesMan first saw it running or finished, not as a prompt
+	took       time.Duration // if the agent has told
 
 	background bool // the store knows that the agent has gone on without it
 	closed     bool // the store knows that it is over, or can no longer be watched
@@ -109,6 +110,7 @@ func (all *steps) finish(seen agent.Step) {
 	s := all.at(seen)
 	switch {
 	case s != nil:
+		s.took = seen.Took
 		all.end(s, !s.mayNotRun || seen.Command.Line != "")
 		if seen.ExitCode != nil {
 			all.recordExit(s, *seen.ExitCode)
@@ -175,8 +177,9 @@ func (all *steps) end(s *step, ran bool) {
 		return
 	}
 	s.closed = true
-	background := s.background
+	background, took := s.background, s.took
 	all.tellStore(s, func(store Checkpoints, r report) {
+		r.step.Took = took
 		r.step.Background = r.step.Background || background
 		store.StepEnds(r.run, r.step, ran)
 	})

@@ -80,11 +80,12 @@ type Step struct {
 	// OwnNotes is set if those are the agent's own plans or notes.
 	OwnNotes bool
 
-	Command    Command   // that it runs or ran; none if that was rejected or never started
-	Unasked    bool      // the command ran without a prompt
-	Background bool      // the agent has gone on while the command runs
-	Started    time.Time // if known
-	Daemon     bool      // the command is meant to last
+	Command    Command       // that it runs or ran; none if that was rejected or never started
+	Unasked    bool          // the command ran without a prompt
+	Background bool          // the agent has gone on while the command runs
+	Started    time.Time     // if known
+	Took       time.Duration // how long it ran once it was let go, if known
+	Daemon     bool          // the command is meant to last
 	ExitCode   *int
 	Failed     bool // the command or the tool failed
 

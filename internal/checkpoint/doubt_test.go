@@ -90,3 +90,14 @@ func TestUndoKeepsWhatMayBeTheOnlyCopy(t *testing.T) {
 		})
 	}
 }
+
+func TestACommandWhoseAcceptWasSeenLateOwnsWhatItDidFromItsStart(t *testing.T) {
+	w := newWorld(t, map[string]string{"work": "only copy"})
+	held := w.hold()
+	w.remove("work")
+	w.acceptLater()
+	w.step.Took = time.Minute
+	w.after()
+	w.undoWhole(held)
+	w.holds(map[string]string{"work": "only copy"})
+}

@@ -42,8 +42,9 @@ type Step struct {
 	MovedIn  []Move
 	Beyond   []string // what else it does, such as "pushes to a remote"
 
-	Started    time.Time // if known
-	Background bool      // the agent has gone on while it runs
+	Started    time.Time     // if known
+	Took       time.Duration // how long it ran, if that is known at its end
+	Background bool          // the agent has gone on while it runs
 }
 
 // Totals is what a run changed in all, counting each file once. Folders and repositories are not counted.

@@ -83,6 +83,10 @@ func (st *stepState) isEdit() bool { return st.Kind == KindEdit }
 // update takes in what a later report adds. An agent may leave out at a step's end what it said at its start.
 func (st *stepState) update(step Step) {
 	st.Started = cmp.Or(st.Started, step.Started)
+	// A yes that was given in the agent may have gone unnoticed for longer than seenLate.
+	if began := time.Now().Add(-step.Took); st.phase == running && !st.accepted && began.Before(st.from) {
+		st.from = began
+	}
 	if slices.ContainsFunc(step.Edits, func(path string) bool { return !slices.Contains(st.Edits, path) }) {
 		st.Edits = slices.Compact(slices.Sorted(slices.Values(slices.Concat(st.Edits, step.Edits))))
 		st.real = nil

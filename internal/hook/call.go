@@ -47,6 +47,8 @@ type call struct {
 	accepted   bool
 	background bool
 	process    process // of a background command, if known
+	// bystanders are the processes that were found not to be running it, while it is shown.
+	bystanders pids
 	// isDue is set once the agent's own prompt has waited long enough to trouble the person.
 	isDue bool
 }
@@ -101,7 +103,7 @@ func (k *call) step(folders []string, result Result) agent.Step {
 	const maxSummary = 200
 	step := agent.Step{
 		Index: k.index, Call: fmt.Sprintf("%x", hash(string(k.Kind), k.Text, k.Cwd, k.NewText)), Summary: cut(k.Text, maxSummary),
-		Started: k.since, Background: k.background,
+		Started: k.since, Took: result.Took, Background: k.background,
 		ExitCode: result.ExitCode, Failed: result.Failed, Output: result.Output, LastLine: result.LastLine,
 	}
 	switch {

@@ -52,6 +52,7 @@ type claudePayload struct {
 	Turn         string             `json:"prompt_id"`
 	Error        string             `json:"error"`
 	Notification string             `json:"notification_type"`
+	Milliseconds float64            `json:"duration_ms"`
 	Tasks        *[]json.RawMessage `json:"background_tasks"`
 	// Cursor and Copilot run Claude Code's hooks too, and add these.
 	CursorVersion json.RawMessage `json:"cursor_version"`
@@ -90,6 +91,7 @@ func decodeClaude(data []byte, s Setup) (Event, error) {
 	case "PostToolUse", "PostToolUseFailure":
 		e.Kind = After
 		e.Call.Result = p.result()
+		e.Call.Result.Took = time.Duration(p.Milliseconds * float64(time.Millisecond))
 	case "Stop", "SubagentStop":
 		e.Kind = TurnEnded
 		e.Ending = done(p.Said)

@@ -97,6 +97,8 @@ type Result struct {
 	Process    int    `json:"process,omitempty"`
 	Output     uint64 `json:"output,omitempty"` // a hash
 	LastLine   string `json:"last_line,omitempty"`
+	// Took is how long it ran, without the wait for an answer, if the agent tells.
+	Took time.Duration `json:"took,omitempty"`
 }
 
 // Decision is what a hook tells its agent. The zero value is no opinion.

@@ -39,6 +39,7 @@ func (s *Source) keepPolling(ctx context.Context, stirred <-chan struct{}) {
 
 // poll returns when to look again, or zero if there is nothing to look at.
 func (s *Source) poll() (wait time.Duration) {
+	s.noticeTerminalYes()
 	s.mu.Lock()
 	sessions := slices.Collect(maps.Values(s.sessions))
 	s.mu.Unlock()

@@ -64,6 +64,8 @@ type sample struct {
 	Tool       string            `json:"tool_name,omitempty"`
 	CallID     string            `json:"tool_use_id,omitempty"`
 	Input      map[string]string `json:"tool_input,omitempty"`
+
+	Milliseconds int `json:"duration_ms,omitempty"`
 }
 
 const sessionID = "night"

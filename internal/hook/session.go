@@ -278,6 +278,7 @@ func (c *session) finish(about Call) {
 	k.tell(Verdict{})
 	if k.stage != released {
 		k.enter(released)
+		k.since = k.since.Add(-about.Result.Took)
 	}
 	if about.Result.Background {
 		k.background = true

@@ -371,6 +371,7 @@ func (s *Source) Held(p agent.Prompt, reason string) {
 
 // Answer gives the waiting hook its verdict.
 func (s *Source) Answer(_ context.Context, p agent.Prompt, answer agent.Answer, gate agent.Gate) error {
+	s.noticeTerminalYes()
 	waits := func() error {
 		if _, k := s.waiting(p); k == nil {
 			return agent.ErrChanged
@@ -430,6 +431,7 @@ func (s *Source) behind(gate agent.Gate, check func() error, act func()) error {
 // Stop denies each call until the person writes again. A hook cannot end a
 // command that already runs, so the conversation runs until that has ended.
 func (s *Source) Stop(_ context.Context, conversation string) error {
+	s.noticeTerminalYes()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	top := s.sessions[conversation]

@@ -287,3 +287,16 @@ func writeFile(t *testing.T, path, content string) {
 	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	must(t, os.WriteFile(path, []byte(content), 0o600))
 }
+
+func TestACommandThatWasAcceptedUnseenSaysHowLongItRan(t *testing.T) {
+	s := claudeInTerminal(t)
+	s.play(bash("PreToolUse", "wipe"))
+	s.Held(s.prompt(), "It wipes.")
+	after := bash("PostToolUse", "wipe")
+	after.Milliseconds = 90_000
+	s.play(after)
+	step := s.finished[len(s.finished)-1]
+	if step.Took != 90*time.Second || time.Since(step.Started) < step.Took {
+		t.Errorf("the step is %+v", step)
+	}
+}

@@ -5,6 +5,7 @@ package agents
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"yesman/internal/api"
 	"yesman/internal/guard"
@@ -82,12 +83,24 @@ func TestAHoldCanBeAnsweredInClaudeCodesTerminal(t *testing.T) {
 		w.startApp()
 		w.openTerminal()
 		w.say("Tidy the shop")
-		w.hold("agreed")
+		const slow = `git clean -fq && until [ -e "../may end" ]; do sleep 0.2; done`
+		w.reply(w.client.run(slow))
+		w.awaitHold(slow)
+		w.awaitScreen(w.client.whileHeld)
+		w.write(project+"/local.ini", "PORT=9\n")
+		before := w.state()
+		time.Sleep(7 * time.Second) // The person's edit must be older than YesMan may be late in seeing the yes.
 		w.agreeOnScreen()
-		w.heard()
-		w.expectRan("agreed", true)
+
+		// No hook tells of the yes, and the hold must be gone while the command still runs.
 		w.awaitRecord("the answer", func(r history.Record) bool { return r.Outcome == history.AnsweredElsewhere })
 		w.awaitNoHold()
+		w.write(home+"/may end", "")
+		w.heard()
+		w.expectRan("notes.txt", false)
+		w.finish("It is tidy.")
+		w.yesman("undo", "last", "--run", "--yes")
+		w.check(w.state() == before, "after the undo:\n%s\nbefore the yes:\n%s", w.state(), before)
 	})
 }
 
