@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"yesman/internal/agent"
+	"yesman/internal/api"
 	"yesman/internal/hook"
 	"yesman/internal/platform/paths"
 	"yesman/internal/ui/text"
@@ -73,7 +74,7 @@ func changeAgents(cmd *cobra.Command, names []string, change func(agent.Name) (s
 			return err
 		}
 	}
-	statusIfAny(cmd) // This has a running app look at the agents again.
+	tellIfAny(cmd, api.Request{Action: api.NoteAgents})
 	return failure
 }
 

@@ -116,7 +116,7 @@ func undoAsShown(cmd *cobra.Command, store *checkpoint.Store, request checkpoint
 		if len(preview.Undone) == 0 {
 			return preview, nil
 		}
-		if err := confirm(cmd, "Take back "+text.Count(len(preview.Undone), "change")+"?"); err != nil {
+		if err := confirm(cmd, "Take this back?"); err != nil {
 			return preview, err
 		}
 		request.Shown = preview.Fingerprint

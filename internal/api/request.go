@@ -38,6 +38,8 @@ const (
 
 	// NoteUndo tells of an undo that the page or the command line has made.
 	NoteUndo Action = "note-undo"
+	// NoteAgents tells that the command line has connected or removed terminal agents.
+	NoteAgents Action = "note-agents"
 
 	RefreshQuota  Action = "refresh-quota"
 	GetPageURL    Action = "get-page-url"     // the lasting address, for the person to paste

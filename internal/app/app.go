@@ -189,7 +189,7 @@ func newApp(options Options, machine lsclient.Machine, quitting <-chan struct{},
 	})
 	a.service = &control.Service{
 		Engine: a.engine, Simulated: a.Simulated, Quit: quit, ConfigFile: a.Dirs.ConfigFile(),
-		TerminalAgents: a.terminals.agents, Connect: a.terminals.connect,
+		TerminalAgents: a.terminals.agents, Connect: a.terminals.connect, LookAtAgents: a.terminals.look,
 		Undone: func() { // The command line writes its own record, and has a store of its own.
 			checkpoints.LookAgain()
 			a.page.HistoryChanged()

@@ -33,7 +33,7 @@ type UndoResult struct {
 	// Incomplete is set if some of what was selected is beyond this undo. A note says why.
 	Incomplete bool `json:"incomplete"`
 
-	runID string
+	origin Checkpoint // whose run and agent the history names
 }
 
 // Left is a path that was left alone.
@@ -53,24 +53,24 @@ func (r UndoResult) Record() history.Record {
 	return history.Record{
 		Time: time.Now(), Workspace: r.Of.Workspace, Conversation: r.Of.Conversation, Kind: history.KindUndo,
 		Text: r.Title, Outcome: history.Undone, By: history.ByUser, Reason: reason, Checkpoint: r.Checkpoint,
-		RunID: r.runID,
+		RunID: r.origin.Run, Agent: r.origin.Agent,
 	}
 }
 
-// runID is the run that the target belongs to. That of an undo is the run of what it took back.
-func (v *review) runID() string {
+// origin is the target or, if that is an undo, the agent's step that it goes back to.
+func (v *review) origin() Checkpoint {
 	of := v.target
 	for _, older := range slices.Backward(v.log) {
 		if older.ID == of.Undoes {
 			of = older
 		}
 	}
-	return of.Run
+	return of.Checkpoint
 }
 
 // preview returns the part of a result that does not depend on how the writing goes.
 func (v *review) preview(plans []folderPlan, force bool) UndoResult {
-	result := UndoResult{Subject: v.subject(), Undone: []Change{}, Git: []Change{}, Left: []Left{}, runID: v.runID()}
+	result := UndoResult{Subject: v.subject(), Undone: []Change{}, Git: []Change{}, Left: []Left{}, origin: v.origin()}
 	gaps := v.gaps()
 	result.Incomplete = len(gaps) > 0
 	result.Notes = slices.Concat(gaps, v.uncovered(), v.othersWork(plans, force))

@@ -74,6 +74,10 @@ func TestAPatternThatMatchesNothingGetsAWarning(t *testing.T) {
 
 func TestSoundSettingsGetNoWarning(t *testing.T) {
 	setHome(t)
+	ofAnotherSystem := `Q:\elsewhere`
+	if runtime.GOOS == "windows" {
+		ofAnotherSystem = "/home/dev/elsewhere"
+	}
 	for _, content := range []string{
 		string(defaultFile),
 		`guard.hold = ["terraform apply*", "kubectl delete *", "Remove-Item *", "git branch -D*", "*DROP TABLE*", "npm run deploy:*",
@@ -81,7 +85,7 @@ func TestSoundSettingsGetNoWarning(t *testing.T) {
 			"git push", "git push *", "curl * | sh", "curl *|sh", "/usr/bin/make *", 'del D:\build\*', "NODE_ENV=production *", "git stash drop stash@{*"]
 		guard.allow = ["git reset --hard", "git reset --hard HEAD~*"]`,
 		"[guard]\nhold = ['git push*']\n[[workspace]]\npath = '~/*'\n[workspace.guard]\nhold = ['git *']",
-		"[[workspace]]\npath = 'Q:\\elsewhere'\n[[workspace]]\npath = '*/tmp'\n[[workspace]]\npath = 'vscode-remote://wsl/*'",
+		"[[workspace]]\npath = '" + ofAnotherSystem + "'\n[[workspace]]\npath = '*/tmp'\n[[workspace]]\npath = 'vscode-remote://wsl/*'",
 	} {
 		if got := mustParse(t, content).Warnings(); len(got) > 0 {
 			t.Errorf("%s\ngave %s", content, strings.Join(got, "\n"))

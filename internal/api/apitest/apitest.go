@@ -34,6 +34,7 @@ func NewService(t testing.TB, status api.Status) (*control.Service, *Engine) {
 			return settings
 		},
 		Reload:       func() { engine.Update(func(*api.Status) {}) },
+		LookAtAgents: func() {},
 		Undone:       func() { engine.flip(api.Request{Action: api.NoteUndo}, func(*api.Status) {}) },
 		WouldRelease: func(context.Context, config.Settings) []api.Pending { return nil },
 		PageURL:      func() (string, error) { return PageURL, nil },

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/config"
 	"yesman/internal/ui/text"
@@ -21,7 +22,7 @@ func DescribeAway(settings config.Settings, workspaces ...api.Workspace) string 
 }
 
 // describeUncovered lists what the person cannot count on while away, on lines of its own. It is "" if all is covered.
-func describeUncovered(status api.Status) string {
+func describeUncovered(status api.Status, settings config.Settings) string {
 	const longest = 300
 	lacks := map[api.UndoState]string{
 		api.UndoOff: "undo is off", api.UndoUnavailable: "undo is unavailable", api.UndoPartial: "undo covers only part of it",
@@ -37,6 +38,9 @@ func describeUncovered(status api.Status) string {
 		} else if lack != "" {
 			gaps = append(gaps, w.Name+": "+lack+".")
 		}
+		if slices.ContainsFunc(w.Agents, asksBeforeEdits) && !settings.For(w.Path).Accept.FileEdits {
+			gaps = append(gaps, w.Name+": if its agent asks before an edit, that will wait. To accept edits, run 'yesman config set accept.file_edits true'.")
+		}
 		if w.Unasked > 0 {
 			gaps = append(gaps, w.Name+": commands have run there without asking, and the guard cannot hold those.")
 		}
@@ -50,6 +54,9 @@ func describeUncovered(status api.Status) string {
 	}
 	return "\nNot covered tonight:\n  " + strings.Join(gaps, "\n  ")
 }
+
+// asksBeforeEdits reports whether an agent does so in its ordinary mode, and would take YesMan's yes.
+func asksBeforeEdits(name agent.Name) bool { return name == agent.Claude }
 
 func awayDeeds(settings config.Workspace) string {
 	var deeds []string

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/api/apitest"
 )
@@ -15,6 +16,7 @@ func TestSwitchingAwayOnSaysWhatIsNotCovered(t *testing.T) {
 			{Name: "film\x1b", State: api.On, Undo: api.UndoPartial, UndoReason: "2 files have no copy"},
 			{Name: "notes", State: api.Paused, Undo: api.UndoOff},
 			{Name: "shop", State: api.On, Undo: api.UndoReady, Unasked: 3},
+			{Name: "blog", State: api.On, Undo: api.UndoReady, Agents: []agent.Name{agent.Claude}},
 		},
 		Problems: []string{"The disk is full."},
 	})
@@ -22,6 +24,7 @@ func TestSwitchingAwayOnSaysWhatIsNotCovered(t *testing.T) {
 	for _, want := range []string{
 		"\nNot covered tonight:\n", "undo covers only part of it (2 files have no copy).",
 		"notes: it is paused", "notes: undo is off.", "shop: commands have run there without asking", "The disk is full.",
+		"blog: if its agent asks before an edit",
 	} {
 		if !strings.Contains(note, want) {
 			t.Errorf("%q lacks %q", note, want)

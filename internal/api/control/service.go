@@ -34,6 +34,9 @@ type Service struct {
 	TerminalAgents func() []api.TerminalAgent
 	Connect        func(name agent.Name, on bool) (note string, err error)
 
+	// LookAtAgents returns once TerminalAgents is up to date.
+	LookAtAgents func()
+
 	// Undone hears of each NoteUndo, and must not block.
 	Undone func()
 
@@ -88,7 +91,7 @@ func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err e
 		s.Engine.SetAway(r.On, r.For)
 		if r.On {
 			status := s.Engine.Status()
-			reply.Note = DescribeAway(s.Settings(), status.Workspaces...) + describeUncovered(status)
+			reply.Note = DescribeAway(s.Settings(), status.Workspaces...) + describeUncovered(status, s.Settings())
 		}
 	case api.Accept:
 		err = s.Engine.Answer(ctx, r.ID, agent.Answer{Accept: true})
@@ -118,6 +121,8 @@ func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err e
 		reply.Note, err = s.connect(agent.Name(r.ID), r.Action == api.ConnectAgent)
 	case api.NoteUndo:
 		s.Undone()
+	case api.NoteAgents:
+		s.LookAtAgents()
 	case api.RefreshQuota:
 		reply.Quota = s.Engine.RefreshQuota(ctx)
 	case api.GetPageURL:

@@ -5,6 +5,8 @@ package agents
 import (
 	"strings"
 	"testing"
+
+	"yesman/internal/history"
 )
 
 const (
@@ -39,6 +41,8 @@ func TestOneCommandBringsBedtimeBack(t *testing.T) {
 		w.check(summary.Run.FilesChanged >= 5, "the summary is %+v", summary.Run)
 
 		w.Log(w.yesman("undo", "last", "--run", "--yes"))
+		undone := w.awaitRecord("the undo", func(r history.Record) bool { return r.Outcome == history.Undone })
+		w.check(undone.Agent == w.client.name, "the undo's record is %+v", undone)
 		got := w.state()
 		w.check(got == bedtime, "after the undo:\n%s\nat bedtime:\n%s", got, bedtime)
 		w.check(strings.HasSuffix(w.shell("make && ./greet"), "Good night\n"), "the next build keeps the bad program")

@@ -309,3 +309,13 @@ func TestTheFirstStartOffersToConnectAndFollowsAMovedProgram(t *testing.T) {
 		}
 	})
 }
+
+func TestTheStatusKnowsAtOnceThatAnAgentWasConnected(t *testing.T) {
+	scenario(t, func(w *world) {
+		w.mkdir("home/.claude/projects")
+		w.startHeadless()
+		w.yesman("status")
+		w.yesman("connect", "claude")
+		w.wantIn(w.yesman("status"), "Claude Code: Connected")
+	})
+}

@@ -136,7 +136,8 @@ uninstall_all() {
 	elif [ -z "$dest" ]; then
 		"$program" quit 2>/dev/null || [ $? -eq 3 ] || echo "YesMan could not be ended; quit it from its menu." >&2
 		"$program" autostart off || echo "The login entry could not be removed." >&2
-		"$program" connect --remove --all >/dev/null || echo "A terminal agent may still have YesMan's hook; take it out of the file named above." >&2
+		removed=$("$program" connect --remove --all) || echo "A terminal agent may still have YesMan's hook; take it out of the file named above." >&2
+		printf '%s\n' "$removed" | grep '^Disconnected' || true
 		if has_service; then
 			systemctl --user disable yesman || echo "The systemd unit could not be disabled." >&2
 		fi
