@@ -119,6 +119,7 @@ func (r *treeRun) prompts(shareOfGit float64) error {
 		if err := cmp.Or(changeErr, err, gitErr, readErr); err != nil {
 			return err
 		}
+		r.awaitQuiet() // A change during the save after a command would count as that command's.
 		r.bedtime = id
 		ours = append(ours, waited)
 		git = append(git, took)

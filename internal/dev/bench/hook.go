@@ -62,7 +62,9 @@ func measureHook(b *bench) error {
 		}
 		after = append(after, took)
 
-		_, took, err = timeProcess(exec.Command("node", "-e", ""))
+		emptyNode := exec.Command("node", "-e", "")
+		emptyNode.Env = []string{} // A variable such as NODE_EXTRA_CA_CERTS would slow it down.
+		_, took, err = timeProcess(emptyNode)
 		if err != nil {
 			return err
 		}
