@@ -42,6 +42,8 @@ func IsNetworkFault(text string) bool {
 
 // Ending is why a conversation is idle.
 type Ending struct {
+	// Final is set if a Lost run cannot turn up again, as it may on another server.
+	Final bool
 	// Key names this exact ending, also across restarts.
 	Key     string
 	Outcome Outcome

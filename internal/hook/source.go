@@ -303,7 +303,7 @@ func (s *Source) unlist(top *session, ending *agent.Ending) {
 	if s.isStopped(top) {
 		ending = stopped()
 	}
-	ending = cmp.Or(ending, &agent.Ending{Outcome: agent.Lost, Error: s.dialect.Agent.Title() + " ended in the middle of the run."})
+	ending = cmp.Or(ending, &agent.Ending{Outcome: agent.Lost, Final: true, Error: s.dialect.Agent.Title() + " ended in the middle of the run."})
 	for _, c := range s.family(top) {
 		if c.Running && c == top {
 			c.rest(ending, s.dialect.overlap)

@@ -248,7 +248,7 @@ func (r *Run) noteWaiting(waits bool, now time.Time) {
 func (r *Run) reviewEnding(v *review) {
 	ending := cmp.Or(v.Top.Ending, &agent.Ending{})
 	patience := quietTime
-	if ending.Outcome == agent.Lost {
+	if ending.Outcome == agent.Lost && !ending.Final {
 		patience = returnTime
 	}
 	r.quietSince = cmp.Or(r.quietSince, v.Now.Awake)

@@ -236,6 +236,7 @@ func TestWhatAwayDoesAfterAnError(t *testing.T) {
 		"it is unknown":        {failure(agent.UnknownCause, "odd"), 2, nil, []string{"1m1s continue", "10m1s end odd"}},
 		"it lasts":             {failure(agent.Lasting, "sign in"), 1, nil, []string{"1s end sign in"}},
 		"the server is lost":   {agent.Ending{Outcome: agent.Lost, Error: "gone"}, 1, nil, []string{"30s end gone"}},
+		"the process is gone":  {agent.Ending{Outcome: agent.Lost, Final: true, Error: "gone"}, 1, nil, []string{"1s end gone"}},
 		"a quota resets soon":  {quota(5 * time.Minute), 1, nil, []string{"6m0s continue"}},
 		"a quota resets later": {quota(13 * time.Hour), 1, nil, []string{"1s end resets"}},
 		"Continue is refused":  {busy, 1, agent.ErrNotSent, []string{"1m1s continue", "2m1s continue", "3m1s continue", "3m1s end busy"}},
