@@ -160,6 +160,7 @@ func TestUndoLeavesLaterWorkAlone(t *testing.T) {
 		forced := m.undo(UndoRequest{Selection: Selection{ID: id}, Force: true})
 		same(m.t, "what force left", forced.Left, []Left{})
 		forgetMerged(slices.Concat(result.Undone, forced.Undone), before, after)
+		forgetOvertaken(before, after, later)
 		m.holdsWhatChanged(m.picture(), before, after)
 		for _, own := range []string{forced.Checkpoint, result.Checkpoint} {
 			if own != "" {
@@ -185,6 +186,22 @@ func forgetMerged(undone []Change, before, after picture) {
 		if c.Merged {
 			delete(before, c.Path)
 			delete(after, c.Path)
+		}
+	}
+}
+
+// forgetOvertaken takes out the files of which later work has left only a mode to take back, and has set that too.
+func forgetOvertaken(before, after, later picture) {
+	for path := range before {
+		isFile := func(p picture) bool { return strings.HasPrefix(p[path], "-") }
+		if !isFile(before) || !isFile(after) || !isFile(later) || later[path] == after[path] {
+			continue
+		}
+		_, contentBefore, _ := strings.Cut(before[path], " ")
+		modeAfter, contentAfter, _ := strings.Cut(after[path], " ")
+		modeLater, contentLater, _ := strings.Cut(later[path], " ")
+		if modeLater != modeAfter && (contentBefore == contentAfter || contentBefore == contentLater) {
+			delete(before, path)
 		}
 	}
 }

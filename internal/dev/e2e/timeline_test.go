@@ -72,10 +72,10 @@ func (w *world) awaitClosed(text string) (closed savedState) {
 }
 
 // editUnasked plays an edit as Antigravity makes it by default.
-func (c *chat) editUnasked(name, content string) savedState {
+func (c *chat) editUnasked(name, content string) {
 	c.writeFiles(map[string]string{name: content})
 	c.server.Append(c.ID, sim.Done(c.server.generation.Editing(c.file(name), "", content)))
-	return c.server.w.awaitClosed(name)
+	c.server.w.awaitClosed(name)
 }
 
 func TestARunOfEditsAndCommitsGoesBackWhole(t *testing.T) {
