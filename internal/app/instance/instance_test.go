@@ -179,7 +179,7 @@ func TestWhatACrashLeavesBlocksNothing(t *testing.T) {
 }
 
 func TestAFolderTooLongForASocket(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), strings.Repeat("x", maxSocketPath))
+	dir := filepath.Join(t.TempDir(), strings.Repeat("x", 110))
 	serve(t, dir)
 	wantEcho(t, dir)
 }

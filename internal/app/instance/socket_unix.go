@@ -1,3 +1,5 @@
+//go:build unix
+
 package instance
 
 import (
@@ -5,7 +7,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 )
 
 // maxSocketPath is the shortest of the systems' limits, that of macOS.
@@ -28,7 +29,7 @@ func dialSocket(ctx context.Context, path string) (conn net.Conn, err error) {
 // withShortPath calls use with a path that fits a socket's address. A longer one
 // is reached through a link that lasts for the call.
 func withShortPath(path string, use func(short string) error) error {
-	if len(path) <= maxSocketPath || runtime.GOOS == "windows" {
+	if len(path) <= maxSocketPath {
 		return use(path)
 	}
 	short, err := os.MkdirTemp("/tmp", "yesman")
