@@ -371,7 +371,9 @@ func (s *Source) Held(p agent.Prompt, reason string) {
 
 // Answer gives the waiting hook its verdict.
 func (s *Source) Answer(_ context.Context, p agent.Prompt, answer agent.Answer, gate agent.Gate) error {
-	s.noticeTerminalYes()
+	if s.isShown(p) { // No other answer should wait for a look at the processes.
+		s.noticeTerminalYes()
+	}
 	waits := func() error {
 		if _, k := s.waiting(p); k == nil {
 			return agent.ErrChanged

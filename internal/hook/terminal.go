@@ -41,6 +41,14 @@ func (s *Source) noticeTerminalYes() {
 	}
 }
 
+// isShown reports whether the agent asks about a prompt in its terminal too.
+func (s *Source) isShown(p agent.Prompt) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, k := s.waiting(p)
+	return k != nil && k.stage == shown
+}
+
 func (s *Source) shownCommands() (commands []shownCommand) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
