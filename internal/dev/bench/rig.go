@@ -47,11 +47,10 @@ func (b *bench) startServer(prefix string, conversations, workspaces int, idle b
 
 // startApp starts the program headless with its default settings: guard and history on.
 func (b *bench) startApp(stderr io.Writer, environment ...string) (process, error) {
-	dir, err := os.MkdirTemp("", "yesman-bench")
+	dir, err := b.tempDir()
 	if err != nil {
 		return 0, err
 	}
-	b.stops = append(b.stops, func() { _ = os.RemoveAll(dir) })
 	b.appHome = dir
 	app := exec.Command(b.program, "run", "--headless")
 	app.Stderr = stderr
