@@ -41,7 +41,7 @@ func switches(view View) string {
 	if view.Simulated {
 		name = "YesMan (simulation): "
 	}
-	isAlone := view.Servers == 0 && !view.Serving
+	isAlone := !view.HasAgent()
 	switch {
 	case view.State == api.Error:
 		return name + wording.State(api.Error).Name

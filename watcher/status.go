@@ -89,7 +89,7 @@ func stateOf(s api.Status) api.State {
 		return api.NeedsYou
 	case s.AllPaused || slices.ContainsFunc(s.Workspaces, func(w api.Workspace) bool { return w.State == api.Paused && !w.StartedPaused }):
 		return api.Paused
-	case s.Servers > 0 || s.Serving:
+	case s.HasAgent():
 		return api.On
 	}
 	return api.NoAntigravity

@@ -143,7 +143,7 @@ func switchLines(status api.Status) (lines []string) {
 		lines = append(lines, "Workspaces that appear start paused, until "+end+".")
 	}
 	switch {
-	case status.Servers == 0 && !status.Serving:
+	case !status.HasAgent():
 		lines = append(lines, wording.State(api.NoAntigravity).Name+".")
 	case len(status.Workspaces) == 0:
 		lines = append(lines, "No workspace is open.")

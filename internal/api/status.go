@@ -60,6 +60,9 @@ type Status struct {
 	Quota   []agent.Quota `json:"quota"`
 }
 
+// HasAgent reports whether an agent of any kind is in touch.
+func (s Status) HasAgent() bool { return s.Servers > 0 || s.Serving }
+
 // FindPending returns the prompt that waits under id.
 func (s Status) FindPending(id string) (Pending, bool) {
 	if i := slices.IndexFunc(s.Pending, func(p Pending) bool { return p.ID == id }); i >= 0 {

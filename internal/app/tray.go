@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"yesman/internal/api"
 	"yesman/internal/platform/desktop"
 	"yesman/internal/ui/notify"
 	"yesman/tray"
@@ -95,7 +94,7 @@ func (a *app) goOnWithoutTray(ctx context.Context, cause error, sessionEnded <-c
 	case <-sessionEnded:
 	}
 	changes := a.service.Changes(ctx)
-	for ctx.Err() == nil && isServing(a.service.Status()) {
+	for ctx.Err() == nil && a.service.Status().HasAgent() {
 		select {
 		case <-ctx.Done():
 		case <-changes:
@@ -103,8 +102,6 @@ func (a *app) goOnWithoutTray(ctx context.Context, cause error, sessionEnded <-c
 	}
 	a.quit()
 }
-
-func isServing(status api.Status) bool { return status.Servers > 0 || status.Serving }
 
 func (a *app) view() tray.View {
 	return tray.View{
