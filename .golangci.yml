@@ -5,6 +5,7 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - forbidigo
     - gocognit
     - gocritic
     - intrange
@@ -17,6 +18,10 @@ linters:
     - unparam
     - usetesting
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^synctest\.Test$
+          msg: Use bubble.Test, since a plain bubble can crash the race detector.
     gocognit:
       min-complexity: 25
     nolintlint:

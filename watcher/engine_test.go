@@ -4,13 +4,13 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"yesman/internal/agent"
 	"yesman/internal/agent/agenttest"
 	"yesman/internal/api"
 	"yesman/internal/config"
+	"yesman/internal/dev/bubble"
 	"yesman/internal/guard"
 	"yesman/internal/history"
 )
@@ -28,7 +28,7 @@ func (w *world) expectPanicTold() {
 
 func TestAPanicOnOneWorkspacesGoroutineEndsNothing(t *testing.T) {
 	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		source := agenttest.NewMemory(terminalAgent)
 		runWorld(t, "", func(w *world) {
 			source.Put(working("a", projectA))

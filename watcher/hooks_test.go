@@ -4,12 +4,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"yesman/internal/agent"
 	"yesman/internal/agent/agenttest"
 	"yesman/internal/api"
+	"yesman/internal/dev/bubble"
 	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/internal/policy"
@@ -29,7 +29,7 @@ func announcedEdit(path string) agent.Prompt {
 
 func TestSeveralAgentsShareAWorkspaceAndAreNamed(t *testing.T) {
 	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		claude, gemini := agenttest.NewMemory(terminalAgent), agenttest.NewMemory(agent.Identity{Agent: agent.Gemini})
 		runWorld(t, "", func(w *world) {
 			w.expectState(api.NoAntigravity)

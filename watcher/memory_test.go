@@ -4,10 +4,10 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"testing/synctest"
 
 	"yesman/internal/agent"
 	"yesman/internal/agent/agenttest"
+	"yesman/internal/dev/bubble"
 	"yesman/internal/platform/paths"
 )
 
@@ -17,7 +17,7 @@ var terminalAgent = agent.Identity{Agent: agent.Claude, Can: agent.Abilities{Acc
 func withAgent(t *testing.T, identity agent.Identity, settings string, test func(*world, *agenttest.Memory)) {
 	t.Helper()
 	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		source := agenttest.NewMemory(identity)
 		runWorld(t, settings, func(w *world) { test(w, source) }, source)
 	})

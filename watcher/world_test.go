@@ -16,6 +16,7 @@ import (
 	"yesman/internal/api"
 	"yesman/internal/checkpoint"
 	"yesman/internal/config"
+	"yesman/internal/dev/bubble"
 	"yesman/internal/guard"
 	"yesman/internal/history"
 	"yesman/lsclient"
@@ -65,7 +66,7 @@ type world struct {
 func inWorld(t *testing.T, settings string, test func(*world)) {
 	t.Helper()
 	t.Parallel()
-	synctest.Test(t, func(t *testing.T) { runWorld(t, settings, test) })
+	bubble.Test(t, func(t *testing.T) { runWorld(t, settings, test) })
 }
 
 func runWorld(t *testing.T, settings string, test func(*world), sources ...agent.Source) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"yesman/internal/api"
+	"yesman/internal/dev/bubble"
 )
 
 // powerManager is the other side of holdWhile.
@@ -38,7 +39,7 @@ func (p *powerManager) after(t *testing.T, d time.Duration, requests, held int32
 }
 
 func TestHoldsOnlyWhileWanted(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		var p powerManager
 		ctx, cancel := context.WithCancel(t.Context())
 		go p.run(ctx)
@@ -56,7 +57,7 @@ func TestHoldsOnlyWhileWanted(t *testing.T) {
 }
 
 func TestARefusalIsAProblemAndIsRetriedSlowly(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		var p powerManager
 		p.wanted.Store(true)
 		p.refuses.Store(true)

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"yesman/internal/dev/bubble"
 	"yesman/internal/platform/paths/pathstest"
 )
 
@@ -40,7 +41,7 @@ func watchLaunch(t *testing.T, path string) (expectAfter func(time.Duration, ...
 }
 
 func TestWatchReportsEachChangeOnce(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		path := writeSettings(t, "launch = 'auto'")
 		expectAfter := watchLaunch(t, path)
 		expectAfter(0, "auto")
@@ -58,7 +59,7 @@ func TestWatchReportsEachChangeOnce(t *testing.T) {
 }
 
 func TestWatchSkipsAHalfWrittenFile(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		path := writeSettings(t, "launch = 'auto'")
 		expectAfter := watchLaunch(t, path)
 		expectAfter(0, "auto")
@@ -71,7 +72,7 @@ func TestWatchSkipsAHalfWrittenFile(t *testing.T) {
 
 func TestWatchTellsALostFileFromAnEdit(t *testing.T) {
 	for name, content := range map[string]string{"empty": "", "blanks": " \r\n\t", "a mark alone": "\xFF\xFE"} {
-		synctest.Test(t, func(t *testing.T) {
+		bubble.Test(t, func(t *testing.T) {
 			t.Log(name)
 			path := writeSettings(t, content)
 			expectAfter := watchLaunch(t, path)
@@ -90,7 +91,7 @@ func TestWatchTellsALostFileFromAnEdit(t *testing.T) {
 
 func TestWatchABrokenLink(t *testing.T) {
 	for _, linkFolder := range []bool{false, true} {
-		synctest.Test(t, func(t *testing.T) {
+		bubble.Test(t, func(t *testing.T) {
 			file := writeSettings(t, "launch = 'auto'")
 			link := filepath.Join(t.TempDir(), "link")
 			target, path := file, link

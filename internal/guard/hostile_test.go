@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"yesman/internal/dev/bubble"
 	"yesman/internal/guard"
 	"yesman/internal/guard/disk"
 )
@@ -50,7 +50,7 @@ func TestOnADeadDriveTheTextDecidesInTime(t *testing.T) {
 		<-ctx.Done()
 		return ctx.Err()
 	}}
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		for _, e := range readExamples(t, guard.Posix) {
 			start := time.Now()
 			if got := judge(on(dead, e.command), guard.Policy{}); got.Rule != e.rule || time.Since(start) > 3*time.Second {

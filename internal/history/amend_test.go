@@ -8,8 +8,9 @@ import (
 	"os"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
+
+	"yesman/internal/dev/bubble"
 )
 
 func command(id string, outcome Outcome) Record {
@@ -59,7 +60,7 @@ func TestAmendChangesOneLineInPlace(t *testing.T) {
 }
 
 func TestAmendAfterARestartInANewMonth(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		must(t, NewWriter(dir).Append(command("a", Accepted)))
 		time.Sleep(32 * 24 * time.Hour)

@@ -6,9 +6,10 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 	"unicode/utf8"
+
+	"yesman/internal/dev/bubble"
 )
 
 func currentFile(dir string) string { return filepath.Join(dir, time.Now().UTC().Format(fileLayout)) }
@@ -86,7 +87,7 @@ func TestAppendAfterAFullDisk(t *testing.T) {
 }
 
 func TestOldMonthsAreDroppedWhileRunning(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		other := filepath.Join(dir, "history-1990-01.jsonl.bak")
 		must(t, os.WriteFile(other, nil, 0o600))

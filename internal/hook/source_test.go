@@ -8,17 +8,17 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"yesman/internal/agent"
 	"yesman/internal/agent/agenttest"
+	"yesman/internal/dev/bubble"
 )
 
 func TestEachSourceKeepsTheContract(t *testing.T) {
 	for _, d := range dialects() {
 		t.Run(string(d.Agent), func(t *testing.T) {
-			agenttest.RunWithin(t, synctest.Test, func(t *testing.T) agenttest.Subject {
+			agenttest.RunWithin(t, bubble.Test, func(t *testing.T) agenttest.Subject {
 				s := newScene(t, d)
 				var last string
 				var hooks []waiter
@@ -119,7 +119,7 @@ func TestAnAcceptAnswersTheAgentsQuestionOnlyWhereThatBeatsNoRule(t *testing.T) 
 }
 
 func TestALateQuestionIsPutToTheWatcherAgain(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		s := newScene(t, codex())
 		s.play(bash("PreToolUse", "make"))
 		first := s.prompt()
@@ -133,7 +133,7 @@ func TestALateQuestionIsPutToTheWatcherAgain(t *testing.T) {
 }
 
 func TestTheAgentsOwnQuestionIsShownOnceItHasWaited(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		s := claudeInTerminal(t)
 		s.wantVerdict(s.play(sample{Event: "PermissionRequest", Tool: "WebFetch"}), "")
 		if prompts := s.view().Prompts; len(prompts) > 0 {
@@ -167,7 +167,7 @@ func TestAHoldEndsInADenialUnlessItIsAnswered(t *testing.T) {
 		}, agent.TimedOut},
 	} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
+			bubble.Test(t, func(t *testing.T) {
 				s := newScene(t, codex())
 				hook := s.play(bash("PreToolUse", "wipe"))
 				p := s.prompt()
@@ -271,7 +271,7 @@ func TestGeminisTranscriptTellsOfEscInItsOwnTurnOnly(t *testing.T) {
 }
 
 func TestASessionThatIsOverIsForgottenAndCostsNoMoreLooks(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		s := claudeInTerminal(t)
 		s.play(sample{Event: "SessionEnd"})
 		time.Sleep(rememberedFor + time.Second)

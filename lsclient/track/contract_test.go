@@ -3,17 +3,17 @@ package track_test
 import (
 	"log/slog"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"yesman/internal/agent/agenttest"
+	"yesman/internal/dev/bubble"
 	"yesman/lsclient/sim"
 	"yesman/lsclient/sim/inmemory"
 	"yesman/lsclient/track"
 )
 
 func TestTheTrackerKeepsTheSourcesContract(t *testing.T) {
-	agenttest.RunWithin(t, synctest.Test, func(t *testing.T) agenttest.Subject {
+	agenttest.RunWithin(t, bubble.Test, func(t *testing.T) agenttest.Subject {
 		machine := new(inmemory.Machine)
 		t.Cleanup(func() {
 			machine.KillAll()

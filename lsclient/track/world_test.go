@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"yesman/internal/agent"
+	"yesman/internal/dev/bubble"
 	"yesman/lsclient/lspb"
 	"yesman/lsclient/sim"
 	"yesman/lsclient/sim/inmemory"
@@ -51,7 +52,7 @@ type world struct {
 func inWorld(t *testing.T, test func(*world)) {
 	t.Helper()
 	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		w := &world{T: t, updates: map[string][]agent.Update{}}
 		w.Tracker = track.New(&w.machine, slog.New(slog.NewTextHandler(w, nil)))
 		ctx, cancel := context.WithCancel(context.Background())

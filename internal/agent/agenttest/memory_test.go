@@ -2,14 +2,14 @@ package agenttest_test
 
 import (
 	"testing"
-	"testing/synctest"
 
 	"yesman/internal/agent"
 	"yesman/internal/agent/agenttest"
+	"yesman/internal/dev/bubble"
 )
 
 func TestMemoryKeepsTheContract(t *testing.T) {
-	agenttest.RunWithin(t, synctest.Test, func(*testing.T) agenttest.Subject {
+	agenttest.RunWithin(t, bubble.Test, func(*testing.T) agenttest.Subject {
 		source := agenttest.NewMemory(agent.Identity{Agent: agent.Claude})
 		source.Put(agent.Conversation{ID: "a", Folders: []string{"/app"}})
 		var last agent.Prompt

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"yesman/internal/dev/bubble"
 	"yesman/lsclient"
 	"yesman/lsclient/lspb"
 	"yesman/lsclient/sim"
@@ -21,7 +21,7 @@ func describe(t *testing.T, secret string) (report string) {
 	field := func(number protowire.Number, content []byte) []byte {
 		return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), content)
 	}
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		var machine inmemory.Machine
 		defer time.Sleep(time.Minute) // The HTTP packages end their last goroutines by timers.
 		defer machine.KillAll()

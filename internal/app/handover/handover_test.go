@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"yesman/internal/api"
+	"yesman/internal/dev/bubble"
 )
 
 type calls []string
@@ -38,7 +38,7 @@ func save(t *testing.T, status api.Status) (dir string) {
 }
 
 func TestSwitchesPassOnceWithTheTimeThatIsLeft(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		dir := save(t, api.Status{Away: true, AwayUntil: time.Now().Add(8 * time.Hour), Workspaces: []api.Workspace{
 			{Path: "/code/shop/docs", State: api.On},
 			{Path: "/code/shop", State: api.Paused},

@@ -11,10 +11,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"yesman/internal/dev/bubble"
 )
 
 func must(t *testing.T, err error) {
@@ -126,7 +127,7 @@ func TestAClientThatLeavesOrSaysNothingHoldsNobodyUp(t *testing.T) {
 }
 
 func TestTheClaimOutlastsTheListener(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		dir := runDir(t)
 		instance := claim(t, dir)
 		must(t, instance.Close())
@@ -142,7 +143,7 @@ func TestTheClaimOutlastsTheListener(t *testing.T) {
 }
 
 func TestAHolderOfTheLockThatDoesNotAnswerIsNamed(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		dir := runDir(t)
 		instance := claim(t, dir)
 		other := flock.New(filepath.Join(dir, "lock"))

@@ -8,8 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
+
+	"yesman/internal/dev/bubble"
 )
 
 func TestDeletedFilesComeBackAndNoSecondCopyStarts(t *testing.T) {
@@ -21,7 +22,7 @@ func TestDeletedFilesComeBackAndNoSecondCopyStarts(t *testing.T) {
 		"the spare lock":   func(dir string) string { return spareLock(dir).Path() },
 	} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
+			bubble.Test(t, func(t *testing.T) {
 				dir := runDir(t)
 				instance := claim(t, dir)
 				must(t, os.RemoveAll(doomed(dir)))
@@ -51,7 +52,7 @@ func TestAWaitingServerMovesToTheNewSocket(t *testing.T) {
 }
 
 func TestAFolderThatCannotComeBackIsNamed(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		dir := runDir(t)
 		claim(t, dir)
 		must(t, os.RemoveAll(dir))
@@ -69,7 +70,7 @@ func TestAFolderThatCannotComeBackIsNamed(t *testing.T) {
 }
 
 func TestALinkedFolderIsTheSameInstance(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		home, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
 		must(t, os.Symlink(home, link))
 		claim(t, filepath.Join(home, "run"))

@@ -7,11 +7,13 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"yesman/internal/dev/bubble"
 )
 
 func TestALookThatBlocksIsGivenUpAndNotRepeated(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "dead")
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		var local Local
 		looks, revived := 0, make(chan struct{})
 		look := func(context.Context) (int, error) {

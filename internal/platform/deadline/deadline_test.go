@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"yesman/internal/dev/bubble"
 	"yesman/internal/platform/crash"
 )
 
@@ -19,7 +20,7 @@ func TestWorkThatEndsGivesItsResult(t *testing.T) {
 }
 
 func TestWorkThatHangsIsLeftBehind(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		hung := make(chan int)
 		defer close(hung)
 		start := time.Now()
@@ -31,7 +32,7 @@ func TestWorkThatHangsIsLeftBehind(t *testing.T) {
 }
 
 func TestWorkIsNotStartedTooLate(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancelCause(t.Context())
 		cancel(io.EOF)
 		started := false

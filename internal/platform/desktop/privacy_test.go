@@ -5,8 +5,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"testing/synctest"
 	"time"
+
+	"yesman/internal/dev/bubble"
 )
 
 func TestOnlyARefusalOfTheFolderIsReported(t *testing.T) {
@@ -19,7 +20,7 @@ func TestOnlyARefusalOfTheFolderIsReported(t *testing.T) {
 }
 
 func TestAnUnansweredQuestionIsNotAwaitedForEver(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		start := time.Now()
 		err := awaitConsent(t.Context(), "/Users/dev/Documents/shop", func() error { <-t.Context().Done(); return nil })
 		if waited := time.Since(start); err != nil || waited != consentPatience {

@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/api/apitest"
+	"yesman/internal/dev/bubble"
 	"yesman/internal/history"
 )
 
@@ -21,7 +21,7 @@ type fixture struct {
 }
 
 func withNotifier(t *testing.T, test func(*testing.T, fixture)) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		service, engine := apitest.NewService(t, api.Status{})
 		s := newScreen()
 		n := New(service, s, func(error) {})

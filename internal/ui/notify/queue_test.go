@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"yesman/internal/dev/bubble"
 )
 
 // screen records what a queue sends and reports.
@@ -59,7 +61,7 @@ func (s *screen) after(d time.Duration) (shown []Message) {
 }
 
 func withQueue(t *testing.T, test func(t *testing.T, q *queue, s *screen)) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		s := newScreen()
 		test(t, newQueue(s, func(err error) { s.reports = append(s.reports, err) }), s)
 	})

@@ -19,6 +19,7 @@ import (
 	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/api/apitest"
+	"yesman/internal/dev/bubble"
 	"yesman/internal/history"
 )
 
@@ -42,7 +43,7 @@ type stream struct {
 // followFor returns what a page is sent while act runs on a fake clock, and for a second after it.
 func followFor(t *testing.T, status api.Status, act func(*Page, *apitest.Engine)) (sent stream) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		service, engine := apitest.NewService(t, status)
 		counting := &countingEngine{Engine: engine}
 		service.Engine = counting
