@@ -22,7 +22,7 @@ func (e *Engine) hearOfSave(news checkpoint.News) {
 		e.hearOfWriting(*news.Written)
 	case news.Problem != nil:
 		text := "Checkpoints of " + e.nameOf(news.Workspace) + " fail: " + news.Problem.Error()
-		// The store's own problem names the cause for every workspace at once.
+		// A problem that the store lists has called the person already.
 		e.setProblems(subject, []problem{{subject: subject, text: text, silent: len(e.options.Checkpoints.Problems()) > 0}})
 	case news.Coverage != nil:
 		if news.Coverage.State == checkpoint.Ready || news.Coverage.State == checkpoint.Partial {

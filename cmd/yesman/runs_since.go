@@ -33,6 +33,8 @@ type runReport struct {
 	Ended   time.Time         `json:"ended,omitzero"` // missing while the app lists the run as alive
 	Unasked int               `json:"unasked"`
 	Losses  []checkpoint.Loss `json:"losses"`
+	// UndoneAt is when an undo that still stands last took back some or all of it.
+	UndoneAt time.Time `json:"undone_at,omitzero"`
 
 	isListed, hasCheckpoint bool
 }
@@ -114,6 +116,9 @@ func (all *runReports) addCheckpoint(c checkpoint.Checkpoint) {
 	r := all.report(history.Record{RunID: c.Run, Conversation: c.Conversation, Workspace: c.Workspace, Agent: c.Agent, Time: c.Time})
 	r.Asked = cmp.Or(r.Asked, c.Asked)
 	r.hasCheckpoint = r.hasCheckpoint || !c.IsEmpty() || c.Open
+	if c.UndoneAt.After(r.UndoneAt) {
+		r.UndoneAt = c.UndoneAt
+	}
 	if r.State == api.RunState(run.Idle) && r.hasCheckpoint {
 		r.State = api.RunState(run.Unfinished)
 	}
@@ -159,18 +164,21 @@ func (all *runReports) selected(since time.Time, workspace string) []*runReport 
 }
 
 // addChanges gives each run its losses as they stand now, and counts the changes of one whose end was not seen.
-func addChanges(ctx context.Context, store *checkpoint.Store, list []*runReport) (failure error) {
+func addChanges(ctx context.Context, store *checkpoint.Store, list []*runReport) error {
+	losses, failure := store.Losses(ctx, checkpoint.Filter{})
+	byRun := map[string][]checkpoint.Loss{}
+	for _, loss := range losses {
+		byRun[loss.Run] = append(byRun[loss.Run], loss)
+	}
 	for _, r := range list {
 		if !r.hasCheckpoint {
 			continue
 		}
-		losses, err := store.Losses(ctx, checkpoint.Filter{Run: r.RunID})
-		failure = cmp.Or(failure, err)
-		if len(losses) > 0 {
-			r.Losses = losses
+		if own := byRun[r.RunID]; len(own) > 0 {
+			r.Losses = own
 			r.Lost = 0
 		}
-		for _, loss := range losses {
+		for _, loss := range r.Losses {
 			r.Lost += loss.Missing
 		}
 		if r.Unseen == "" {
@@ -229,6 +237,9 @@ func (r *runReport) lines() []string {
 		if loss.Missing > 0 {
 			add("Lost", text.Line(loss.Text, maxTitleWidth)+": "+loss.Summary)
 		}
+	}
+	if !r.UndoneAt.IsZero() {
+		add("Undo", "Used at "+clockTime(r.UndoneAt))
 	}
 	if r.hasCheckpoint {
 		add("Run", r.RunID)

@@ -70,7 +70,7 @@ func (v *review) ownRecord(plans []folderPlan) *record {
 		Kind: KindUndo, Open: true, Undoes: v.target.ID, Partial: !slices.ContainsFunc(before, func(r root) bool { return r.isWhole() || r.Git }),
 	}}
 	for _, r := range v.chosen {
-		if !r.IsEmpty() {
+		if !r.IsEmpty() && (len(v.selection.Paths) == 0 || v.touching[r.ID]) {
 			own.Undid = append(own.Undid, r.ID)
 		}
 	}

@@ -114,6 +114,8 @@ type Checkpoint struct {
 	Held bool `json:"held,omitempty"`
 	// Undoes is set in the checkpoint that an undo made first, to the id that was taken back.
 	Undoes string `json:"undoes,omitempty"`
+	// UndoneAt is when an undo that still stands took back some or all of it. Only a list has it, and no record.
+	UndoneAt time.Time `json:"undone_at,omitzero"`
 	// LargeLoss is set if the command deleted or changed many saved files at once.
 	LargeLoss bool `json:"large_loss,omitempty"`
 }

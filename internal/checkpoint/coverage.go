@@ -22,14 +22,19 @@ func (s *Store) Coverage(workspace, home string) Coverage {
 	if err := Excluded(workspace, home); err != nil {
 		return Coverage{Unavailable, err.Error()}
 	}
-	for _, problem := range s.Problems() {
-		if problem.Subject == storeSubject {
-			return Coverage{Unavailable, problem.Text}
-		}
+	if problem := s.ownProblem(); problem != "" {
+		return Coverage{Unavailable, problem}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return cmp.Or(s.coverage[paths.Key(workspace)], Coverage{State: Ready})
+}
+
+// ownProblem returns the listed problem that keeps the store from saving anything, or "".
+func (s *Store) ownProblem() string {
+	s.keeper.mu.Lock()
+	defer s.keeper.mu.Unlock()
+	return s.keeper.troubles[storeSubject].text
 }
 
 // cover saves what a step destroys outside the line, and says how far the step can be taken back.
@@ -72,7 +77,7 @@ func (w *worker) noteCoverage(err error) {
 		return
 	}
 	w.store.tell(News{Workspace: w.session.workspace, Coverage: &now})
-	if err != nil {
+	if err != nil && w.store.ownProblem() == "" { // That one names the cause for every workspace at once.
 		w.store.tell(News{Workspace: w.session.workspace, Problem: err})
 	}
 }

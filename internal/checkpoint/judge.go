@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	// A loss is serious at this many files, or at half of a workspace but no fewer than fewestSerious.
-	seriousFiles  = 20
-	fewestSerious = 3
 	// unjudgedEnding marks a record that may have lost something, so that a kill does not hide it.
 	unjudgedEnding = ".unjudged"
 	judgeTime      = 10 * time.Minute
@@ -24,18 +21,25 @@ const (
 
 // recorded looks whether a closed record may have lost something, and if so judges it in the background.
 func (a archive) recorded(r *record, reader *tree.Reader) {
-	if r.Kind == KindOther || r.Kind == KindUndo || r.Undoes != "" {
+	if !mayHaveLost(r, reader) {
 		return
 	}
-	for i := range r.Before {
-		if loss.IsPossible(reader, r.Before[i].top(), r.After[i].top()) {
-			a.store.logFailure("noting a possible loss", errors.Join(
-				a.store.gate.Do(func() error { return os.MkdirAll(filepath.Join(a.store.dir, lossesDir), 0o700) }),
-				a.store.gate.Append(a.unjudgedFile(r.ID), nil)))
-			a.judgeLater(r.ID, r.Run)
-			return
+	a.store.logFailure("noting a possible loss", errors.Join(
+		a.store.gate.Do(func() error { return os.MkdirAll(filepath.Join(a.store.dir, lossesDir), 0o700) }),
+		a.store.gate.Append(a.unjudgedFile(r.ID), nil)))
+	a.judgeLater(r.ID, r.Run)
+}
+
+func mayHaveLost(closed *record, reader *tree.Reader) bool {
+	if !isAgents(closed) {
+		return false
+	}
+	for i, before := range closed.Before {
+		if loss.IsPossible(reader, before.top(), closed.After[i].top()) {
+			return true
 		}
 	}
+	return false
 }
 
 func (a archive) unjudgedFile(id string) string {
@@ -87,25 +91,36 @@ func (a archive) judge(ctx context.Context, id string) error {
 		return err
 	}
 	defer store.Close()
-	r, reader := records[at], tree.NewReader(store)
-	var lost []loss.File
-	var size int
+	found, err := findLost(ctx, tree.NewReader(store), records[:at], records[at])
+	if len(found.lost) == 0 {
+		return err
+	}
+	return a.store.withLedger(func(l *ledger) error { return a.enter(l, found) })
+}
+
+// finding is what one record lost.
+type finding struct {
+	*record
+	lost []loss.File
+	// size counts the workspace's files, or is 0 if that is not known.
+	size int
+}
+
+func findLost(ctx context.Context, reader *tree.Reader, earlier []*record, r *record) (finding, error) {
+	found := finding{record: r}
 	for i, before := range r.Before {
-		step := loss.Step{Folder: string(before.Folder), Start: startOf(records[:at], r, before).top(), Before: before.top(), After: r.After[i].top()}
-		found, err := loss.Find(ctx, reader, step, before.Looked)
+		step := loss.Step{Folder: string(before.Folder), Start: startOf(earlier, r, before).top(), Before: before.top(), After: r.After[i].top()}
+		lost, err := loss.Find(ctx, reader, step, before.Looked)
 		if err != nil {
-			return err
+			return finding{}, err
 		}
-		lost = append(lost, found...)
+		found.lost = append(found.lost, lost...)
 		if before.isWhole() {
 			count, _ := loss.CountFiles(reader, step.Start, 2*seriousFiles) // A count that is too low only warns sooner.
-			size += count
+			found.size += count
 		}
 	}
-	if len(lost) == 0 {
-		return nil
-	}
-	return a.store.withLedger(func(l *ledger) error { return a.enter(l, r, lost, size) })
+	return found, nil
 }
 
 // startOf returns a folder as a record's run found it.
@@ -117,61 +132,4 @@ func startOf(earlier []*record, r *record, folder root) root {
 		}
 	}
 	return folder
-}
-
-// enter adds a record's lost files to its step's loss. size counts the workspace's files, or is 0 if that is not known.
-func (a archive) enter(l *ledger, r *record, lost []loss.File, size int) error {
-	e := &lossEntry{Archive: a.key, Base: exactText(r.base()), Loss: Loss{
-		ID: r.stepID(), Time: r.Time, Workspace: r.Workspace, Run: r.Run, Conversation: r.Conversation, Agent: r.Agent, Text: r.Text,
-	}}
-	var missing []lostFile
-	var failed error
-	told, inRun := map[exactText]bool{}, 0
-	for _, known := range l.all() {
-		if known.ID != e.ID && (known.Archive != a.key || known.Run != r.Run || r.Run == "") {
-			continue
-		}
-		files, err := l.files(known)
-		failed = errors.Join(failed, err)
-		files = slices.DeleteFunc(files, lostFile.isBack)
-		for _, f := range files {
-			told[f.Path] = true
-		}
-		inRun += len(files)
-		if known.ID == e.ID {
-			e, missing = known, files
-		}
-	}
-	wasSerious, hadFiles, grave := e.Serious, e.Files(), false
-	for _, found := range lost {
-		if f := (lostFile{found, exactText(found.Path)}); !told[f.Path] && !f.isBack() {
-			missing = append(missing, f)
-			e.count(found)
-			grave = grave || f.weight() > 0
-		}
-	}
-	added := e.Files() - hadFiles
-	if added == 0 {
-		return failed
-	}
-	e.Serious = e.Serious || grave || isMany(e.Files(), size)
-	if !e.Serious && becomesMany(inRun, inRun+added, size) {
-		e.Serious = true
-		e.InRun = inRun + added
-	}
-	e.setFiles(missing)
-	l.put(e)
-	if !wasSerious || grave {
-		a.store.keeper.tell(e.Loss)
-	}
-	return failed
-}
-
-func isMany(lost, size int) bool {
-	return lost >= seriousFiles || lost >= fewestSerious && size > 0 && 2*lost >= size
-}
-
-// becomesMany reports whether a run's sum has passed a mark. The person is not called again for each further file.
-func becomesMany(before, after, size int) bool {
-	return after/seriousFiles > before/seriousFiles || isMany(after, size) && !isMany(before, size)
 }

@@ -276,9 +276,13 @@ func TestChecksGoRoundTheWholeStore(t *testing.T) {
 func TestAStoreThatCannotBeWrittenIsOneProblem(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "a"})
 	var log bytes.Buffer
-	var changes atomic.Int64
+	var changes, failures atomic.Int64
 	var isReadOnly atomic.Bool
-	w.store.Watch(slog.New(slog.NewTextHandler(&log, nil)), func(News) {})
+	w.store.Watch(slog.New(slog.NewTextHandler(&log, nil)), func(news News) {
+		if news.Problem != nil {
+			failures.Add(1)
+		}
+	})
 	w.store.Listen(Listener{Changed: func() { changes.Add(1) }})
 	w.settle()
 	w.store.gate = func() error {
@@ -295,6 +299,7 @@ func TestAStoreThatCannotBeWrittenIsOneProblem(t *testing.T) {
 	}
 	w.wantProblem("cannot be written", syscall.EROFS.Error())
 	same(t, "how often the list changed", changes.Load(), 1)
+	same(t, "the workspace's own problems", failures.Load(), 0)
 	same(t, "whether it was logged", strings.Contains(log.String(), syscall.EROFS.Error()), true)
 	health, _ := w.store.Check(t.Context())
 	same(t, "what the doctor is given", health.Problems, []string{w.store.Problems()[0].Text})

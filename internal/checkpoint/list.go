@@ -58,6 +58,10 @@ func stepsOf(archives []archive) (all []*record, err error) {
 		if err != nil {
 			return nil, err
 		}
+		undone := undosInForce(records)
+		for _, r := range records {
+			r.UndoneAt = undone[r.ID]
+		}
 		all = append(all, folded(records)...)
 	}
 	slices.Reverse(all)
@@ -85,6 +89,7 @@ func folded(records []*record) (steps []*record) {
 		step.Changed = sum.Changed + r.Changed
 		step.Deleted = sum.Deleted + r.Deleted
 		step.LargeLoss = sum.LargeLoss || r.LargeLoss
+		step.UndoneAt = cmp.Or(r.UndoneAt, sum.UndoneAt)
 	}
 	return steps
 }

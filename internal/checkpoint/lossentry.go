@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,18 +68,11 @@ func (e *lossEntry) setFiles(missing []lostFile) {
 			e.NoCopy++
 		}
 		if len(e.Names) < mostNames {
-			e.Names = append(e.Names, e.nameOf(string(f.Path)))
+			e.Names = append(e.Names, nameFrom(string(e.Base), string(f.Path)))
 			e.Watched = append(e.Watched, f.Path)
 		}
 	}
 	e.Summary = e.summary()
-}
-
-func (e *lossEntry) nameOf(path string) string {
-	if rest, err := filepath.Rel(string(e.Base), path); err == nil && e.Base != "" {
-		path = rest
-	}
-	return filepath.ToSlash(path)
 }
 
 // look describes the watched paths as they are on the disk.

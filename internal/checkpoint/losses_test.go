@@ -254,6 +254,25 @@ func TestALossStaysUntilItsFilesAreBack(t *testing.T) {
 	}
 }
 
+func TestARedoListsItsLossesAgain(t *testing.T) {
+	w := newWorld(t, numbered("src", 25, ""))
+	id := w.command(func() { w.remove("src") }).ID
+	w.settle()
+	lost := w.openLosses()
+	same(t, "the number of losses", len(lost), 1)
+	told := w.listen()
+	undoLast := func() []string {
+		id = w.undoWhole(id).Checkpoint
+		w.store.LookAgain()
+		return w.openLosses()
+	}
+	for round := range 2 {
+		same(t, fmt.Sprint("after undo ", round), undoLast(), nil)
+		same(t, fmt.Sprint("after redo ", round), undoLast(), lost)
+	}
+	same(t, "the calls for what the person did", len(told()), 0)
+}
+
 func TestALargeDatabaseIsBackWithItsContent(t *testing.T) {
 	w := newWorld(t, map[string]string{"app.db": noise(1, 2<<20)})
 	id := w.command(func() { w.remove("app.db") }).ID

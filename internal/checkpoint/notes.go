@@ -72,12 +72,9 @@ func (v *review) elsewhere() (notes []string) {
 // stepsInForce returns the agents' records since a time that changed something and have not been taken back, newest first.
 func (a archive) stepsInForce(since time.Time) (steps []*record) {
 	records, _, _ := a.records("") // What cannot be read cannot be undone either.
-	undone := map[string]bool{}
+	undone := undosInForce(records)
 	for _, r := range slices.Backward(records) {
-		for _, id := range r.undid() {
-			undone[id] = undone[id] || !undone[r.ID]
-		}
-		if isAgents(r) && !r.IsEmpty() && !r.Open && !undone[r.ID] && !r.since().Before(since) {
+		if isAgents(r) && !r.IsEmpty() && !r.Open && undone[r.ID].IsZero() && !r.since().Before(since) {
 			steps = append(steps, r)
 		}
 	}

@@ -33,6 +33,45 @@ func TestUndosHavePlainTitles(t *testing.T) {
 	})
 }
 
+func TestAnUndoOfSomeFilesNamesThem(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old", "sub/b": "old", "c": "old"})
+	id := w.command(func() { w.remove("a", "sub/b", "c") }).ID
+	titleOf := func(id string, paths ...string) string {
+		own, err := w.store.Get(w.undo(UndoRequest{Selection: Selection{ID: id, Paths: paths}}).Checkpoint)
+		w.must(err)
+		return own.Text
+	}
+	same(t, "an undo", titleOf(id, w.path("sub/b")), "Undo of sub/b in a command")
+	same(t, "a redo", titleOf(w.undo(UndoRequest{Selection: Selection{ID: id}}).Checkpoint, "a"), "Redo of a in a command")
+}
+
+func TestEachStepThatAnUndoTookBackIsMarked(t *testing.T) {
+	w := newWorld(t, map[string]string{"a": "old", "b": "old"})
+	for _, name := range []string{"a", "b"} {
+		run := w.turnIn("run of "+name, w.dir)
+		run.editsUnasked("edit "+name, name, "bad")
+		run.over()
+	}
+	marked := func() (runs []string) {
+		list, err := w.store.List(Filter{})
+		w.must(err)
+		for _, c := range list {
+			if c.Kind == KindEdit && !c.UndoneAt.IsZero() {
+				runs = append(runs, c.Run)
+			}
+		}
+		return runs
+	}
+	night := w.undo(UndoRequest{Selection: w.tonight()})
+	same(t, "after the night's undo", marked(), []string{"run of b", "run of a"})
+	w.undoWhole(night.Checkpoint)
+	same(t, "after its redo", marked(), nil)
+	oneFile := w.tonight()
+	oneFile.Paths = []string{"b"}
+	w.undo(UndoRequest{Selection: oneFile})
+	same(t, "after the undo of one file", marked(), []string{"run of b"})
+}
+
 func TestANightSaysThatAgentsAlsoWorkedInAWorkspaceInsideIt(t *testing.T) {
 	w := newWorld(t, map[string]string{"a": "old", "web/b": "old", "../beside/c": "old"})
 	for dir, name := range map[string]string{".": "a", "web": "web/b", "../beside": "../beside/c"} {

@@ -34,6 +34,8 @@ type review struct {
 	// skipsDamage lets the other steps be compared although some cannot be read. Their ids are then in skipped.
 	skipsDamage bool
 	skipped     []string
+	// touching are the chosen records that changed something within the selection's paths.
+	touching map[string]bool
 	// takenBack has by record the undos that have dealt with it.
 	takenBack map[string][]*earlierUndo
 	arrivals  []arrival
@@ -117,9 +119,11 @@ func (v *review) compareSteps(ctx context.Context, withUndos bool) error {
 
 // compare finds what the chosen steps changed within the selection's paths.
 func (v *review) compare(ctx context.Context) (err error) {
+	v.touching = map[string]bool{}
 	for _, r := range v.chosen {
 		v.reader.Trim()
 		err := v.eachRoot(ctx, r, func(before, after root, changes []rewind.Change) error {
+			v.touching[r.ID] = true
 			v.markTakenBack(r, before, changes)
 			if err := v.findArrivals(r, before, after, changes); err != nil {
 				return err

@@ -267,7 +267,11 @@ func shown(base string, r root, path string) string {
 	if string(r.Folder) == base {
 		return path
 	}
-	full := r.path(path)
+	return nameFrom(base, r.path(path))
+}
+
+// nameFrom does the same for a full path.
+func nameFrom(base, full string) string {
 	if rest, err := filepath.Rel(base, full); err == nil && base != "" {
 		full = rest
 	}

@@ -165,10 +165,22 @@ func stepTitle(r *record) string {
 func (v *review) undoText() string {
 	switch title, isRedo := undone(v.target); {
 	case v.target.Undoes == "":
-		return undoOf + v.subject().Title
+		return undoOf + v.part() + v.subject().Title
 	case isRedo:
-		return undoOf + title
+		return undoOf + v.part() + title
 	default:
-		return redoOf + title
+		return redoOf + v.part() + title
 	}
+}
+
+// part goes before a title, and names the selection's paths if it has any.
+func (v *review) part() string {
+	if len(v.selection.Paths) == 0 {
+		return ""
+	}
+	var names []string
+	for _, path := range v.selection.Paths {
+		names = append(names, nameFrom(v.base, v.absolute(path)))
+	}
+	return naming(names) + " in "
 }

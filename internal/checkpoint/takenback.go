@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"slices"
+	"time"
 
 	"yesman/internal/checkpoint/rewind"
 )
@@ -23,6 +24,35 @@ func (r *record) undid() []string {
 		return []string{r.Undoes}
 	}
 	return r.Undid
+}
+
+// undosInForce returns, by record, when it was last taken back by an undo that has not been taken back itself.
+func undosInForce(log []*record) map[string]time.Time {
+	undone := map[string]time.Time{}
+	for _, r := range slices.Backward(log) {
+		if r.Undoes == "" || !undone[r.ID].IsZero() {
+			continue
+		}
+		for _, id := range r.undid() {
+			if undone[id].IsZero() {
+				undone[id] = r.Time
+			}
+		}
+	}
+	return undone
+}
+
+// behindUndos returns the ids of the records that the chosen undos took back, and of those that these took back in turn.
+func (v *review) behindUndos() map[string]bool {
+	behind := map[string]bool{}
+	for _, r := range slices.Backward(v.log) {
+		if r.Undoes != "" && (behind[r.ID] || v.chooses(r)) {
+			for _, id := range r.undid() {
+				behind[id] = true
+			}
+		}
+	}
+	return behind
 }
 
 // findTakenBack finds the finished undos of the chosen steps. An undo that was itself taken back does not count where it was.

@@ -84,6 +84,9 @@ func (s *Store) Undo(ctx context.Context, request UndoRequest) (result UndoResul
 		}
 		defer leave()
 		result, err = v.undo(ctx, request)
+		if result.Checkpoint != "" {
+			s.logFailure("looking for what a redo lost", v.listLossesAgain(context.WithoutCancel(ctx)))
+		}
 		return err
 	})
 	if result.Checkpoint != "" {

@@ -49,25 +49,11 @@ func (p *Page) latestChange(ctx context.Context, workspaceID, runID string) (str
 	return "", errors.New("no checkpoint of this workspace has a change to take back")
 }
 
-// undosInForce returns, by the id of what was taken back, when that was last done
-// by an undo that has not been taken back itself. checkpoints are newest first.
-func undosInForce(checkpoints []checkpoint.Checkpoint) map[string]time.Time {
-	undone := map[string]time.Time{}
-	for _, c := range checkpoints {
-		if c.Undoes != "" && undone[c.ID].IsZero() {
-			undone[c.Undoes] = later(undone[c.Undoes], c.Time)
-		}
-	}
-	return undone
-}
-
 // undoneAt returns when the person last used Undo on a checkpoint, or on any of its run.
 func (p *Page) undoneAt(of checkpoint.Checkpoint, wholeRun bool) (at time.Time) {
-	all := p.checkpoints(checkpoint.Filter{Workspace: of.Workspace})
-	undone := undosInForce(all)
-	for _, c := range all {
+	for _, c := range p.checkpoints(checkpoint.Filter{Workspace: of.Workspace}) {
 		if c.ID == of.ID || wholeRun && of.Run != "" && c.Run == of.Run {
-			at = later(at, undone[c.ID])
+			at = later(at, c.UndoneAt)
 		}
 	}
 	return at

@@ -23,7 +23,6 @@ func listRuns(summaries []*run.Summary, checkpoints []checkpoint.Checkpoint) []*
 	for _, r := range runs {
 		byID[r.ID] = r
 	}
-	undone := undosInForce(checkpoints)
 	for _, step := range checkpoints {
 		if step.Run == "" || step.Kind == checkpoint.KindUndo {
 			continue
@@ -35,7 +34,6 @@ func listRuns(summaries []*run.Summary, checkpoints []checkpoint.Checkpoint) []*
 		}
 		if r := byID[step.Run]; r != nil {
 			r.add(step)
-			r.Undone = r.Undone || !undone[step.ID].IsZero()
 		}
 	}
 	return runs
@@ -44,6 +42,7 @@ func listRuns(summaries []*run.Summary, checkpoints []checkpoint.Checkpoint) []*
 func (r *listedRun) add(step checkpoint.Checkpoint) {
 	r.Asked = cmp.Or(r.Asked, step.Asked)
 	r.Agent = cmp.Or(r.Agent, step.Agent)
+	r.Undone = r.Undone || !step.UndoneAt.IsZero()
 	if r.State == run.Idle && !step.IsEmpty() {
 		r.State = run.Unfinished
 	}
