@@ -132,19 +132,19 @@ func (p *Page) resolve(ctx context.Context, selected selection) (checkpoint.Sele
 	if selected.File == "" {
 		return chosen, nil
 	}
-	path, err := p.pathOf(ctx, selected)
+	changes, err := p.options.Checkpoints.Changes(ctx, chosen)
+	if err != nil {
+		return chosen, err
+	}
+	path, err := pathOf(selected.File, changes)
 	chosen.Paths = []string{path}
 	return chosen, err
 }
 
-// pathOf returns the path of a selection's file. Only a file that the selection changed has one.
-func (p *Page) pathOf(ctx context.Context, selected selection) (string, error) {
-	changes, err := p.options.Checkpoints.Changes(ctx, selected.steps())
-	if err != nil {
-		return "", err
-	}
+// pathOf returns the path that has an id. Only a file among the changes has one.
+func pathOf(id string, changes []checkpoint.Change) (string, error) {
 	for _, change := range changes {
-		if idOf(change.Path) == selected.File {
+		if idOf(change.Path) == id {
 			return change.Path, nil
 		}
 	}

@@ -33,7 +33,11 @@ func (p *Page) readDiff(ctx context.Context, query url.Values) (reply diffReply,
 		return reply, err
 	}
 	selected, reveal := selectionOf(query), query.Get("reveal") == "true"
-	path, err := p.pathOf(ctx, selected)
+	changes, err := p.options.Checkpoints.Changes(ctx, selected.steps())
+	if err != nil {
+		return reply, err
+	}
+	path, err := pathOf(selected.File, changes)
 	if err != nil {
 		return reply, err
 	}
@@ -43,7 +47,7 @@ func (p *Page) readDiff(ctx context.Context, query url.Values) (reply diffReply,
 	}
 	lines := linesOf(diff)
 	reply.Note = maskedLine(diff.Note)
-	if !reveal && len(lines) > 0 && p.holdsSecrets(ctx, selected, path, lines) {
+	if !reveal && len(lines) > 0 && p.holdsSecrets(ctx, selected, changes, path, lines) {
 		lines, reply.Withheld = nil, true
 	}
 	reply.More, reply.Capped = len(lines) > last, last == maxDiffLines

@@ -17,10 +17,10 @@ const tellingLine = 12
 
 // holdsSecrets reports whether a changed file is a file of secrets, by its name or
 // its lines, or may have been moved or copied from one.
-func (p *Page) holdsSecrets(ctx context.Context, selected selection, file string, lines []agent.DiffLine) bool {
+func (p *Page) holdsSecrets(ctx context.Context, selected selection, changes []checkpoint.Change, file string, lines []agent.DiffLine) bool {
 	hasKey := slices.ContainsFunc(lines, func(line agent.DiffLine) bool { return strings.Contains(line.Text, "PRIVATE KEY-----") })
 	return secret.IsFileOfSecrets(file) || hasKey || isEnvironment(lines) ||
-		p.wasNamedWithSecrets(selected, file) || p.sharesLinesWithSecrets(ctx, selected, lines)
+		p.wasNamedWithSecrets(selected, file) || p.sharesLinesWithSecrets(ctx, selected, changes, lines)
 }
 
 // isEnvironment reports whether lines are those of a .env file: NAME=value, comments and nothing else.
@@ -61,19 +61,18 @@ func partsWords(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune
 
 // sharesLinesWithSecrets reports whether lines hold what the same changes took out of a
 // file of secrets, as after a move by a script. In doubt it says yes.
-func (p *Page) sharesLinesWithSecrets(ctx context.Context, selected selection, lines []agent.DiffLine) bool {
+func (p *Page) sharesLinesWithSecrets(ctx context.Context, selected selection, changes []checkpoint.Change, lines []agent.DiffLine) bool {
 	of := selected.steps()
-	changes, err := p.options.Checkpoints.Changes(ctx, of)
 	for _, change := range changes {
 		if secret.IsFileOfSecrets(change.Path) {
 			of.Paths = append(of.Paths, change.Path)
 		}
 	}
-	if err != nil || len(of.Paths) == 0 {
-		return err != nil
+	if len(of.Paths) == 0 {
+		return false
 	}
 	secretLines := map[string]bool{}
-	err = p.options.Checkpoints.EachDiff(ctx, of, func(diff checkpoint.FileDiff) error {
+	err := p.options.Checkpoints.EachDiff(ctx, of, func(diff checkpoint.FileDiff) error {
 		for _, line := range linesOf(diff) {
 			if text := strings.TrimSpace(line.Text); line.Change != agent.Remark && len(text) >= tellingLine {
 				secretLines[text] = true
