@@ -3,10 +3,12 @@ package watcher_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"yesman/internal/agent"
 	"yesman/internal/agent/agenttest"
+	"yesman/internal/api"
 	"yesman/internal/dev/bubble"
 	"yesman/internal/platform/paths"
 )
@@ -51,4 +53,28 @@ func (w *world) expectAnswered(source *agenttest.Memory, want ...string) {
 		got = append(got, verb+answer.Prompt.Text)
 	}
 	expect(w, "answers", got, want...)
+}
+
+func TestTheStatusSaysWhereEditsWouldWait(t *testing.T) {
+	for name, c := range map[string]struct {
+		asks     bool
+		settings string
+		want     bool
+	}{
+		"an agent that asks":     {asks: true, want: true},
+		"edits that are allowed": {asks: true, settings: "[accept]\nfile_edits = true"},
+		"one that does not ask":  {},
+	} {
+		t.Run(name, func(t *testing.T) {
+			identity := agent.Identity{Agent: agent.Claude, AsksBeforeEdits: c.asks}
+			withAgent(t, identity, c.settings, func(w *world, source *agenttest.Memory) {
+				folder := w.makeFolders()
+				source.Put(working("c", folder))
+				w.wait(soon)
+				listed := w.Status().Workspaces
+				at := slices.IndexFunc(listed, func(listed api.Workspace) bool { return listed.Path == folder })
+				w.check(at >= 0 && listed[at].EditsWait == c.want, "the workspaces are %+v", listed)
+			})
+		})
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/history"
 	"yesman/internal/platform/paths"
@@ -37,6 +38,7 @@ func (e *Engine) Status() api.Status {
 			LastAccepted: c.lastAccepted, LastAcceptedAt: c.lastAcceptedAt, Agents: slices.Compact(slices.Sorted(slices.Values(board.agents[path]))),
 		}
 		w.Undo, w.UndoReason = e.undoState(path, settings)
+		w.EditsWait = settings != nil && e.asksBeforeEdits(w.Agents) && !settings.For(path).Accept.FileEdits
 		status.Workspaces = append(status.Workspaces, w)
 	}
 	slices.SortFunc(status.Workspaces, func(a, b api.Workspace) int {
@@ -45,6 +47,10 @@ func (e *Engine) Status() api.Status {
 	e.switches.fillIn(&status)
 	status.State = stateOf(status)
 	return status
+}
+
+func (e *Engine) asksBeforeEdits(agents []agent.Name) bool {
+	return slices.ContainsFunc(e.sources, func(s *source) bool { return s.AsksBeforeEdits && slices.Contains(agents, s.Agent) })
 }
 
 func (e *Engine) addViews(status *api.Status, views []view, listed []string) {

@@ -37,6 +37,8 @@ type Abilities struct {
 type Identity struct {
 	Agent Name
 	Can   Abilities
+	// AsksBeforeEdits is set if the agent does so in its ordinary mode, and would take YesMan's yes.
+	AsksBeforeEdits bool
 	// UnaskedAdvice gives the exact steps that make the agent ask before each command.
 	UnaskedAdvice string
 }

@@ -120,6 +120,8 @@ type Workspace struct {
 	Unasked int `json:"unasked"`
 	// UnaskedAdvice gives the steps that make that agent ask.
 	UnaskedAdvice string `json:"unasked_advice,omitempty"`
+	// EditsWait is set if one of its agents asks before an edit, and the settings leave that to the person.
+	EditsWait bool `json:"-"`
 
 	Undo       UndoState `json:"undo"`
 	UndoReason string    `json:"undo_reason"`

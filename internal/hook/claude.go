@@ -16,7 +16,7 @@ import (
 
 func claude() dialect {
 	return dialect{
-		Identity: agent.Identity{Agent: agent.Claude, Can: agent.Abilities{Accept: true, Stop: true, Send: true}},
+		Identity: agent.Identity{Agent: agent.Claude, Can: agent.Abilities{Accept: true, Stop: true, Send: true}, AsksBeforeEdits: true},
 		overlap:  inTurn, decode: decodeClaude, encode: encodeClaude, readTranscript: readClaudeTranscript,
 		folder: claudeFolder, traces: []string{"projects"}, registration: registerClaude, check: checkClaude,
 		next: "Start Claude Code again if it is running.",

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/config"
 	"yesman/internal/ui/text"
+	"yesman/internal/ui/wording"
 )
 
 // DescribeAway says in one line what Away does under the general settings, and
@@ -22,23 +22,21 @@ func DescribeAway(settings config.Settings, workspaces ...api.Workspace) string 
 }
 
 // describeUncovered lists what the person cannot count on while away, on lines of its own. It is "" if all is covered.
-func describeUncovered(status api.Status, settings config.Settings) string {
+func describeUncovered(status api.Status) string {
 	const longest = 300
-	lacks := map[api.UndoState]string{
-		api.UndoOff: "undo is off", api.UndoUnavailable: "undo is unavailable", api.UndoPartial: "undo covers only part of it",
-		api.UndoSaving: "it is still being saved",
-	}
 	var gaps []string
 	for _, w := range status.Workspaces {
 		if w.IsPaused() {
 			gaps = append(gaps, w.Name+": it is paused, so its prompts will wait.")
 		}
-		if lack := lacks[w.Undo]; lack != "" && w.UndoReason != "" {
-			gaps = append(gaps, w.Name+": "+lack+" ("+w.UndoReason+").")
-		} else if lack != "" {
-			gaps = append(gaps, w.Name+": "+lack+".")
+		if w.Undo != api.UndoReady && w.Undo != "" {
+			gap := w.Name + ": " + wording.Undo(w.Undo).Lower()
+			if w.UndoReason != "" {
+				gap += " (" + w.UndoReason + ")"
+			}
+			gaps = append(gaps, gap+".")
 		}
-		if slices.ContainsFunc(w.Agents, asksBeforeEdits) && !settings.For(w.Path).Accept.FileEdits {
+		if w.EditsWait {
 			gaps = append(gaps, w.Name+": if its agent asks before an edit, that will wait. To accept edits, run 'yesman config set accept.file_edits true'.")
 		}
 		if w.Unasked > 0 {
@@ -54,9 +52,6 @@ func describeUncovered(status api.Status, settings config.Settings) string {
 	}
 	return "\nNot covered tonight:\n  " + strings.Join(gaps, "\n  ")
 }
-
-// asksBeforeEdits reports whether an agent does so in its ordinary mode, and would take YesMan's yes.
-func asksBeforeEdits(name agent.Name) bool { return name == agent.Claude }
 
 func awayDeeds(settings config.Workspace) string {
 	var deeds []string

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"yesman/internal/agent"
 	"yesman/internal/api"
 	"yesman/internal/api/apitest"
 )
@@ -16,13 +15,13 @@ func TestSwitchingAwayOnSaysWhatIsNotCovered(t *testing.T) {
 			{Name: "film\x1b", State: api.On, Undo: api.UndoPartial, UndoReason: "2 files have no copy"},
 			{Name: "notes", State: api.Paused, Undo: api.UndoOff},
 			{Name: "shop", State: api.On, Undo: api.UndoReady, Unasked: 3},
-			{Name: "blog", State: api.On, Undo: api.UndoReady, Agents: []agent.Name{agent.Claude}},
+			{Name: "blog", State: api.On, Undo: api.UndoReady, EditsWait: true},
 		},
 		Problems: []string{"The disk is full."},
 	})
 	note := do(t, service, api.Request{Action: api.SetAway, On: true}).Note
 	for _, want := range []string{
-		"\nNot covered tonight:\n", "undo covers only part of it (2 files have no copy).",
+		"\nNot covered tonight:\n", "undo is partial (2 files have no copy).",
 		"notes: it is paused", "notes: undo is off.", "shop: commands have run there without asking", "The disk is full.",
 		"blog: if its agent asks before an edit",
 	} {

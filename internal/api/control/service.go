@@ -91,7 +91,7 @@ func (s *Service) do(ctx context.Context, r api.Request) (reply api.Reply, err e
 		s.Engine.SetAway(r.On, r.For)
 		if r.On {
 			status := s.Engine.Status()
-			reply.Note = DescribeAway(s.Settings(), status.Workspaces...) + describeUncovered(status, s.Settings())
+			reply.Note = DescribeAway(s.Settings(), status.Workspaces...) + describeUncovered(status)
 		}
 	case api.Accept:
 		err = s.Engine.Answer(ctx, r.ID, agent.Answer{Accept: true})

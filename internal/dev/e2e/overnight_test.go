@@ -45,6 +45,7 @@ func TestTheMorningInATerminal(t *testing.T) {
 		if shown := w.yesman("runs", "--since", "8h"); strings.Contains(strings.ToLower(shown), "lost") {
 			w.Errorf("a file that is back is still lost:\n%s", shown)
 		}
+		w.wantIn(w.yesman("runs", "--since", "8h"), "Undo    Used at ")
 		w.wantIn(w.yesman("runs", "--since", "8h", "--workspace", "website", "--json"), "[]")
 		w.wantIn(w.exits(2, "runs", "--since", "bedtime").stderr, "--since")
 	})
@@ -90,7 +91,7 @@ func TestAwaySaysThatUndoCoversOnlyAPart(t *testing.T) {
 		shop.writeFiles(map[string]string{"a.js": "a", "film.mov": noise(3 << 20)})
 		shop.perform("./build", func() { shop.writeFiles(map[string]string{"b.js": "b"}) })
 		w.eventually("undo is partial", func() bool { return strings.Contains(w.yesman("status", "--json"), `"undo":"partial"`) })
-		w.wantIn(w.yesman("away", "on"), "Not covered tonight", "shop: undo covers only part of it")
+		w.wantIn(w.yesman("away", "on"), "Not covered tonight", "shop: undo is partial")
 	})
 }
 
