@@ -1,8 +1,6 @@
 package watcher
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"time"
 
 	"yesman/internal/api"
@@ -26,9 +24,4 @@ func (e *Engine) emit(event api.Event) {
 	}
 	e.awayTally.count(event)
 	e.events.Push(event)
-}
-
-func hashOf(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:])
 }

@@ -3,6 +3,8 @@ package watcher
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"time"
@@ -49,7 +51,10 @@ type prompt struct {
 	tookTurn, tookRejection bool
 }
 
-func idOf(key string) string { return hashOf(key)[:idLength] }
+func idOf(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return hex.EncodeToString(sum[:idLength/2])
+}
 
 // id is the same across restarts. A key may be any text, and two conversations may use the same one.
 func (p *prompt) id() string {

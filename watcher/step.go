@@ -136,6 +136,9 @@ func (all *steps) limit() {
 	for _, index := range slices.Sorted(maps.Keys(all.byIndex)) {
 		if s := all.byIndex[index]; s.closed || !s.background {
 			all.drop(index)
+			if run := all.conversation.family.run; run != nil {
+				run.GiveUpExit(s.id)
+			}
 			return
 		}
 	}

@@ -160,8 +160,11 @@ func (r *Run) NoteExit(id string, code int) {
 	if r.awaitsExit[id] && code != 0 {
 		r.summary.Failed++
 	}
-	delete(r.awaitsExit, id)
+	r.GiveUpExit(id)
 }
+
+// GiveUpExit notes that a record will get no further exit code.
+func (r *Run) GiveUpExit(id string) { delete(r.awaitsExit, id) }
 
 // NoteCommand notes a command that is let go or is seen to run.
 func (r *Run) NoteCommand(line string) {
