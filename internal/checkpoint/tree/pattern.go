@@ -40,8 +40,9 @@ func parsePatterns(lines []string, base string) (patterns []pattern) {
 
 // lastMatch returns the pattern that decides about a name in a folder, or nil.
 func lastMatch(patterns []pattern, parent, name string, isFolder bool) *pattern {
-	for i := range slices.Backward(patterns) {
-		p, subject := &patterns[i], name
+	// This runs for every name, and an iterator would allocate in the release, which is built without inlining.
+	for fromEnd := range patterns {
+		p, subject := &patterns[len(patterns)-1-fromEnd], name
 		if p.anchored {
 			subject = Join(parent, name)
 		}
