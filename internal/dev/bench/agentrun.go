@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -114,18 +115,22 @@ func (r *agentRun) awaitRecord(text string, event func()) (closed checkpoint.Che
 	}
 	start := time.Now()
 	event()
+	lines := bufio.NewReader(log)
+	var line string
 	for time.Since(start) < savePatience {
-		added, err := io.ReadAll(log)
-		if err != nil {
+		more, err := lines.ReadString('\n')
+		line += more
+		switch {
+		case errors.Is(err, io.EOF): // A read may catch a line half written.
+			time.Sleep(100 * time.Microsecond)
+		case err != nil:
 			return closed, err
+		case strings.Contains(line, text) && strings.Contains(line, `"after":`):
+			err = json.Unmarshal([]byte(line), &closed)
+			return closed, err
+		default:
+			line = ""
 		}
-		for line := range strings.Lines(string(added)) {
-			if strings.Contains(line, text) && strings.Contains(line, `"after":`) {
-				err := json.Unmarshal([]byte(line), &closed)
-				return closed, err
-			}
-		}
-		time.Sleep(100 * time.Microsecond)
 	}
 	return closed, fmt.Errorf("%s was never recorded", text)
 }
