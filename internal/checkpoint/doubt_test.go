@@ -101,3 +101,24 @@ func TestACommandWhoseAcceptWasSeenLateOwnsWhatItDidFromItsStart(t *testing.T) {
 	w.undoWhole(held)
 	w.holds(map[string]string{"work": "only copy"})
 }
+
+func TestAnEarlierRefStaysInDoubtBesideAStepOfTheSameRun(t *testing.T) {
+	w := newProject(t)
+	run := w.turn("run")
+	server := commandStep("npm run dev")
+	run.begins(server)
+	server.Background = true
+	w.store.StepRuns(run.Run, server)
+	w.settle()
+
+	w.git("tag", "mine")
+	w.age()
+	unasked := commandStep("git tag theirs")
+	unasked.Started = time.Now()
+	w.git("tag", "theirs")
+	run.ends(unasked)
+	run.over()
+
+	w.undo(UndoRequest{Selection: Selection{ID: run.ID, Run: true}})
+	same(t, "the person's tag", w.git("tag", "--list", "mine"), "mine\n")
+}

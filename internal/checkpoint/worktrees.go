@@ -158,15 +158,18 @@ func (j *judge) shareRepository(at int, folder string, differences []tree.Differ
 	j.give(v, at, ours...)
 }
 
-// whoseWork finds the author of a repository's last change. If its first was somebody else's, that is a doubt.
+// whoseWork finds the author of a repository's last change. If any other may have been somebody else's, that is a doubt.
 func (j *judge) whoseWork(work []change, reaches func(*author) reach) verdict {
-	byTime := func(a, b change) int { return a.at.Compare(b.at) }
-	last := slices.MaxFunc(work, byTime)
+	last := slices.MaxFunc(work, func(a, b change) int { return a.at.Compare(b.at) })
 	if slices.ContainsFunc(j.authors, func(a *author) bool { return a.hasSavedApart(last.path) }) {
 		return verdict{author: savedApart}
 	}
 	v := j.byCommands(last, reaches)
-	if first := j.byCommands(slices.MinFunc(work, byTime), reaches); v.doubt == "" && v.author.draft.Kind != KindOther && first.author.draft.Run != v.author.draft.Run {
+	mayBeAnothers := func(c change) bool {
+		earlier := j.byCommands(c, reaches)
+		return earlier.doubt != "" || earlier.author.draft.Run != v.author.draft.Run
+	}
+	if v.doubt == "" && v.author.draft.Kind != KindOther && slices.ContainsFunc(work, mayBeAnothers) {
 		v.doubt = sharedRepository
 	}
 	return v
