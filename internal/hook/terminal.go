@@ -27,8 +27,16 @@ type shownCommand struct {
 // noticeTerminalYes releases the holds whose commands have started. No hook reports a yes in
 // the terminal, and until the command's end YesMan would show it as waiting, and might reject it.
 func (s *Source) noticeTerminalYes() {
-	for _, command := range s.shownCommands() {
-		hasStarted, bystanders := command.look()
+	commands := s.shownCommands()
+	if len(commands) == 0 {
+		return
+	}
+	running, err := gopsutil.Pids()
+	if err != nil {
+		return
+	}
+	for _, command := range commands {
+		hasStarted, bystanders := command.look(running)
 		s.mu.Lock()
 		k := command.call
 		k.bystanders = bystanders
@@ -64,13 +72,9 @@ func (s *Source) shownCommands() (commands []shownCommand) {
 
 // look seeks a new child of the agent with the command in its arguments. It asks about each
 // other process only once, as a hold may last all night, and reads no stranger's arguments.
-func (c shownCommand) look() (hasStarted bool, bystanders pids) {
-	all, err := gopsutil.Pids()
-	if err != nil {
-		return false, c.bystanders
-	}
+func (c shownCommand) look(running []int32) (hasStarted bool, bystanders pids) {
 	bystanders = pids{}
-	for _, pid := range all {
+	for _, pid := range running {
 		if c.bystanders[pid] {
 			bystanders[pid] = true
 			continue
