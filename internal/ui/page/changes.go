@@ -132,23 +132,23 @@ func (p *Page) resolve(ctx context.Context, selected selection) (checkpoint.Sele
 	if selected.File == "" {
 		return chosen, nil
 	}
-	changes, err := p.options.Checkpoints.Changes(ctx, chosen)
-	if err != nil {
-		return chosen, err
-	}
-	path, err := pathOf(selected.File, changes)
+	path, _, err := p.pathOf(ctx, selected)
 	chosen.Paths = []string{path}
 	return chosen, err
 }
 
-// pathOf returns the path that has an id. Only a file among the changes has one.
-func pathOf(id string, changes []checkpoint.Change) (string, error) {
+// pathOf returns the path of a selection's file, and the changes that it is among. Only a file that the selection changed has one.
+func (p *Page) pathOf(ctx context.Context, selected selection) (string, []checkpoint.Change, error) {
+	changes, err := p.options.Checkpoints.Changes(ctx, selected.steps())
+	if err != nil {
+		return "", nil, err
+	}
 	for _, change := range changes {
-		if idOf(change.Path) == id {
-			return change.Path, nil
+		if idOf(change.Path) == selected.File {
+			return change.Path, changes, nil
 		}
 	}
-	return "", errors.New("that file is not among the changes")
+	return "", nil, errors.New("that file is not among the changes")
 }
 
 // shownPath is not masked: the person decides by it, and it is no command.

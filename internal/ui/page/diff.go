@@ -33,11 +33,7 @@ func (p *Page) readDiff(ctx context.Context, query url.Values) (reply diffReply,
 		return reply, err
 	}
 	selected, reveal := selectionOf(query), query.Get("reveal") == "true"
-	changes, err := p.options.Checkpoints.Changes(ctx, selected.steps())
-	if err != nil {
-		return reply, err
-	}
-	path, err := pathOf(selected.File, changes)
+	path, changes, err := p.pathOf(ctx, selected)
 	if err != nil {
 		return reply, err
 	}
